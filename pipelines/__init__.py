@@ -1,0 +1,1 @@
+"""The jobs, the runners and the command line. The commands are the public interface."""

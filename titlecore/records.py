@@ -1,0 +1,51 @@
+"""The records that flow through every job."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+Row = dict[str, Any]
+
+
+@dataclass(slots=True)
+class Document:
+    """One input record. A catalogue record has a title, and its summary or nothing as text.
+
+    `language` is None until a field, a flag or the script has decided it. `meta` holds the record's
+    other fields as JSON values. A labelled record has `meta["titles"]` and perhaps `meta["neutral"]`:
+    lists of `[start, end]` in the code points of `text`.
+    """
+
+    id: str
+    title: str | None
+    text: str
+    language: str | None = None
+    source: str = ""
+    meta: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reject:
+    """A record that could not be read. `reason` is short and fixed, so that rejects can be counted by it."""
+
+    file: str
+    position: str
+    reason: str
+    detail: str = ""
+    record: bytes = b""
+
+
+def batched(documents: Iterable[Document], characters: int = 1 << 18) -> Iterator[list[Document]]:
+    """Groups documents into lists of about `characters`, which compiled loops take in one call."""
+    batch: list[Document] = []
+    size = 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.text) + 32
+        if size >= characters:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,134 @@
+"""Files. Everything that reads or writes takes a `FileSystem`; `transforms` has one that adds URLs."""
+
+from __future__ import annotations
+
+import contextlib
+import glob
+import os
+import stat
+import tempfile
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, BinaryIO
+
+import orjson
+
+UNFINISHED_PREFIX = ".unfinished-"
+
+
+@dataclass(frozen=True, slots=True)
+class FileInfo:
+    """`stamp` changes whenever the content may have: a modification time or an etag."""
+
+    path: str
+    size: int
+    stamp: str
+
+
+def is_url(path: str) -> bool:
+    return "://" in path
+
+
+def absolute(path: str) -> str:
+    return path if is_url(path) else os.path.abspath(path)
+
+
+def join(folder: str, *names: str) -> str:
+    return "/".join([folder.rstrip("/"), *names])
+
+
+def cache_folder() -> str:
+    """A writable folder for things that can be made again."""
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    folder = os.environ.get("TITLECORE_CACHE") or os.path.join(home, "titlecore")
+    with contextlib.suppress(OSError):
+        os.makedirs(folder, exist_ok=True)
+    return folder if os.access(folder, os.W_OK) else tempfile.mkdtemp(prefix="titlecore-")
+
+
+class FileSystem:
+    """The local disk. Every failure is an `OSError`, in subclasses too. Instances can be pickled."""
+
+    def open(self, path: str) -> BinaryIO:
+        """A seekable stream of the file's bytes as stored, never decompressed."""
+        return open(path, "rb")
+
+    def read_range(self, path: str, offset: int, length: int) -> bytes:
+        with open(path, "rb") as stream:
+            stream.seek(offset)
+            return stream.read(length)
+
+    @contextlib.contextmanager
+    def create(self, path: str) -> Iterator[BinaryIO]:
+        """A seekable stream that appears at `path` whole when the block ends, or not at all."""
+        folder = os.path.dirname(path) or "."
+        os.makedirs(folder, exist_ok=True)
+        unfinished = os.path.join(folder, UNFINISHED_PREFIX + uuid.uuid4().hex)
+        try:
+            with open(unfinished, "wb") as stream:
+                yield stream
+            os.replace(unfinished, path)
+        except BaseException as error:
+            with contextlib.suppress(OSError):
+                os.unlink(unfinished)
+            if isinstance(error, OSError) and error.errno and error.filename in (None, unfinished):
+                error.filename = path
+            raise
+
+    def info(self, path: str) -> FileInfo | None:
+        """None unless `path`, taken literally, is a file."""
+        try:
+            found = os.stat(path)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        if not stat.S_ISREG(found.st_mode):
+            return None
+        return FileInfo(path, found.st_size, f"{found.st_mtime_ns}:{found.st_ctime_ns}")
+
+    def walk(self, folder: str) -> list[FileInfo]:
+        """Every file below `folder`, by path; none if it is no folder. An unreadable folder raises."""
+
+        def fail(error: OSError) -> None:
+            raise error
+
+        if not os.path.isdir(folder):
+            return []
+        paths: list[str] = []
+        entered = set()
+        for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
+            folders.sort()
+            if (real := os.path.realpath(parent)) in entered:
+                folders.clear()
+                continue
+            entered.add(real)
+            paths += (os.path.join(parent, name) for name in names)
+        return [found for path in sorted(paths) if (found := self.info(path))]
+
+    def glob(self, pattern: str) -> list[FileInfo]:
+        """The files that match, and those below folders that match, by path."""
+        found: dict[str, FileInfo] = {}
+        for path in glob.glob(pattern, recursive=True):
+            file = self.info(path)
+            found.update((each.path, each) for each in ([file] if file else self.walk(path)))
+        return [found[path] for path in sorted(found)]
+
+    def delete(self, path: str) -> None:
+        """Removes a file, if it is there."""
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(path)
+
+    def local_copy(self, path: str) -> str:
+        """A path on this machine with the content of `path`, which must never change."""
+        return path
+
+    def read_json(self, path: str) -> Any:
+        with self.open(path) as stream:
+            return orjson.loads(stream.read())
+
+    def write_json(self, path: str, value: Any, *, indent: bool = False) -> None:
+        with self.create(path) as stream:
+            stream.write(orjson.dumps(value, option=orjson.OPT_INDENT_2 if indent else None) + b"\n")
+
+
+LOCAL = FileSystem()

@@ -1,0 +1,1 @@
+"""Beam transforms over `titlecore`, for use in any pipeline."""
