@@ -1,0 +1,1 @@
+"""Running a pipeline: on this machine, on Flink or on Spark."""

@@ -1,0 +1,132 @@
+"""`--runner direct`: Beam's FnApiRunner, with worker processes of our own.
+
+Beam's own multi-process mode opens unauthenticated ports on every interface, starts new workers for each
+pipeline, and hangs when one is killed. Here the same Fn API requests travel through pipes.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import heapq
+import itertools
+import pickle
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.portability import python_urns
+from apache_beam.portability.api import beam_fn_api_pb2, beam_provision_api_pb2
+from apache_beam.runners.portability.fn_api_runner import fn_runner
+from apache_beam.runners.portability.fn_api_runner.worker_handlers import (
+    ControlFuture,
+    EmbeddedWorkerHandler,
+    WorkerHandler,
+)
+from apache_beam.runners.portability.portable_runner import JobServiceHandle
+from apache_beam.runners.worker import data_plane
+
+from pipelines.runners.direct_pool import WorkerPool, WorkerProcess
+from pipelines.runners.direct_worker import drain, fill
+from pipelines.runners.options import RunnerOptions
+
+
+def pack_lanes(weights: Sequence[int], count: int) -> list[list[int]]:
+    """Deals positions out to `count` lanes of about equal weight, heaviest first. Each lane is in order."""
+    lanes: list[list[int]] = [[] for _ in range(count)]
+    loads = [(0, lane) for lane in range(count)]
+    for position in sorted(range(len(weights)), key=lambda position: -weights[position]):
+        load, lane = loads[0]
+        lanes[lane].append(position)
+        heapq.heapreplace(loads, (load + max(weights[position], 1), lane))
+    return [sorted(lane) for lane in lanes]
+
+
+def _unpack(group: tuple[int, list[bytes]]) -> Iterator[Any]:
+    for lane in group[1]:
+        yield from pickle.loads(lane)
+
+
+class _PipeHandler(EmbeddedWorkerHandler):
+    """Beam's in-memory worker handler, except that the worker is in another process."""
+
+    def __init__(self, pool: WorkerPool, worker: WorkerProcess, state: Any, info: Any, stages: Any) -> None:
+        WorkerHandler.__init__(self, self, data_plane.InMemoryDataChannel(), state, info)
+        self.control_conn, self.data_conn = self, self.data_plane_handler
+        self._pool, self._process, self._stages = pool, worker, stages
+
+    def push(self, request: Any) -> Any:
+        request.instruction_id = instruction = request.instruction_id or "control"
+        stage = None
+        if request.HasField("process_bundle"):
+            stage = self._stages.get_process_bundle_descriptor(request.process_bundle).SerializeToString()
+        far_end = self.data_conn.inverse()
+        message = ("execute", request.SerializeToString(), stage, drain(far_end, instruction))
+        response, outputs = self._pool.call(self._process, *message, state=self.state)
+        fill(far_end, instruction, outputs)
+        return ControlFuture(instruction, beam_fn_api_pb2.InstructionResponse.FromString(response))
+
+    def stop_worker(self) -> None:
+        """The pool owns the process."""
+
+
+@contextlib.contextmanager
+def _handled_by(pool: WorkerPool, workers: Sequence[WorkerProcess], job: Any) -> Iterator[None]:
+    """Sends the bundles of the pipeline whose provision info is `job` to `workers`.
+
+    This borrows the embedded environment, the only one for which FnApiRunner opens no port.
+    """
+    turns = itertools.cycle(workers)
+    register = WorkerHandler.register_environment(python_urns.EMBEDDED_PYTHON, None)
+
+    def make_handler(payload: None, state: Any, info: Any, stages: Any) -> Any:
+        if info is not job:
+            return EmbeddedWorkerHandler(payload, state, info, stages)
+        return _PipeHandler(pool, next(turns), state, info, stages)
+
+    register(make_handler)
+    try:
+        yield
+    finally:
+        register(EmbeddedWorkerHandler)
+
+
+class DirectEngine:
+    def __init__(self, options: RunnerOptions) -> None:
+        self._options = options
+        self._pool = WorkerPool()
+
+    def start(self, items: int) -> None:
+        if (width := min(self._options.slots, items)) > 1:
+            self._pool.grow(width)
+
+    def run(self, items: Sequence[Any], weights: Sequence[int], build: Callable[[Any], object]) -> None:
+        self.start(len(items))
+        width = max(1, min(self._options.slots, len(items)))
+        beam_args = [*self._options.beam_args, f"--direct_num_workers={width}"]
+        options = PipelineOptions(beam_args)
+        encoded = JobServiceHandle.encode_pipeline_options(options.get_all_options())
+        job = fn_runner.ExtendedProvisionInfo(beam_provision_api_pb2.ProvisionInfo(pipeline_options=encoded))
+        pipeline = beam.Pipeline(fn_runner.FnApiRunner(provision_info=job), options)
+
+        # The runner deals a GroupByKey's keys out in turn, so each worker gets exactly one lane.
+        lanes = [pickle.dumps([items[position] for position in lane]) for lane in pack_lanes(weights, width)]
+        build(
+            pipeline
+            | "Lanes" >> beam.Create(list(enumerate(lanes)), reshuffle=False)
+            | "Deal" >> beam.GroupByKey()
+            | "Items" >> beam.FlatMap(_unpack).with_output_types(Any)
+        )
+        if width == 1:
+            pipeline.run().wait_until_finish()
+            return
+        workers = self._pool.workers[:width]
+        for worker in workers:
+            self._pool.call(worker, "begin_pipeline", beam_args)
+        with _handled_by(self._pool, workers, job):
+            pipeline.run().wait_until_finish()
+        for worker in workers:
+            self._pool.call(worker, "end_pipeline")
+
+    def close(self) -> None:
+        self._pool.close()

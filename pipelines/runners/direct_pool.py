@@ -1,0 +1,138 @@
+"""The direct runner's worker processes, as the launcher sees them."""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+import socket
+import sys
+import tempfile
+import threading
+import traceback
+from collections.abc import Sequence
+from multiprocessing.connection import Connection
+from typing import Any
+
+from apache_beam.portability.api import beam_fn_api_pb2
+
+from pipelines.runners import direct_worker, processes
+from pipelines.runners.failures import UnexpectedError
+from titlecore.errors import TitlecoreError
+
+
+def _can_fork() -> bool:
+    """A fork saves importing Beam again, but a lock that another thread holds would stay held in it."""
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
+class WorkerProcess:
+    def __init__(self, siblings: Sequence[WorkerProcess]) -> None:
+        ours, theirs = socket.socketpair()
+        self._pipe = Connection(ours.detach())
+        self._output = tempfile.TemporaryFile()  # noqa: SIM115
+        self._status: int | None = None
+        self._reaping = threading.Lock()
+        with theirs:
+            self.pid = self._fork(theirs.fileno(), siblings) if _can_fork() else self._spawn(theirs.fileno())
+
+    def _fork(self, descriptor: int, siblings: Sequence[WorkerProcess]) -> int:
+        launcher = os.getpid()
+        if pid := os.fork():
+            return pid
+        try:
+            gc.freeze()  # A collection would write to every inherited page, and so copy it.
+            for worker in (self, *siblings):
+                worker._pipe.close()
+            for stream in (1, 2):
+                os.dup2(self._output.fileno(), stream)
+            sys.stdout = sys.stderr = open(2, "w", buffering=1, errors="replace")  # noqa: SIM115
+            direct_worker.serve(descriptor, launcher, from_main_thread=True)
+            os._exit(0)
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            os._exit(1)
+
+    def _spawn(self, descriptor: int) -> int:
+        from_main_thread = int(threading.current_thread() is threading.main_thread())
+        command = processes.python_command(
+            direct_worker.__name__, "0", str(os.getpid()), str(from_main_thread)
+        )
+        streams = {0: descriptor, 1: self._output.fileno(), 2: self._output.fileno()}
+        actions = [(os.POSIX_SPAWN_DUP2, source, target) for target, source in streams.items()]
+        return os.posix_spawn(
+            command[0], command, {**os.environ, **processes.ONE_THREAD}, file_actions=actions
+        )
+
+    def call(self, message: tuple[Any, ...], state: Any) -> Any:
+        """Calls a method of the worker, and meanwhile serves it from the runner's `state`."""
+        try:
+            self._pipe.send(message)
+            while (reply := self._pipe.recv())[0] == "state":
+                _, method, (key, *arguments) = reply
+                result = getattr(state, method)(beam_fn_api_pb2.StateKey.FromString(key), *arguments)
+                self._pipe.send(result if method == "get_raw" else None)
+        except (EOFError, OSError):
+            message_text = f"worker process {self.pid} {processes.describe_exit(self.kill())}"
+            raise UnexpectedError(message_text, processes.last_output(self._output)) from None
+        if reply[0] == "failed":
+            raise reply[1]
+        return reply[1]
+
+    def kill(self) -> int:
+        """Returns the exit status, which is the process's own if it had already ended."""
+        with self._reaping:
+            if self._status is None:
+                os.kill(self.pid, signal.SIGKILL)
+                self._status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+            return self._status
+
+    def close(self) -> None:
+        """For a worker that no thread is calling."""
+        self.kill()
+        self._pipe.close()
+        self._output.close()
+
+
+class WorkerPool:
+    """The first failure ends every worker, and is the one that all callers get."""
+
+    def __init__(self) -> None:
+        self.workers: list[WorkerProcess] = []
+        self._failure: TitlecoreError | None = None
+        self._calls = 0
+        self._changed = threading.Condition()
+
+    def grow(self, size: int) -> None:
+        while len(self.workers) < size:
+            self.workers.append(WorkerProcess(self.workers))
+
+    def call(self, worker: WorkerProcess, *message: Any, state: Any = None) -> Any:
+        with self._changed:
+            if self._failure:
+                raise self._failure
+            self._calls += 1
+        try:
+            return worker.call(message, state)
+        except TitlecoreError as error:
+            raise self._abort(error) from None
+        finally:
+            with self._changed:
+                self._calls -= 1
+                self._changed.notify_all()
+
+    def _abort(self, error: TitlecoreError) -> TitlecoreError:
+        with self._changed:
+            first = self._failure = self._failure or error
+        for worker in self.workers:
+            worker.kill()
+        return first
+
+    def close(self) -> None:
+        """Workers hold nothing between pipelines, so there is no orderly exit to wait for."""
+        self._abort(TitlecoreError("the workers were stopped"))
+        with self._changed:
+            self._changed.wait_for(lambda: not self._calls)
+        for worker in self.workers:
+            worker.close()

@@ -1,0 +1,57 @@
+"""From what Beam raises to the one message that a user needs."""
+
+from __future__ import annotations
+
+import re
+import traceback
+
+from titlecore import errors
+from titlecore.errors import TitlecoreError
+
+_STEP = re.compile(r" \[while running '.*'\]")
+# In a traceback: the last line that starts with an exception's name, and its message.
+_RAISED = re.compile(r"(?s).*^(?:RuntimeError: (?=[\w.]+: ))?([A-Za-z_][\w.]*): (.*)", re.MULTILINE)
+_ERRNO = re.compile(r"\[Errno -?\d+\] (.*?)(?:: (['\"])(.*)\2)?")
+_OUT_OF_MEMORY = "a worker ran out of memory; try fewer --workers"
+
+
+class UnexpectedError(TitlecoreError):
+    """A failure that is no fault of the input. `details` is for a bug report."""
+
+    def __init__(self, message: str, details: str = "") -> None:
+        super().__init__(message)
+        self.details = details
+
+
+def from_exception(error: BaseException) -> TitlecoreError:
+    """For an exception raised in this process."""
+    # Beam replaces a DoFn's exception with a copy that names the step, and loses its fields.
+    while getattr(error, "_tagged_with_step", False) and error.__context__:
+        error = error.__context__
+    if isinstance(error, TitlecoreError):
+        return error
+    if isinstance(error, OSError):
+        cause = error.strerror or str(error)
+        return TitlecoreError(f"{error.filename}: {cause}" if error.filename else cause)
+    if isinstance(error, MemoryError):
+        return TitlecoreError(_OUT_OF_MEMORY)
+    details = "".join(traceback.format_exception(error))
+    return UnexpectedError(f"the job failed: {type(error).__name__}: {error}", details)
+
+
+def from_report(report: str) -> TitlecoreError:
+    """For a job server's report, where a worker's traceback is text, perhaps inside Java's own."""
+    step = _STEP.search(report)
+    raised = _RAISED.match(report[: step.start()]) if step else None
+    if not raised:
+        lines = [line for line in report.splitlines() if line.strip() and not line[0].isspace()]
+        return UnexpectedError(f"the job failed: {lines[-1] if lines else 'no cause was given'}", report)
+    name, message = raised.groups()
+    module, _, kind = name.rpartition(".")
+    if module == errors.__name__:
+        return getattr(errors, kind, TitlecoreError)(message)
+    if failed := _ERRNO.fullmatch(message):
+        return TitlecoreError(f"{failed[3]}: {failed[1]}" if failed[3] else failed[1])
+    if kind.endswith("MemoryError"):
+        return TitlecoreError(_OUT_OF_MEMORY)
+    return UnexpectedError(f"the job failed: {name}: {message}", report)

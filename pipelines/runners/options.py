@@ -1,0 +1,60 @@
+"""Where and how widely a job runs. `--help` imports this, so it needs only the standard library."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from titlecore.errors import UsageError
+
+RUNNERS = ("direct", "flink", "spark")
+_CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+
+
+def usable_cores() -> int:
+    """The cores that this process may run on, within a container's CPU quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with contextlib.suppress(OSError, ValueError):  # No such file, or a quota of "max".
+        quota, period = map(int, _CPU_QUOTA.read_text().split())
+        cores = min(cores, math.ceil(quota / period))
+    return cores
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunnerOptions:
+    runner: str = field(
+        default="direct",
+        metadata={"help": "the engine that runs the job (default: direct, this machine)", "choices": RUNNERS},
+    )
+    workers: int | None = field(
+        default=None,
+        metadata={"help": "worker processes, or slots on a cluster (default: all cores)", "metavar": "N"},
+    )
+    job_server_jar: str | None = field(
+        default=None,
+        metadata={
+            "help": "Beam's Flink or Spark job server (default: found or fetched through Maven)",
+            "metavar": "FILE",
+        },
+    )
+    beam_args: tuple[str, ...] = field(
+        default=(),
+        metadata={"help": "further Beam options; on the command line they follow --", "metavar": "OPTION"},
+    )
+
+    def __post_init__(self) -> None:
+        if self.runner not in RUNNERS:
+            raise UsageError(f"unknown runner {self.runner!r}; choose from {', '.join(RUNNERS)}")
+        if self.workers is not None and self.workers < 1:
+            raise UsageError(f"--workers must be at least 1, not {self.workers}")
+        if self.job_server_jar and self.runner == "direct":
+            raise UsageError("--job-server-jar needs --runner flink or --runner spark")
+        object.__setattr__(self, "beam_args", tuple(self.beam_args))
+
+    @property
+    def slots(self) -> int:
+        """How many splits are worked on at once."""
+        return self.workers or usable_cores()

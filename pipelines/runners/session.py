@@ -1,0 +1,120 @@
+"""The one way in which a job runs its pipelines, whichever the runner."""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import os
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, TypeVar
+
+from pipelines.runners import failures
+from pipelines.runners.options import RunnerOptions
+from titlecore import storage
+from transforms.filesystem import BeamFileSystem
+
+T = TypeVar("T")
+
+
+class Engine(Protocol):
+    def start(self, items: int) -> None: ...
+
+    def run(self, items: Sequence[Any], weights: Sequence[int], build: Callable[[Any], object]) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Session:
+    """A context manager whose workers start when first needed, serve every `run`, and end with it.
+
+    `paths` are all that the job reads and writes. Logs go to `log_folder` if that is on this machine,
+    and otherwise to the cache. Beam is imported only for Beam options, a URL or a run.
+    """
+
+    def __init__(
+        self, options: RunnerOptions, *, paths: Sequence[str] = (), log_folder: str | None = None
+    ) -> None:
+        self.options = options
+        self.files = BeamFileSystem(options.beam_args)
+        self._paths = paths
+        self._log_folder = log_folder
+        self._engine: Engine | None = None
+        # With a handler on the root logger, neither Beam nor `logging` adds one for stderr.
+        self._silence = logging.NullHandler()
+
+    def __enter__(self) -> Session:
+        logging.getLogger().addHandler(self._silence)
+        try:
+            if self.options.beam_args:
+                from pipelines.runners import beam_options
+
+                beam_options.check(self.options)
+            if self.options.runner != "direct":
+                self._get_engine()  # Its checks come before the job touches a file.
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop()
+        logging.getLogger().removeHandler(self._silence)
+
+    def start(self, items: int | None = None) -> None:
+        """Starts the workers that so many `items` need, ahead of `run`.
+
+        Call it after importing the job's modules and before starting any thread. Local workers are then
+        forked, and inherit those imports; beside another thread they must start afresh.
+        """
+        self._guarded(lambda: self._get_engine().start(self.options.slots if items is None else items))
+
+    def run(
+        self, items: Sequence[T], build: Callable[[Any], object], *, weights: Sequence[int] | None = None
+    ) -> None:
+        """Runs the pipeline that `build` attaches to a PCollection of `items`, and waits for it.
+
+        Items are small and picklable, and each worker gets about the same total weight. Every failure is
+        a `TitlecoreError`, after which the session can run again.
+        """
+        if weights is not None and len(weights) != len(items):
+            raise ValueError(f"{len(weights)} weights for {len(items)} items")
+        self._guarded(lambda: self._get_engine().run(items, weights or [1] * len(items), build))
+
+    def _get_engine(self) -> Engine:
+        if self._engine is None:
+            if self.options.runner == "direct":
+                from pipelines.runners.direct import DirectEngine
+
+                self._engine = DirectEngine(self.options)
+            else:
+                from pipelines.runners.portable import PortableEngine
+
+                self._engine = PortableEngine(self.options, self._paths, self._new_log)
+        return self._engine
+
+    def _stop(self) -> None:
+        engine, self._engine = self._engine, None
+        if engine:
+            engine.close()
+
+    def _guarded(self, action: Callable[[], None]) -> None:
+        try:
+            action()
+        except BaseException as error:
+            self._stop()
+            if not isinstance(error, Exception):
+                raise
+            failure = failures.from_exception(error)
+            if isinstance(failure, failures.UnexpectedError) and failure.details:
+                with contextlib.suppress(OSError), open(self._new_log("failure"), "a") as log:
+                    print(failure.details.encode(errors="replace").decode(), file=log, flush=True)
+                    failure.args = (f"{failure} (details: {log.name})",)
+            raise failure from None
+
+    def _new_log(self, name: str) -> str:
+        folder = self._log_folder
+        if not folder or storage.is_url(folder):
+            folder = os.path.join(storage.cache_folder(), "logs")
+        os.makedirs(folder, exist_ok=True)
+        return os.path.join(folder, f"{name}-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.log")
