@@ -10,7 +10,7 @@ import contextlib
 import heapq
 import itertools
 import pickle
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import apache_beam as beam
@@ -42,7 +42,7 @@ def pack_lanes(weights: Sequence[int], count: int) -> list[list[int]]:
     return [sorted(lane) for lane in lanes]
 
 
-def _unpack(group: tuple[int, list[bytes]]) -> Iterator[Any]:
+def _unpack(group: tuple[int, Iterable[bytes]]) -> Iterator[Any]:
     for lane in group[1]:
         yield from pickle.loads(lane)
 

@@ -6,7 +6,7 @@ import contextlib
 import logging
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol, TypeVar
 
 from pipelines.runners import failures
@@ -25,6 +25,26 @@ class Engine(Protocol):
     def close(self) -> None: ...
 
 
+@contextlib.contextmanager
+def _beam_silenced() -> Iterator[None]:
+    """Beam logs through the root logger too, and gives it a handler for stderr unless it has one."""
+
+    def is_not_beam(record: logging.LogRecord) -> bool:
+        return "apache_beam" not in record.name + record.pathname
+
+    root, placeholder = logging.getLogger(), logging.NullHandler()
+    root.addHandler(placeholder)
+    handlers = list(root.handlers)
+    for handler in handlers:
+        handler.addFilter(is_not_beam)
+    try:
+        yield
+    finally:
+        for handler in handlers:
+            handler.removeFilter(is_not_beam)
+        root.removeHandler(placeholder)
+
+
 class Session:
     """A context manager whose workers start when first needed, serve every `run`, and end with it.
 
@@ -40,11 +60,10 @@ class Session:
         self._paths = paths
         self._log_folder = log_folder
         self._engine: Engine | None = None
-        # With a handler on the root logger, neither Beam nor `logging` adds one for stderr.
-        self._silence = logging.NullHandler()
+        self._exits = contextlib.ExitStack()
 
     def __enter__(self) -> Session:
-        logging.getLogger().addHandler(self._silence)
+        self._exits.enter_context(_beam_silenced())
         try:
             if self.options.beam_args:
                 from pipelines.runners import beam_options
@@ -59,7 +78,7 @@ class Session:
 
     def __exit__(self, *_: object) -> None:
         self._stop()
-        logging.getLogger().removeHandler(self._silence)
+        self._exits.close()
 
     def start(self, items: int | None = None) -> None:
         """Starts the workers that so many `items` need, ahead of `run`.
