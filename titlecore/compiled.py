@@ -1,0 +1,41 @@
+"""Numba, set up once for every compiled loop.
+
+Numba's cache watches only the file that defines a function. After changing a compiled function that
+others call, delete the `__pycache__` folders (`make clean`).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def _jit(function: _Function, **options: Any) -> _Function:
+    try:
+        return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+    except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
+        return numba.njit(nogil=True, error_model="numpy", **options)(function)
+
+
+def compiled(function: _Function) -> _Function:
+    """Compiles on first use, and keeps the machine code for later processes."""
+    return _jit(function)
+
+
+def inlined(function: _Function) -> _Function:
+    """For a small step of a hot loop. Passing arrays to a real call costs more than such a step."""
+    return _jit(function, inline="always")
+
+
+def hot(function: _Function) -> _Function:
+    """As `compiled`, for a loop that only fills arrays which it is given, and neither makes nor returns one.
+
+    Numba then counts no references, which can cost several times the work itself.
+    """
+    return _jit(function, _nrt=False)

@@ -1,0 +1,80 @@
+"""A bounded sample of documents, for fitting: those with the lowest hashes of their content.
+
+The sample of a union is the sample of its parts' samples, so it is the same however the work is split.
+Equal documents count once.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import orjson
+
+from titlecore.compiled import Array
+from titlecore.records import Document
+
+BUDGET = 32 << 20  # Bytes of records in one group's sample.
+_LONGEST_TEXT = 20_000
+
+
+def within_budget(keys: Array, sizes: Array, budget: int) -> Array:
+    """Positions of the distinct lowest keys, ascending, up to and with the one that fills the budget."""
+    _, order = np.unique(keys, return_index=True)
+    return order[np.cumsum(sizes[order]) - sizes[order] < budget]
+
+
+def read_record(record: bytes) -> Document:
+    title, text, meta = orjson.loads(record)
+    return Document("", title, text, meta=meta)
+
+
+class Sample:
+    """Records by key. A record is the JSON `[title, text, labels]`, and nothing of where it came from."""
+
+    def __init__(self, budget: int) -> None:
+        self._budget = budget
+        self._records: dict[int, bytes] = {}
+        self._size = 0
+        self._cutoff = 2**64 - 1
+
+    def offer(self, keys: Array, documents: Sequence[Document], *, labelled: bool = False) -> None:
+        chosen = np.flatnonzero(keys <= np.uint64(self._cutoff))
+        records = (_record(documents[i], labelled) for i in chosen.tolist())
+        self.update(zip(keys[chosen].tolist(), records, strict=True))
+
+    def update(self, records: Iterable[tuple[int, bytes]]) -> None:
+        for key, record in records:
+            if key <= self._cutoff and key not in self._records:
+                self._records[key] = record
+                self._size += len(record)
+                if self._size > self._budget * 1.5:
+                    self._trim()
+
+    def records(self) -> dict[int, bytes]:
+        """By ascending key."""
+        self._trim()
+        return self._records
+
+    def _trim(self) -> None:
+        keys = np.fromiter(self._records, np.uint64, len(self._records))
+        sizes = np.fromiter(map(len, self._records.values()), np.int64, len(keys))
+        kept = within_budget(keys, sizes, self._budget)
+        self._records = {key: self._records[key] for key in keys[kept].tolist()}
+        self._size = int(sizes[kept].sum())
+        if self._size >= self._budget:
+            self._cutoff = int(keys[kept[-1]])
+
+
+def _record(document: Document, labelled: bool) -> bytes:
+    if labelled:
+        meta = document.meta or {}
+        record = [
+            document.title,
+            document.text,
+            {name: meta.get(name) or [] for name in ("titles", "neutral")},
+        ]
+    else:
+        record = [document.title, document.text[:_LONGEST_TEXT], None]
+    # orjson's bytes keep the spare room of their buffer, several times a short record.
+    return bytes(memoryview(orjson.dumps(record)))

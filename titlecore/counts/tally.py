@@ -1,0 +1,50 @@
+"""What a statistic counts into. It depends on nothing but the documents given, so that files add up."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from titlecore.compiled import Array
+from titlecore.counts import sample
+from titlecore.counts.spelling import spelling_rows
+from titlecore.counts.table import Accumulator
+from titlecore.records import Document
+from titlecore.text.keys import span_keys
+
+
+def _unsigned(values: Array | int) -> Array:
+    return np.ascontiguousarray(values).astype(np.uint64, copy=False)
+
+
+class Tally:
+    """Statistics and samples by name, such as `tag/context` or `headline/te/body`."""
+
+    def __init__(self) -> None:
+        self.statistics: defaultdict[str, Accumulator] = defaultdict(Accumulator)
+        self.samples: dict[str, sample.Sample] = {}
+
+    @property
+    def size(self) -> int:
+        """Rows held in memory."""
+        return sum(accumulator.size for accumulator in self.statistics.values())
+
+    def add(self, name: str, keys: Array, subs: Array | int = 0, counts: Array | int = 1) -> None:
+        """Adds `counts` (never negative) to the rows (`keys`, `subs`). All are integers; a number serves all."""
+        if len(keys):
+            self.statistics[name].add(_unsigned(keys), _unsigned(subs), _unsigned(counts))
+
+    def add_spellings(self, name: str, codes: Array, starts: Array, ends: Array) -> None:
+        """Counts each non-empty span under its key, with its characters, for `Totals.spellings`."""
+        self.add(name, *spelling_rows(codes, starts, ends, span_keys(codes, starts, ends)))
+
+    def sample(
+        self, group: str, keys: Array, documents: Sequence[Document], *, labelled: bool = False
+    ) -> None:
+        """Offers documents to a group's sample. Each key must be a hash of all the document's content."""
+        if len(keys):
+            if group not in self.samples:
+                self.samples[group] = sample.Sample(sample.BUDGET)
+            self.samples[group].offer(keys, documents, labelled=labelled)

@@ -1,0 +1,66 @@
+"""What scoring tables are derived from: the sums of a corpus, read as streams."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+import numpy as np
+
+from titlecore.compiled import Array
+from titlecore.counts.sample import read_record
+from titlecore.counts.spelling import Spellings, read_spellings
+from titlecore.counts.table import Table, no_rows
+from titlecore.counts.tally import Tally
+from titlecore.records import Document
+
+
+class Totals(ABC):
+    """A statistic or sample that nothing was counted into is empty."""
+
+    @abstractmethod
+    def names(self) -> list[str]:
+        """The statistics that have rows, sorted."""
+
+    @abstractmethod
+    def scan(self, name: str) -> Iterator[Table]:
+        """The rows in order, in bounded chunks that are never empty. The rows of one key share a chunk."""
+
+    @abstractmethod
+    def sample(self, group: str) -> list[Document]:
+        """A group's sample in the order of its hashes, so that any start of it is a fair sample too."""
+
+    def read(self, name: str, keys: Array | None = None) -> Table:
+        """The rows of the given keys; or all rows, for a statistic whose size is bounded."""
+        wanted = None if keys is None else np.unique(keys)
+        chunks = [chunk.rows if wanted is None else _rows_of(chunk, wanted) for chunk in self.scan(name)]
+        return Table(np.concatenate([no_rows(), *chunks]))
+
+    def spellings(self, name: str, keys: Array | None = None) -> Spellings:
+        """The strings that `Tally.add_spellings` counted, as `read` selects them."""
+        return read_spellings(self.read(name, keys).rows)
+
+
+def _rows_of(chunk: Table, wanted: Array) -> Array:
+    if not len(wanted):
+        return no_rows()
+    keys = chunk.keys
+    return chunk.rows[wanted[np.searchsorted(wanted, keys).clip(max=len(wanted) - 1)] == keys]
+
+
+class MemoryTotals(Totals):
+    """The totals of one tally, for corpora that fit in memory. Later additions to the tally show."""
+
+    def __init__(self, tally: Tally) -> None:
+        self._tally = tally
+
+    def names(self) -> list[str]:
+        return sorted(name for name, counted in self._tally.statistics.items() if counted.size)
+
+    def scan(self, name: str) -> Iterator[Table]:
+        if name in self.names():
+            yield Table(self._tally.statistics[name].rows())
+
+    def sample(self, group: str) -> list[Document]:
+        found = self._tally.samples.get(group)
+        return [read_record(record) for record in found.records().values()] if found else []

@@ -1,0 +1,1 @@
+"""Text as arrays of code points: folding, hashing, words and languages."""

@@ -1,0 +1,56 @@
+"""A batch of documents as arrays, each computed once and only if asked for."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Sequence
+from functools import cached_property
+
+from titlecore.records import Document
+from titlecore.text.codes import Strings, encode
+from titlecore.text.language import UNKNOWN
+from titlecore.text.segmenter import Segmenter, Tokens
+
+
+class Texts:
+    """One field of every document of a batch. `raw` and `folded` share their offsets."""
+
+    def __init__(self, texts: Sequence[str], segmenter: Segmenter) -> None:
+        self.texts = texts
+        self.segmenter = segmenter
+
+    @cached_property
+    def raw(self) -> Strings:
+        return encode(self.texts)
+
+    @cached_property
+    def folded(self) -> Strings:
+        return self.segmenter.fold(self.raw)
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        return self.segmenter.tokens(self.folded)
+
+    def normalised(self) -> Texts:
+        """The texts in NFC, whose offsets may differ from the input's. Mostly this is the same object."""
+        normal = [unicodedata.normalize("NFC", text) for text in self.texts]
+        return self if normal == self.texts else Texts(normal, self.segmenter)
+
+
+class Batch:
+    """Documents, with their bodies and their titles (empty where there is none) as `Texts`."""
+
+    def __init__(self, documents: Sequence[Document], segmenter: Segmenter) -> None:
+        self.documents = documents
+        self.segmenter = segmenter
+        self.bodies = Texts([document.text for document in documents], segmenter)
+        self.titles = Texts([document.title or "" for document in documents], segmenter)
+
+    @cached_property
+    def languages(self) -> list[str]:
+        """Each document's own language, or else that of its body's script, or else of its title's."""
+        found = self.segmenter.languages(self.bodies.raw)
+        if UNKNOWN in found:
+            by_title = self.segmenter.languages(self.titles.raw)
+            found = [title if body == UNKNOWN else body for body, title in zip(found, by_title, strict=True)]
+        return [document.language or guess for document, guess in zip(self.documents, found, strict=True)]

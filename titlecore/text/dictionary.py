@@ -1,0 +1,45 @@
+"""The general dictionary: jieba's, or a user's file in the same form."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+from typing import NamedTuple
+
+from titlecore.errors import UsageError
+from titlecore.storage import LOCAL, FileSystem
+
+
+class Dictionary(NamedTuple):
+    """Parallel lists. A missing frequency is 1, and a missing part of speech is empty."""
+
+    words: list[str]
+    frequencies: list[int]
+    tags: list[str]
+
+
+def default_path() -> str:
+    # Found rather than imported: only the word list is used, and importing jieba is slow.
+    found = importlib.util.find_spec("jieba")
+    assert found and found.origin
+    return os.path.join(os.path.dirname(found.origin), "dict.txt")
+
+
+def read_dictionary(path: str, files: FileSystem = LOCAL) -> Dictionary:
+    """Reads lines of `word [frequency] [part of speech]`, in UTF-8 or in UTF-16 with a byte order mark."""
+    try:
+        with files.open(path) as stream:
+            data = stream.read()
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except OSError as error:
+        raise UsageError(f"cannot read the dictionary {path}: {error.strerror or error}") from error
+    except UnicodeDecodeError as error:
+        raise UsageError(f"the dictionary {path} is not UTF-8 (byte {error.start})") from error
+    dictionary = Dictionary([], [], [])
+    for word, *rest in filter(None, map(str.split, text.splitlines())):
+        dictionary.words.append(word)
+        dictionary.frequencies.append(int(rest.pop(0)) if rest and rest[0].isdecimal() else 1)
+        dictionary.tags.append(rest[0] if rest else "")
+    if not dictionary.words:
+        raise UsageError(f"the dictionary {path} has no words")
+    return dictionary

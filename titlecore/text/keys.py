@@ -1,0 +1,139 @@
+"""64-bit keys for strings, and look-up by key.
+
+Stored counts are keyed by this hash, so it is part of the model format and must never change.
+A key grows a character at a time, so a longest match needs no other trie than a set of prefix keys.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from titlecore.compiled import Array, compiled, inlined
+from titlecore.text.codes import Strings, encode
+
+EMPTY = np.uint64(0x243F6A8885A308D3)  # The key of the empty string.
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+# What `prefix_flags` says of a string.
+WHOLE = 1  # It is in the set.
+CONTINUES = 2  # A longer string of the set starts with it.
+_FLAGS = np.uint64(WHOLE | CONTINUES)
+
+
+@inlined
+def extend(key: Any, code: Any) -> Any:
+    """The key of a string with one more character. It also joins two keys, or a key and a number."""
+    mixed = (np.uint64(key) + np.uint64(code)) * _MULTIPLIER
+    return mixed ^ (mixed >> np.uint64(29))
+
+
+@inlined
+def span_key(codes: Array, start: int, end: int) -> Any:
+    key = EMPTY
+    for i in range(start, end):
+        key = extend(key, codes[i])
+    return key
+
+
+@compiled
+def span_keys(codes: Array, starts: Array, ends: Array) -> Array:
+    keys = np.empty(len(starts), np.uint64)
+    for i in range(len(starts)):
+        keys[i] = span_key(codes, starts[i], ends[i])
+    return keys
+
+
+def string_keys(strings: Strings | Sequence[str]) -> Array:
+    """The key of each string as it stands. Fold first where the look-up is to ignore script and case."""
+    if not isinstance(strings, Strings):
+        strings = encode(strings)
+    return span_keys(strings.codes, strings.starts, strings.ends)
+
+
+@inlined
+def _home(key: Any, size: int) -> int:
+    return np.int64((np.uint64(key) >> np.uint64(24)) & np.uint64(size - 1))  # type: ignore[return-value]
+
+
+def _slots(count: int) -> int:
+    return 1 << int(count * 1.5 + 1).bit_length()
+
+
+def build_index(keys: Array) -> Array:
+    """An open-addressed table for `find`, which gives a key's position in `keys` (its first, if several)."""
+    index = np.full(_slots(len(keys)), -1, np.int32)
+    _fill_index(index, keys)
+    return index
+
+
+@inlined
+def _slot_of(index: Array, keys: Array, key: Any) -> int:
+    slot = _home(key, len(index))
+    while index[slot] >= 0 and keys[index[slot]] != key:
+        slot = (slot + 1) & (len(index) - 1)
+    return slot
+
+
+@compiled
+def _fill_index(index: Array, keys: Array) -> None:
+    for i in range(len(keys)):
+        slot = _slot_of(index, keys, keys[i])
+        if index[slot] < 0:
+            index[slot] = i
+
+
+@inlined
+def find(index: Array, keys: Array, key: Any) -> int:
+    """The position of `key` in `keys`, or -1."""
+    return index[_slot_of(index, keys, key)]
+
+
+@compiled
+def find_all(index: Array, keys: Array, wanted: Array) -> Array:
+    positions = np.empty(len(wanted), np.int32)
+    for i in range(len(wanted)):
+        positions[i] = find(index, keys, wanted[i])
+    return positions
+
+
+def build_prefixes(strings: Strings) -> Array:
+    """The set of all prefixes of `strings`, for `prefix_flags`. A slot is a key with flags in its low bits."""
+    roomy = np.zeros(_slots(len(strings.codes)), np.uint64)
+    _add_prefixes(roomy, strings.codes, strings.bounds)
+    entries = np.sort(roomy[roomy != 0])
+    table = np.zeros(_slots(len(entries)), np.uint64)
+    _add_entries(table, entries)
+    return table
+
+
+@inlined
+def _prefix_slot(table: Array, key: Any) -> int:
+    slot = _home(key, len(table))
+    while table[slot] != 0 and (table[slot] ^ np.uint64(key)) > _FLAGS:
+        slot = (slot + 1) & (len(table) - 1)
+    return slot
+
+
+@compiled
+def _add_prefixes(table: Array, codes: Array, bounds: Array) -> None:
+    for string in range(len(bounds) - 1):
+        key = EMPTY
+        for i in range(bounds[string], bounds[string + 1]):
+            key = extend(key, codes[i])
+            flag = WHOLE if i + 1 == bounds[string + 1] else CONTINUES
+            table[_prefix_slot(table, key)] |= (key & ~_FLAGS) | np.uint64(flag)
+
+
+@compiled
+def _add_entries(table: Array, entries: Array) -> None:
+    for entry in entries:
+        table[_prefix_slot(table, entry)] = entry
+
+
+@inlined
+def prefix_flags(table: Array, key: Any) -> int:
+    """`WHOLE` and `CONTINUES` for the string with this key; 0 if no string of the set starts with it."""
+    return np.int64(table[_prefix_slot(table, key)] & _FLAGS)  # type: ignore[return-value]

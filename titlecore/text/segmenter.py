@@ -1,0 +1,179 @@
+"""Folds text and cuts it into tokens: Han by maximal matching, other scripts by Unicode properties."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from titlecore import __version__
+from titlecore.arrays import Arrays, load_arrays, save_arrays
+from titlecore.compiled import Array, compiled, hot, inlined
+from titlecore.errors import ModelError
+from titlecore.storage import cache_folder
+from titlecore.text import characters, language
+from titlecore.text.characters import HAN, JOINER, LETTER, MARK, SPACE, SYMBOL
+from titlecore.text.codes import Strings, encode
+from titlecore.text.dictionary import Dictionary, default_path, read_dictionary
+from titlecore.text.keys import (
+    CONTINUES,
+    EMPTY,
+    WHOLE,
+    build_index,
+    build_prefixes,
+    extend,
+    prefix_flags,
+    string_keys,
+)
+
+
+class Tokens(NamedTuple):
+    """The tokens of string `i` are `bounds[i]` to `bounds[i + 1]`. Offsets are into the whole array of codes.
+
+    A kind is HAN, LETTER or SYMBOL. Each symbol is a token of its own, and spaces are none.
+    """
+
+    starts: Array
+    ends: Array
+    keys: Array
+    kinds: Array
+    bounds: Array
+
+
+class Segmenter:
+    """All the tables that turn text into keys. A model stores them, so its counts keep their meaning.
+
+    `word_keys` holds the dictionary's folded words, with `word_index` to `find` them by. `word_frequencies`
+    and `word_tags` (positions in `tag_names`) run parallel to it.
+    """
+
+    def __init__(self, arrays: Arrays) -> None:
+        self.arrays = arrays
+        self.folds = arrays["folds"]
+        self.kinds = arrays["kinds"]
+        self.prefixes = arrays["prefixes"]
+        self.word_keys = arrays["word_keys"]
+        self.word_index = arrays["word_index"]
+        self.word_frequencies = arrays["word_frequencies"]
+        self.word_tags = arrays["word_tags"]
+        self.tag_names: list[str] = arrays["tag_names"].tolist()
+
+    @classmethod
+    def build(cls, dictionary: Dictionary) -> Segmenter:
+        folds = characters.fold_table()
+        frequencies = np.array([min(each, 2**31 - 1) for each in dictionary.frequencies], np.int32)
+        # Most frequent first: of two words that fold alike, `find` gives that one.
+        order = np.argsort(-frequencies, kind="stable")
+        words = encode(dictionary.words).take(order)
+        words = Strings(folds[words.codes], words.bounds)
+        tag_names, tags = np.unique(dictionary.tags, return_inverse=True)
+        keys = string_keys(words)
+        return cls(
+            {
+                "folds": folds,
+                "kinds": characters.kind_table(),
+                "scripts": language.script_table(),
+                "prefixes": build_prefixes(words),
+                "word_keys": keys,
+                "word_index": build_index(keys),
+                "word_frequencies": frequencies[order],
+                "word_tags": tags[order].astype(np.int16),
+                "tag_names": tag_names,
+            }
+        )
+
+    def fold(self, strings: Strings | Sequence[str]) -> Strings:
+        if not isinstance(strings, Strings):
+            strings = encode(strings)
+        return Strings(_look_up(self.folds, strings.codes), strings.bounds)
+
+    def tokens(self, folded: Strings) -> Tokens:
+        columns = [np.empty(len(folded.codes), kind) for kind in (np.int64, np.int64, np.uint64, np.uint8)]
+        starts, ends, keys, kinds = columns
+        bounds = np.zeros_like(folded.bounds)
+        count = _cut(*folded, self.kinds, self.prefixes, starts, ends, keys, kinds, bounds)
+        return Tokens(starts[:count], ends[:count], keys[:count], kinds[:count], bounds)
+
+    def languages(self, strings: Strings) -> list[str]:
+        return language.detect(strings, self.arrays["scripts"])
+
+
+@functools.cache
+def default_segmenter() -> Segmenter:
+    """The segmenter over jieba's dictionary. Building it takes seconds, so it is kept on disk."""
+    path = os.path.join(cache_folder(), f"segmenter-{__version__}.npz")
+    with contextlib.suppress(OSError, ModelError):
+        return Segmenter(load_arrays(path))
+    segmenter = Segmenter.build(read_dictionary(default_path()))
+    with contextlib.suppress(OSError):
+        save_arrays(path, segmenter.arrays)
+    return segmenter
+
+
+@compiled
+def _look_up(table: Array, codes: Array) -> Array:
+    found = np.empty_like(codes)
+    for i in range(len(codes)):
+        found[i] = table[codes[i]]
+    return found
+
+
+@inlined
+def token_at(codes: Array, start: int, limit: int, kinds: Array, prefixes: Array) -> tuple[int, Any]:
+    """The end and key of the token that starts at `start` of folded `codes`, and ends by `limit`."""
+    key = extend(EMPTY, codes[start])
+    end, found = start + 1, key
+    kind = kinds[codes[start]]
+    i = start + 1
+    if kind == HAN:
+        while i < limit and kinds[codes[i]] == HAN:
+            key = extend(key, codes[i])
+            i += 1
+            flags = prefix_flags(prefixes, key)
+            if flags & WHOLE:
+                end, found = i, key
+            if not flags & CONTINUES:
+                break
+    elif kind == LETTER:
+        while i < limit:
+            kind = kinds[codes[i]]
+            if kind != LETTER and kind != MARK and kind != JOINER:
+                break
+            key = extend(key, codes[i])
+            i += 1
+            if kind != JOINER:
+                end, found = i, key
+    return end, found
+
+
+@hot
+def _cut(
+    codes: Array,
+    bounds: Array,
+    kinds: Array,
+    prefixes: Array,
+    starts: Array,
+    ends: Array,
+    keys: Array,
+    token_kinds: Array,
+    token_bounds: Array,
+) -> int:
+    count = 0
+    for string in range(len(bounds) - 1):
+        i, limit = bounds[string], bounds[string + 1]
+        while i < limit:
+            kind = kinds[codes[i]]
+            if kind == SPACE or kind == JOINER or kind == MARK:  # noqa: SIM109
+                i += 1
+                continue
+            starts[count] = i
+            i, keys[count] = token_at(codes, i, limit, kinds, prefixes)
+            ends[count] = i
+            token_kinds[count] = min(kind, SYMBOL)
+            count += 1
+        token_bounds[string + 1] = count
+    return count
