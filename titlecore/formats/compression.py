@@ -1,0 +1,98 @@
+"""gzip, bzip2, xz and zstd: every member, in bounded memory, and with an early end noticed."""
+
+from __future__ import annotations
+
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+from titlecore.formats.faults import ExpandsTooMuch, Truncated
+from titlecore.formats.streams import BLOCK_BYTES, Stream
+
+MAX_EXPANSION = 500
+_FREE_RECORDS = 16  # Any file may expand to this many records of the largest size.
+_FREE_BYTES = 256 << 20
+_MAGIC = re.compile(
+    rb"(?P<gzip>\x1f\x8b\x08)|(?P<bzip2>BZh[1-9](?:1AY&SY|\x17rE8P\x90))|(?P<xz>\xfd7zXZ\x00)"
+    rb"|(?P<zstd>\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)"
+)
+SUFFIX = re.compile(r"\.(gz|gzip|bz2|xz|zst|zstd)$", re.IGNORECASE)
+
+
+class Allowance:
+    """How many bytes one stored file may still expand to, over all the layers in it."""
+
+    def __init__(self, stored_bytes: int, max_record_bytes: int) -> None:
+        self._total = max(stored_bytes * MAX_EXPANSION, max_record_bytes * _FREE_RECORDS, _FREE_BYTES)
+        self._left = self._total
+
+    def spend(self, size: int) -> None:
+        self._left -= size
+        if self._left < 0:
+            raise ExpandsTooMuch(
+                "expands too much",
+                f"to over {self._total:,} bytes and {MAX_EXPANSION} times its size; "
+                "unpack it first if it is genuine",
+            )
+
+
+def compression_of(head: bytes) -> str | None:
+    found = _MAGIC.match(head)
+    return found.lastgroup if found else None
+
+
+class _Inflater:
+    """zlib, with the interface that the other decompressors share."""
+
+    def __init__(self, window: int) -> None:
+        self._zlib = zlib.decompressobj(window)
+        self.needs_input = True
+        self.eof = False
+        self.unused_data = b""
+
+    def decompress(self, data: bytes, max_length: int) -> bytes:
+        output = self._zlib.decompress(self._zlib.unconsumed_tail + data, max_length)
+        self.needs_input = len(output) < max_length
+        self.eof, self.unused_data = self._zlib.eof, self._zlib.unused_data
+        return output
+
+
+def decompressor(kind: str) -> Any:
+    if kind == "bzip2":
+        import bz2
+
+        return bz2.BZ2Decompressor()
+    if kind == "xz":
+        import lzma
+
+        return lzma.LZMADecompressor(memlimit=256 << 20)
+    if kind == "zstd":
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+        return zstd.ZstdDecompressor()
+    return _Inflater({"gzip": 31, "zlib": 15, "deflate": -15}[kind])
+
+
+def decompressed(stream: Stream, kind: str, allowance: Allowance) -> Iterator[bytes]:
+    data = b""
+    while data or (data := stream.read(1 << 14)):
+        if not (data := data.lstrip(b"\0")):  # Tapes and xz pad between members.
+            continue
+        member = decompressor(kind)
+        while not member.eof:
+            if member.needs_input and not data and not (data := stream.read(1 << 14)):
+                raise Truncated(f"the {kind} data ends early, at byte {stream.tell():,}")
+            try:
+                output = member.decompress(data, BLOCK_BYTES)
+            except Exception as error:
+                raise Truncated(
+                    f"{kind} data before byte {stream.tell():,}: {error}", "damaged file"
+                ) from None
+            data = b""
+            allowance.spend(len(output))
+            yield output
+        data = member.unused_data

@@ -1,0 +1,144 @@
+"""Recognises a format by content first, and by name second."""
+
+from __future__ import annotations
+
+import re
+
+from titlecore.formats import charsets, json_values
+from titlecore.formats.faults import BadFile
+from titlecore.formats.source import Source
+
+_MAGIC = re.compile(
+    rb"(?P<avro>Obj\x01)|(?P<parquet>PAR1[\x00-\x1f])|(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<tar>.{257}ustar[\0 ])"
+    rb"|(?P<warc>\s*WARC/\d\.\d+\r?\n)|(?P<xlsx>\xd0\xcf\x11\xe0)"
+    rb"|(?P<marc>(?:\xef\xbb\xbf)?\s*[\d ]{5}[^\x1e\n]{7}[\d ]{5}[^\x1e\n]{7}(?:\w{3}\d{9})+\x1e)",
+    re.DOTALL,
+)
+_FOREIGN = re.compile(
+    rb"(?P<PDF>%PDF-)|(?P<PNG>\x89PNG)|(?P<JPEG>\xff\xd8\xff)|(?P<GIF>GIF8[79]a)|(?P<RTF>\{\\rtf)"
+    rb"|(?P<RAR>Rar!\x1a)|(?P<SevenZip>7z\xbc\xaf)|(?P<SQLite>SQLite format 3)|(?P<Arrow>ARROW1)"
+)
+_PROLOGUE = re.compile(r"(?:\s+|<\?.*?>|<!--.*?-->|<!DOCTYPE(?:[^>\[]|\[.*?\])*+>)*+", re.DOTALL | re.I)
+_ELEMENT = re.compile(r"<(?:[\w.-]+:)?([^\W\d][\w.-]*)(?=[\s/>])")
+_MARC_FIELD = re.compile(r"<(?:[\w.-]+:)?(?:datafield|controlfield)\s[^>]*tag\s*=")
+_HTML_ROOTS = re.compile(
+    "html|head|body|meta|title|link|script|style|div|p|span|table|h[1-6]|br|a|center|font|section|main|ul|img|base"
+)
+_BIO_LINE = re.compile(r"(?:.*[ \t])(?:O|([BIESMLU])(?:[-_][\w.-]+)?)\s*")
+_JSON_ARRAY = re.compile(r'\[\s*(?:\{\s*["}]|"(?:[^"\\\n]|\\.)*"\s*[,\]]|\]\s*$|$)')
+_BY_SUFFIX = {
+    "jsonl": "jsonl", "ndjson": "jsonl", "json": "jsonl", "csv": "csv", "tsv": "tsv", "tab": "tsv", "psv": "csv",
+    "html": "html", "htm": "html", "md": "markdown", "markdown": "markdown", "bio": "bio", "conll": "bio",
+    "mrc": "marc", "marc": "marc", "avro": "avro", "parquet": "parquet", "xlsx": "xlsx", "warc": "warc",
+}  # fmt: skip
+
+
+def binary_format(head: bytes) -> str | None:
+    """A format, or `zip` or `tar`, that its first bytes give away."""
+    found = _MAGIC.match(head)
+    return found.lastgroup if found else None
+
+
+def detect(source: Source) -> str:
+    head = source.stream.head
+    if known := source.options.format or binary_format(head):
+        return known
+    if foreign := _FOREIGN.match(head):
+        raise BadFile("unsupported format", f"it is a {foreign.lastgroup} file")
+    if head.count(b"\x1e\x1d") and re.search(rb"\d{24}\x1e", head):  # The first record is damaged.
+        return "marc"
+    text = source.head_text.lstrip()
+    by_name = _BY_SUFFIX.get(source.suffix)
+    if known := _json(text, source) or _markup(text, by_name):
+        return known
+    if charsets.is_binary(text) and by_name != "jsonl":
+        raise BadFile("unsupported format", "it is binary, and in no format that titlecore reads")
+    lines = text[:16384].splitlines()[:200]
+    if len(text) > 16384 and len(lines) > 1:
+        lines.pop()
+    if by_name != "csv" and _is_bio(lines):
+        return "bio"
+    if by_name in ("csv", "tsv", "markdown"):
+        return by_name
+    if _has_json_lines(lines):
+        return "jsonl"
+    if _is_table(lines, source):
+        return "csv"
+    if by_name and (by_name, source.role) != ("html", "catalogue"):
+        return by_name
+    return "list" if source.role == "catalogue" else "text"
+
+
+def _json(text: str, source: Source) -> str | None:
+    if _JSON_ARRAY.match(text):
+        broken_first_line = source.suffix in ("jsonl", "ndjson") and re.match(r".*\]\s*\n\s*[\[{]", text)
+        return "jsonl" if broken_first_line or re.match(r".*\]\s*\n\{", text) else "json"
+    if not re.match(r'\x1e?\{\s*["}]', text):
+        return None
+    first, *others = re.split("[\r\n]+", text.rstrip(), maxsplit=20)
+    if not others:
+        long_wrapper = not source.stream.is_short and json_values.wrapper_end(text.encode("utf-8", "replace"))
+        return (
+            "json" if long_wrapper or re.search(r'\}\s*\{"', first) and source.suffix == "json" else "jsonl"
+        )
+    if first.rstrip(", \t").endswith("}"):
+        return "jsonl"
+    whole = sum(line.startswith("{") and line.rstrip().endswith("}") for line in others)
+    opens_more = first.rstrip().endswith(("[", "{"))
+    return (
+        "jsonl"
+        if (whole and not opens_more) or (source.suffix == "jsonl" and others[0][:1] == "{")
+        else "json"
+    )
+
+
+def _has_json_lines(lines: list[str]) -> bool:
+    return 2 * sum(line.startswith('{"') for line in lines) >= max(1, sum(map(bool, lines)))
+
+
+def _markup(text: str, by_name: str | None) -> str | None:
+    if not text.startswith("<"):
+        return None
+    prologue = _PROLOGUE.match(text)
+    element = _ELEMENT.match(text, prologue.end() if prologue else 0)
+    if not element:
+        return (
+            "xml" if text.startswith("<?xml") else "html" if text[:14].lower() == "<!doctype html" else None
+        )
+    root = element[1].lower()
+    if root == "html" or text[:14].lower() == "<!doctype html":
+        return "html"
+    if root in ("rss", "feed") or (root == "rdf" and "purl.org/rss" in text):
+        return "feed"
+    if root == "mediawiki":
+        return "mediawiki"
+    if _MARC_FIELD.search(text):
+        return "marcxml"
+    if root in ("doc", "reuters") or re.search(r"<(?:DOC|REUTERS)[\s>]", text):
+        return "sgml"
+    if by_name == "markdown":
+        return None
+    if by_name == "html" or _HTML_ROOTS.fullmatch(root) and not text.startswith("<?xml"):
+        return "html" if by_name == "html" or "</" in text else None
+    return "xml" if "</" in text or "/>" in text or text.startswith("<?xml") else None
+
+
+def _is_bio(lines: list[str]) -> bool:
+    filled = [line for line in lines if line.strip() and not line.startswith(("# ", "-DOCSTART-"))]
+    if len(filled) < 2 or not any(_BIO_LINE.fullmatch(line) for line in filled[:5]):
+        return False
+    tagged = [found for line in filled if (found := _BIO_LINE.fullmatch(line))]
+    typical = any(not found[1] or re.search(r"[ \t][BS][-_]", found[0]) for found in tagged)
+    return typical and len(tagged) >= 0.8 * len(filled)
+
+
+def _is_table(lines: list[str], source: Source) -> bool:
+    """Without a table's suffix, a file must have a header, or be asked for by column."""
+    options = source.options
+    if not any(mark in line for line in lines[:10] for mark in ",\t;|，"):
+        return False
+    from titlecore.formats import delimited
+
+    return delimited.looks_like_table(
+        lines, by_number=(options.text_field or options.title_field or "").isdecimal()
+    )

@@ -1,0 +1,208 @@
+"""Turns a record with named fields (from JSON, Avro, Parquet, XML or a table) into a document."""
+
+from __future__ import annotations
+
+import base64
+import datetime
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from titlecore.formats import field_names, labels
+from titlecore.formats.charsets import UNDECODED
+from titlecore.formats.faults import MAX_NESTING, BadFile, BadRecord, too_deep
+from titlecore.formats.languages import language_code
+from titlecore.formats.source import Source, undecodable
+from titlecore.records import Document
+
+FORMAT_VERSION = 1
+_OWN_KEYS = frozenset(("id", "title", "text", "language", "source", "meta"))
+_MAX_LAYOUTS = 4096
+
+
+def json_safe(value: Any, depth: int = 0) -> Any:
+    """`value` in the types that JSON has. Raises `BadRecord` for deep nesting and lone surrogates."""
+    if isinstance(value, str):
+        if not value.isascii() and UNDECODED.search(value):
+            raise undecodable()
+        return value
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, int):
+        return value if -(1 << 63) <= value < 1 << 64 else str(value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, dict | list | tuple):
+        if depth >= MAX_NESTING:
+            raise BadRecord(*too_deep())
+        if isinstance(value, dict):
+            return {json_safe(str(key)): json_safe(item, depth + 1) for key, item in value.items()}
+        return [json_safe(item, depth + 1) for item in value]
+    if isinstance(value, bytes):
+        try:
+            return value.decode()
+        except UnicodeDecodeError:
+            return base64.b64encode(value).decode()
+    return value.isoformat() if isinstance(value, datetime.date | datetime.time) else str(value)
+
+
+def has_json_meta(metadata: dict[str, str]) -> bool:
+    """Whether an Avro or Parquet file's `meta` values are JSON text. Refuses a newer format."""
+    version = metadata.get("titlecore.format")
+    if version is not None and version != str(FORMAT_VERSION):
+        raise BadFile(
+            "newer format",
+            f"titlecore.format is {version}, and this release reads {FORMAT_VERSION}; upgrade titlecore",
+        )
+    return version is not None and metadata.get("titlecore.meta") == "json"
+
+
+@dataclass(slots=True)
+class _Layout:
+    """For one sequence of keys, the key that plays each part."""
+
+    id: str | None
+    title: str | None
+    text: str | None
+    language: str | None
+    own: bool  # One of our ingested documents.
+    nested: bool  # Some part may lie deeper.
+    labelled: bool
+
+
+class Fields:
+    """The choice of fields depends on a record alone, never on those before it, so any split agrees."""
+
+    def __init__(self, source: Source, named: dict[str, str] | None = None) -> None:
+        self._source = source
+        self._named = field_names.named(source.options) if named is None else named
+        self._layouts: dict[tuple[str, ...], _Layout] = {}
+        self._role = source.role
+        self._name = source.name
+        self._language = source.language
+
+    def document(self, record: dict[str, Any], position: object) -> Document:
+        """Takes `record` over as the document's `meta`. Its values must be JSON-safe."""
+        keys = tuple(record)
+        layout = self._layouts.get(keys) or self._layout(keys)
+        take: Any = record.pop
+        id, title = take(layout.id, None), take(layout.title, None)
+        text, language = take(layout.text, None), take(layout.language, None)
+        if layout.nested:
+            id, title, text, language = self._dig(record, layout, [id, title, text, language])
+        if type(title) is not str and title is not None:
+            title = self._string(title, "title")
+        if type(text) is not str:
+            text = self._other_text(text, title, keys, layout)
+        if type(id) is not str or not id:
+            id = _identifier(id, record, layout.id) or f"{self._name}#{position}"
+        if language is not None:
+            code = language_code(language) if type(language) is str else None
+            if code is None and language and layout.language:
+                record[layout.language] = language
+            language = code
+        source = self._name
+        if layout.own and type(record["source"]) is str and isinstance(record["meta"], dict | None):
+            source, record = record["source"] or source, record["meta"] or {}
+        if layout.labelled:
+            labels.normalise(record, text, required=self._role == "labelled")
+        elif self._role == "catalogue" and not title:
+            raise BadRecord("no title", _found(keys, "title"))
+        return Document(id, title, text, language or self._language, source, record or None)
+
+    def _layout(self, keys: tuple[str, ...]) -> _Layout:
+        chosen: dict[str, str | None] = {}
+        free = [key for key in keys if key != "titles"]
+        for part, name in self._named.items():
+            chosen[part] = field_names.find(keys, name)
+        free = [key for key in free if key not in chosen.values()]
+        for part in field_names.PARTS:
+            if part not in chosen:
+                chosen[part] = next(iter(field_names.candidates(free, part)), None)
+        self._source.note_fields(**{part: key for part, key in chosen.items() if key is not None})
+        wanted = [*self._named, "title" if self._role == "catalogue" else "text"]
+        layout = _Layout(
+            **chosen,
+            own=set(keys) == _OWN_KEYS,
+            nested=any(chosen[part] is None for part in wanted),
+            labelled=self._role == "labelled" or (self._role == "text" and labels.may_hold(keys)),
+        )
+        if len(self._layouts) >= _MAX_LAYOUTS:
+            self._layouts.clear()
+        self._layouts[keys] = layout
+        return layout
+
+    def _dig(self, record: dict[str, Any], layout: _Layout, values: list[Any]) -> list[Any]:
+        """Follows dotted paths, and looks inside a wrapper such as `_source` or `data`."""
+        wrapper = None if layout.text or "text" in self._named else _wrapper(record)
+        for index, part in enumerate(field_names.PARTS):
+            if getattr(layout, part) is not None:
+                continue
+            if part in self._named:
+                path = self._named[part].split(".")
+            elif wrapper and (inner := field_names.candidates(record[wrapper], part)):
+                path = [wrapper, inner[0]]
+            else:
+                continue
+            values[index] = _take(record, path)
+            if values[index] is not None:
+                self._source.note_fields(**{part: ".".join(path)})
+        if wrapper and not record[wrapper]:
+            del record[wrapper]
+        return values
+
+    def _other_text(self, text: Any, title: str | None, keys: tuple[str, ...], layout: _Layout) -> str:
+        if text is not None:
+            return self._string(text, "text")
+        if title or self._role == "catalogue":
+            return ""
+        if layout.text is not None:
+            raise BadRecord("no text", f"the field {layout.text!r} is null")
+        raise BadRecord("no text field", _found(keys, "text"))
+
+    def _string(self, value: Any, part: str) -> str:
+        if part == "title" and type(value) in (int, float):  # 1984
+            return str(value)
+        if isinstance(value, list) and all(isinstance(item, str) for item in value):
+            self._source.log.extracted |= part == "text"
+            return ("\n" if part == "text" else " ").join(value)
+        if isinstance(value, dict):
+            inner = field_names.candidates(value, part) or field_names.candidates(value, "text")
+            key = next(iter(inner or [k for k in ("rendered", "value", "main") if k in value]), None)
+            if key and isinstance(value[key], str):
+                return str(value[key])
+        kind = {dict: "an object", list: "a list", bool: "true or false"}.get(type(value), "a number")
+        raise BadRecord(f"{part} is not a string", f"it is {kind}; --{part}-field takes a dotted path")
+
+
+def _found(keys: tuple[str, ...], part: str) -> str:
+    return f"the fields are {field_names.listing(keys) or 'none'}; pass --{part}-field to name the {part}"
+
+
+def _identifier(value: Any, record: dict[str, Any], key: str | None) -> str | None:
+    if type(value) is float and value.is_integer():  # A column of whole numbers with a gap in it.
+        return str(int(value))
+    if type(value) in (int, float):
+        return str(value)
+    if isinstance(value, dict) and isinstance(value.get("$oid"), str):
+        return str(value["$oid"])
+    if key and value not in (None, ""):
+        record[key] = value
+    return None
+
+
+def _wrapper(record: dict[str, Any]) -> str | None:
+    inner = (key for key, value in record.items() if isinstance(value, dict))
+    return next((key for key in inner if field_names.candidates(record[key], "text")), None)
+
+
+def _take(value: Any, path: list[str]) -> Any:
+    """The value at `path`, which is removed if it is an object's."""
+    for depth, step in enumerate(path, 1):
+        if isinstance(value, list) and step.isdecimal() and int(step) < len(value):
+            value = value[int(step)]
+        elif isinstance(value, dict) and (key := field_names.find(value, step)) is not None:
+            value = value.pop(key) if depth == len(path) else value[key]
+        else:
+            return None
+    return value

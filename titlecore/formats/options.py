@@ -1,0 +1,66 @@
+"""How to read inputs. This module is imported for `--help`, so it loads nothing heavy."""
+
+from __future__ import annotations
+
+import codecs
+from dataclasses import dataclass, field
+from typing import Any
+
+from titlecore.errors import UsageError
+
+# Each format's module in this package, which has `read(source: Source) -> Iterator[Document]`.
+FORMATS = {
+    "avro": "avro",
+    "bio": "bio",
+    "csv": "delimited",
+    "feed": "feeds",
+    "html": "webpage",
+    "json": "json_values",
+    "jsonl": "json_lines",
+    "list": "title_list",
+    "marc": "marc",
+    "marcxml": "marcxml",
+    "markdown": "plain_text",
+    "mediawiki": "mediawiki",
+    "parquet": "parquet",
+    "sgml": "sgml",
+    "text": "plain_text",
+    "tsv": "delimited",
+    "warc": "warc",
+    "xlsx": "xlsx",
+    "xml": "xml_records",
+}
+
+
+def _option(metavar: str, help: str, default: Any = None) -> Any:
+    return field(default=default, metadata={"help": help, "metavar": metavar})
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """Overrides. Whatever is left as None is decided for each file from its content."""
+
+    format: str | None = _option("NAME", f"read every input as this format: {', '.join(FORMATS)}")
+    encoding: str | None = _option("NAME", "the inputs' character encoding, such as gb18030 or big5")
+    id_field: str | None = _option("FIELD", "the field or column that holds the id")
+    title_field: str | None = _option("FIELD", "the field or column that holds the title")
+    text_field: str | None = _option(
+        "FIELD", "the field that holds the text: a name, a dotted path, or a column's number from 1"
+    )
+    language_field: str | None = _option("FIELD", "the field or column that holds the language")
+    language: str | None = _option("CODE", "the language of documents that state none (default: by script)")
+    max_record_bytes: int = _option("BYTES", "reject larger records (default: 16 MiB)", 16 << 20)
+
+    def __post_init__(self) -> None:
+        if self.format is not None and self.format not in FORMATS:
+            raise UsageError(f"unknown format {self.format!r}; the formats are {', '.join(FORMATS)}")
+        if self.encoding is not None:
+            try:
+                "a".encode(self.encoding)  # Refuses codecs such as base64, which are no character sets.
+                codecs.getincrementaldecoder(self.encoding)("replace").decode(b"a")
+            except (LookupError, ValueError):
+                raise UsageError(
+                    f"unknown encoding {self.encoding!r}; usual ones are utf-8, utf-16, gb18030 and big5"
+                ) from None
+        if self.max_record_bytes < 1:
+            raise UsageError(f"--max-record-bytes must be at least 1, not {self.max_record_bytes}")

@@ -1,0 +1,197 @@
+"""Reads any supported file, or a byte range of one, as documents."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import importlib
+import itertools
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+
+from titlecore.errors import UsageError
+from titlecore.formats import detection, field_names, json_lines
+from titlecore.formats.compression import Allowance, compression_of, decompressed
+from titlecore.formats.faults import BadFile, ExpandsTooMuch, Fault, NeedsOption, OutsideError, Truncated
+from titlecore.formats.options import FORMATS, ReadOptions
+from titlecore.formats.source import ReadLog, Source, printable
+from titlecore.formats.streams import StoredFile, Stream
+from titlecore.records import Document, Reject
+from titlecore.storage import LOCAL, FileSystem
+
+__all__ = ["Piece", "ReadLog", "check", "is_splittable", "read"]
+
+ROLES = ("text", "catalogue", "labelled")
+MAX_LAYERS = 6
+_DEFAULTS = ReadOptions()
+_CHECKED_RECORDS = 100
+_FORMATS_WITH_FIELDS = ("jsonl", "json", "avro", "parquet", "csv", "tsv", "xlsx", "xml", "sgml")
+_WRONG_CALL = {"ambiguous table", "missing column", "unknown encoding", "newer format", "no records found"}
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A byte range of the stored file; `end` None is its end.
+
+    A record belongs to the piece in which it starts, so any cut gives each record once. A file that cannot be
+    split belongs whole to the piece that holds its first byte.
+    """
+
+    path: str
+    start: int = 0
+    end: int | None = None
+
+
+def read(
+    piece: Piece | str,
+    options: ReadOptions = _DEFAULTS,
+    log: ReadLog | None = None,
+    *,
+    role: str = "text",
+    files: FileSystem = LOCAL,
+) -> Iterator[Document]:
+    """The piece's documents. Bad content never raises: it goes to `log`. The storage's `OSError` passes.
+
+    With the role `catalogue`, a record needs a title and a plain file is one title a line. With `labelled`, it
+    needs spans, which are checked and put in `meta["titles"]` and `meta["neutral"]`.
+    """
+    piece = piece if isinstance(piece, Piece) else Piece(str(piece))
+    with _opened(piece.path, options, log or ReadLog(), role, files) as source:
+        size = source.stream.stored.size if source.stream.stored else 0
+        if size and piece.end is not None and piece.end <= piece.start:
+            return
+        if _splittable(source) if piece.start or piece.end is not None else False:
+            source.start, source.end = piece.start, piece.end
+        elif piece.start:
+            return
+        yield from _documents(source, 0)
+
+
+def is_splittable(
+    path: str, options: ReadOptions = _DEFAULTS, *, role: str = "text", files: FileSystem = LOCAL
+) -> bool:
+    """True for uncompressed JSON Lines in UTF-8, Avro and Parquet. Reads only the file's head."""
+    with _opened(path, options, ReadLog(), role, files) as source:
+        return _splittable(source)
+
+
+def check(
+    path: str, options: ReadOptions = _DEFAULTS, *, role: str = "text", files: FileSystem = LOCAL
+) -> None:
+    """Raises `UsageError` if the first records show that the file needs a flag. Damage is left to `read`."""
+    rejects: list[Reject] = []
+
+    class Enough(BaseException):
+        pass
+
+    def collect(reject: Reject) -> None:
+        rejects.append(reject)
+        if len(rejects) >= 10 * _CHECKED_RECORDS:
+            raise Enough
+
+    log = ReadLog(collect)
+    documents: list[Document] = []
+    reader = read(path, options, log, role=role, files=files)
+    assert isinstance(reader, Generator)
+    with contextlib.closing(reader), contextlib.suppress(Enough):
+        for document in itertools.islice(reader, _CHECKED_RECORDS):
+            documents.append(document)
+            if log.format not in _FORMATS_WITH_FIELDS:
+                break
+    if problem := _problem(documents, rejects, log, options, role):
+        raise UsageError(f"{printable(path)}: {problem}")
+
+
+def _problem(
+    documents: list[Document], rejects: list[Reject], log: ReadLog, options: ReadOptions, role: str
+) -> str | None:
+    if not documents:
+        wrong = {*_WRONG_CALL, "no text field", "no title", "no labels", "text is not a string"}
+        return next((f"{each.reason}: {each.detail}" for each in rejects if each.reason in wrong), None)
+    if log.format not in _FORMATS_WITH_FIELDS:
+        return None
+    others = dict.fromkeys(key for document in documents for key in document.meta or ())
+    found = f"the fields are {field_names.listing([*log.fields.values(), *others])}"
+    for part, name in field_names.named(options).items():
+        if part not in log.fields and (role != "catalogue" or part == "title"):
+            return f"no early record has the field {name!r} that --{part}-field names; {found}"
+    if role == "text" and "text" not in log.fields and not options.title_field:
+        for key in others:
+            values = [(document.meta or {}).get(key) for document in documents]
+            if 2 * sum(map(field_names.is_prose, values)) > len(values):
+                return (
+                    f"no text field: {found}; pass --text-field {key!r} if that is the text, "
+                    f"or --title-field {log.fields.get('title', 'title')!r} to read the titles alone"
+                )
+    return None
+
+
+@contextlib.contextmanager
+def _opened(path: str, options: ReadOptions, log: ReadLog, role: str, files: FileSystem) -> Iterator[Source]:
+    if role not in ROLES:
+        raise UsageError(f"unknown role {role!r}; the roles are {', '.join(ROLES)}")
+    try:
+        with files.open(path) as file:
+            stored = StoredFile(file)
+            allowance = Allowance(stored.size, options.max_record_bytes)
+            yield Source(Stream.of(stored), printable(str(path)), options, log, role, allowance)
+    except OutsideError as failure:
+        raise failure.error from None
+
+
+def _splittable(source: Source) -> bool:
+    head = source.stream.head
+    if not head or compression_of(head) or detection.binary_format(head) in ("zip", "tar"):
+        return False
+    try:
+        name = detection.detect(source)
+    except Fault:
+        return False
+    return name in ("avro", "parquet") or (name == "jsonl" and json_lines.is_plain(source))
+
+
+@functools.cache
+def _reader(name: str) -> Callable[[Source], Iterator[Document]]:
+    reader: Callable[[Source], Iterator[Document]]
+    reader = importlib.import_module(f"titlecore.formats.{FORMATS[name]}").read
+    return reader
+
+
+def _documents(source: Source, layers: int) -> Iterator[Document]:
+    """Reads one file or member, and turns whatever stops it into one reject."""
+    try:
+        while kind := compression_of(source.stream.head):
+            layers = _deeper(layers)
+            source = source.inner(Stream(decompressed(source.stream, kind, source.allowance)))
+        container = detection.binary_format(source.stream.head)
+        if container in ("zip", "tar"):
+            from titlecore.formats import archives
+
+            yield from archives.read(source, container, functools.partial(_documents, layers=_deeper(layers)))
+        elif source.stream.is_short and not source.stream.head.removeprefix(b"\xef\xbb\xbf").strip():
+            if source.stream.fault:
+                raise source.stream.fault
+            source.skip("empty file")
+        else:
+            source.format = detection.detect(source)
+            source.log.format = source.log.format or source.format
+            yield from _reader(source.format)(source)
+    except ImportError:
+        raise
+    except Exception as error:  # Parsers raise errors of every type for bad content.
+        fault = (
+            error if isinstance(error, Fault) else BadFile("damaged file", f"{type(error).__name__}: {error}")
+        )
+        if not isinstance(fault, NeedsOption) or source.stream.is_short:
+            fault = source.stream.fault or fault
+        if isinstance(fault, ExpandsTooMuch) and source.is_member:
+            raise fault from None
+        source.log.truncated |= isinstance(fault, Truncated | ExpandsTooMuch)
+        if not source.start:
+            source.reject("file", fault, b"" if isinstance(fault, Truncated) else source.stream.head[:256])
+
+
+def _deeper(layers: int) -> int:
+    if layers >= MAX_LAYERS:
+        raise BadFile("nested too deeply", f"over {MAX_LAYERS} layers of archives and compression")
+    return layers + 1

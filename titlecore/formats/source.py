@@ -1,0 +1,205 @@
+"""What a format's reader is given: one decompressed file or archive member, and the log to account in."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from titlecore.formats import charsets
+from titlecore.formats.compression import SUFFIX, Allowance
+from titlecore.formats.faults import BadFile, BadRecord, Fault, OutsideError, too_large
+from titlecore.formats.languages import language_code
+from titlecore.formats.options import ReadOptions
+from titlecore.formats.streams import Stream, blocks, split
+from titlecore.records import Document, Reject
+
+REJECT_BYTES = 4096
+_DETAIL_CHARACTERS = 1000
+
+
+class ReadLog:
+    """What reading found. Every record is a document, or is counted here as rejected or skipped.
+
+    For an archive, `format`, `encoding` and `fields` are those of the first member that has them.
+    """
+
+    def __init__(self, on_reject: Callable[[Reject], None] | None = None) -> None:
+        self.on_reject = on_reject
+        self.rejected: Counter[str] = Counter()
+        self.skipped: Counter[str] = Counter()
+        self.format: str | None = None
+        self.encoding: str | None = None
+        self.fields: dict[str, str] = {}
+        self.extracted = False
+        self.truncated = False
+
+
+def printable(text: str) -> str:
+    """Spells out lone surrogates, which a file's name or a parser's message may hold."""
+    return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
+
+
+class Source:
+    """`name` is the path, then `!member` for each archive entered. `start` and `end` bound a piece."""
+
+    def __init__(
+        self, stream: Stream, name: str, options: ReadOptions, log: ReadLog, role: str, allowance: Allowance
+    ) -> None:
+        self.stream = stream
+        self.name = name
+        self.options = options
+        self.log = log
+        self.role = role
+        self.allowance = allowance
+        self.limit = options.max_record_bytes
+        self.language = (language_code(options.language) or options.language) if options.language else None
+        self.format = ""
+        self.is_member = False
+        self.start = 0
+        self.end: int | None = None
+
+    def inner(self, stream: Stream, member: str | None = None) -> Source:
+        name = f"{self.name}!{printable(member)}" if member else self.name
+        inner = Source(stream, name, self.options, self.log, self.role, self.allowance)
+        inner.is_member = self.is_member or member is not None
+        return inner
+
+    @property
+    def suffix(self) -> str:
+        """The name's ending in lower case, without the dot or that of a compression."""
+        name = SUFFIX.sub("", self.name).rpartition("/")[2]
+        return name.rpartition(".")[2].lower() if "." in name else ""
+
+    @functools.cached_property
+    def encoding(self) -> str | None:
+        head = self.stream.head
+        return charsets.choose(head, self.options.encoding, charsets.declared_in(head))
+
+    @functools.cached_property
+    def head_text(self) -> str:
+        return charsets.decode(self.stream.head, self.encoding or "utf-8")
+
+    def note_encoding(self, encoding: str) -> None:
+        """Records may differ in encoding; the log then lists each."""
+        noted = self.log.encoding
+        if noted is None or encoding not in noted.split(", "):
+            self.log.encoding = f"{noted}, {encoding}" if noted else encoding
+
+    def note_fields(self, **fields: str) -> None:
+        for role, name in fields.items():
+            self.log.fields.setdefault(role, printable(name))
+
+    def text(self) -> Iterator[str]:
+        """The content in decoded blocks. Bytes that cannot be decoded are lone surrogates."""
+        if self.encoding is None:
+            raise charsets.unknown_encoding()
+        decoder = charsets.Decoder(self.stream, self.encoding, forced=self.options.encoding is not None)
+        try:
+            yield from decoder
+        finally:
+            self.note_encoding(decoder.encoding)
+
+    def utf8(self) -> Stream:
+        """The content as UTF-8 with LF line ends. Bytes that could not be decoded stay invalid."""
+
+        def chunks() -> Iterator[bytes]:
+            after_return = False
+            for text in self.text():
+                if text:
+                    lines = text.removeprefix("\n") if after_return else text
+                    after_return = text.endswith("\r")
+                    yield lines.replace("\r\n", "\n").replace("\r", "\n").encode("utf-8", "surrogatepass")
+
+        return Stream(chunks())
+
+    def records(self, stream: Stream, separator: bytes) -> Iterator[tuple[int, bytes]]:
+        """The (offset, bytes) of the piece's records. Those over the size limit are rejected."""
+        return split(stream, separator, self.limit, self.reject_too_large, self.start, self.end)
+
+    def whole(self) -> bytes:
+        """The content of a file that is one record."""
+        parts: list[bytes] = []
+        size = 0
+        while block := self.stream.read():
+            parts.append(block)
+            size += len(block)
+            if size > self.limit:
+                raise BadFile(*too_large(self.limit))
+        return b"".join(parts)
+
+    def decode(self, data: bytes, declared: str | None = None) -> str:
+        """Decodes one record by its own bytes."""
+        encoding = charsets.choose(data, self.options.encoding, declared)
+        if encoding is None:
+            unknown = charsets.unknown_encoding()
+            raise BadRecord(unknown.reason, unknown.detail)
+        self.note_encoding(encoding)
+        return charsets.decode(data, encoding)
+
+    @contextlib.contextmanager
+    def seekable(self) -> Iterator[Any]:
+        """The content as a file with random access: the stored one, or else a temporary copy."""
+        if self.stream.stored:
+            self.stream.stored.seek(0)
+            yield self.stream.stored
+            return
+        with tempfile.SpooledTemporaryFile(8 << 20) as copy:
+            for block in blocks(self.stream):
+                try:
+                    copy.write(block)
+                except OSError as error:
+                    raise OutsideError(error) from error
+            copy.seek(0)
+            yield copy
+
+    def document(
+        self,
+        position: object,
+        title: str | None,
+        text: str,
+        *,
+        id: str | None = None,
+        language: str | None = None,
+        meta: dict[str, Any] | None = None,
+    ) -> Document:
+        """A checked document, for formats with fixed fields. Empty values are left out of `meta`."""
+        meta = {key: value for key, value in (meta or {}).items() if value not in (None, "")}
+        if self.role == "labelled" and "titles" not in meta:
+            raise BadRecord("no labels", f"{self.format} files hold no title spans")
+        if self.role == "catalogue" and not title:
+            raise BadRecord("no title")
+        for value in (id, title, text, *meta.values()):
+            if isinstance(value, str) and charsets.UNDECODED.search(value):
+                raise undecodable()
+        language = (language and language_code(language)) or self.language
+        return Document(
+            id or f"{self.name}#{position}", title or None, text, language, self.name, meta or None
+        )
+
+    def reject(self, position: object, fault: Fault, record: bytes | str = b"") -> None:
+        self.log.rejected[fault.reason] += 1
+        if self.log.on_reject:
+            start = record[:REJECT_BYTES]
+            data = start.encode("utf-8", "backslashreplace") if isinstance(start, str) else start
+            detail = printable(fault.detail[:_DETAIL_CHARACTERS])
+            reject = Reject(self.name, printable(str(position)), fault.reason, detail, data[:REJECT_BYTES])
+            try:
+                self.log.on_reject(reject)
+            except Exception as error:
+                raise OutsideError(error) from error
+
+    def reject_too_large(self, position: object, record: bytes | str = b"") -> None:
+        self.reject(position, BadRecord(*too_large(self.limit)), record)
+
+    def skip(self, reason: str) -> None:
+        self.log.skipped[reason] += 1
+
+
+def undecodable() -> BadRecord:
+    return BadRecord(
+        "bad encoding", "undecodable bytes or a lone surrogate; --encoding names another encoding"
+    )

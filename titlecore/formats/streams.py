@@ -1,0 +1,168 @@
+"""Byte streams that can be looked into before they are read, and cut into records in bounded memory."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Callable, Iterator
+from typing import Any, BinaryIO
+
+from titlecore.formats.faults import BadFile, OutsideError
+
+HEAD_BYTES = 1 << 16
+BLOCK_BYTES = 1 << 18
+
+
+class StoredFile(io.RawIOBase):
+    """A file in storage. Its errors are marked, since parsers raise `OSError` for bad content too."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.size = self.seek(0, io.SEEK_END)
+        self.seek(0)
+
+    def read(self, size: int | None = -1) -> bytes:
+        left = max(0, self.size - self._position)
+        try:
+            data = self._file.read(left if size is None or size < 0 else min(size, left)) if left else b""
+        except OSError as error:
+            raise OutsideError(error) from error
+        self._position += len(data)
+        return data
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if whence == io.SEEK_CUR:
+            offset += self._position
+        elif whence == io.SEEK_END and offset:
+            offset += self.size
+        elif whence == io.SEEK_END:
+            return self._move(0, io.SEEK_END)
+        if offset < 0 or offset > self.__dict__.get("size", offset):
+            raise OSError("an offset lies outside the file")  # The content's fault, so not marked.
+        return self._move(offset, io.SEEK_SET)
+
+    def _move(self, offset: int, whence: int) -> int:
+        try:
+            self._file.seek(offset, whence)
+            self._position: int = self._file.tell()
+        except OSError as error:
+            raise OutsideError(error) from error
+        return self._position
+
+    def tell(self) -> int:
+        return self._position
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+
+class Stream:
+    """Reads forward. Bytes that precede a fault are handed over first, and the next read raises it."""
+
+    def __init__(self, chunks: Iterator[bytes], stored: StoredFile | None = None) -> None:
+        self.stored = stored  # Set only where the stream's bytes are the stored file's own.
+        self._chunks = chunks
+        self._buffer = b""
+        self._used = 0
+        self._position = 0
+        self.fault: BadFile | None = None
+        self._fill(HEAD_BYTES)
+        self.head = self._buffer[:HEAD_BYTES]
+        self.is_short = len(self.head) < HEAD_BYTES  # Then `head` is all there is.
+
+    @classmethod
+    def of(cls, file: Any) -> Stream:
+        return cls(blocks(file), file if isinstance(file, StoredFile) else None)
+
+    def _fill(self, size: int) -> None:
+        parts = [self._buffer[self._used :]] if self._used < len(self._buffer) else []
+        size -= len(self._buffer) - self._used
+        try:
+            while size > 0 and (chunk := next(self._chunks, None)) is not None:
+                parts.append(chunk)
+                size -= len(chunk)
+        except BadFile as fault:
+            self.fault = fault
+        self._buffer, self._used = b"".join(parts), 0
+
+    def read(self, size: int = BLOCK_BYTES) -> bytes:
+        if len(self._buffer) - self._used < size:
+            self._fill(size)
+        data = self._buffer[self._used : self._used + size]
+        if size and not data and self.fault:
+            raise self.fault
+        self._used += len(data)
+        self._position += len(data)
+        return data
+
+    def tell(self) -> int:
+        return self._position
+
+    def jump(self, offset: int) -> None:
+        """Moves within a stored file."""
+        assert self.stored is not None
+        self._position = self.stored.seek(min(offset, self.stored.size))
+        self._chunks, self._buffer, self._used = blocks(self.stored), b"", 0
+
+
+def blocks(file: Any) -> Iterator[bytes]:
+    """The first block is small, since a glance at the head is often all that is wanted."""
+    size = HEAD_BYTES
+    while block := file.read(size):
+        yield block
+        size = BLOCK_BYTES
+
+
+def split(
+    stream: Stream,
+    separator: bytes,
+    limit: int,
+    on_too_large: Callable[[int, bytes], None],
+    start: int = 0,
+    end: int | None = None,
+) -> Iterator[tuple[int, bytes]]:
+    """The (offset, bytes) of each non-empty record that starts in [start, end), less its separator.
+
+    A record over `limit` is passed over unbuffered, and `on_too_large` gets its offset and first bytes.
+    """
+    width = len(separator)
+    stop = 1 << 63 if end is None else end
+    if start:
+        # What lies before the first separator from here starts before `start`, and so is dropped below.
+        stream.jump(max(0, start - width))
+    offset = stream.tell()
+    pending = b""
+    dropped = 0  # How much of the record at `offset` is no longer in `pending`.
+    while block := stream.read(max(BLOCK_BYTES, len(pending) // 2)):
+        if not pending and not dropped and width == 1 and not block.strip(separator):
+            offset += len(block)
+            continue
+        records = (pending + block).split(separator)
+        pending = records.pop()
+        if dropped and records:
+            offset += dropped + len(records.pop(0)) + width
+            dropped = 0
+        for record in records:
+            if offset >= stop:
+                return
+            size = len(record)
+            if size and offset >= start:
+                if size <= limit:
+                    yield offset, record
+                else:
+                    on_too_large(offset, record)
+            offset += size + width
+        if offset >= stop or (offset < start and stream.tell() >= stop):
+            return
+        if len(pending) > width and (dropped or offset < start or len(pending) > limit + width):
+            if not dropped and offset >= start:
+                on_too_large(offset, pending)
+            dropped += len(pending) - width
+            pending = pending[-width:]
+    if pending and not dropped and start <= offset < stop:
+        if len(pending) <= limit:
+            yield offset, pending
+        else:
+            on_too_large(offset, pending)
