@@ -1,0 +1,146 @@
+"""`--runner flink` and `--runner spark`: pipelines submitted through Beam's Job API."""
+
+from __future__ import annotations
+
+import contextlib
+import pickle
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import apache_beam as beam
+import grpc
+from apache_beam.options.pipeline_options import PipelineOptions, PortableOptions
+from apache_beam.runners.portability.portable_runner import PortableRunner
+from apache_beam.runners.runner import PipelineState
+
+from pipelines.runners import failures
+from pipelines.runners.job_server import JobServer, is_embedded
+from pipelines.runners.options import RunnerOptions
+from pipelines.runners.worker_pool import WorkerPoolServer
+from titlecore.errors import TitlecoreError, UsageError
+from titlecore.storage import is_url
+
+_CONNECT_SECONDS = 30
+_CANCEL_SECONDS = 5
+
+
+def _flags(options: RunnerOptions) -> list[str]:
+    """Our defaults come first, so that the user's options win."""
+    if options.runner == "flink":
+        width = f"--parallelism={options.slots}"
+    else:
+        width = f"--spark_master_url=local[{options.slots}]"
+    return [
+        width,
+        f"--sdk_worker_parallelism={options.slots}",  # The most workers on one node; they start on demand.
+        "--environment_cache_millis=60000",  # Keeps a worker, and its model, from one stage to the next.
+        "--experiments=disable_logging_submission_environment",  # Spares a `pip freeze` for each pipeline.
+        *options.beam_args,
+    ]
+
+
+class PortableEngine:
+    def __init__(self, options: RunnerOptions, paths: Sequence[str], new_log: Callable[[str], str]) -> None:
+        self._runner, self._new_log = options.runner, new_log
+        self._beam_options = PipelineOptions(_flags(options))
+        self._portable = self._beam_options.view_as(PortableOptions)
+        self._environment = (self._portable.environment_type or "").upper()
+        if not self._environment and not is_embedded(options.runner, self._beam_options):
+            raise UsageError(
+                "a cluster needs to be told where its Python workers run: after `--`, pass "
+                "--environment_type=EXTERNAL --environment_config=localhost:50000, or another environment"
+            )
+        local = [path for path in paths if not is_url(path)]
+        if self._environment == "DOCKER" and local:
+            raise UsageError(
+                f"{local[0]}: workers in containers cannot reach a local path; use a URL such as s3://, "
+                "or another --environment_type"
+            )
+        self._job_server = None if self._portable.job_endpoint else JobServer(options, self._beam_options)
+        self._pool: WorkerPoolServer | None = None
+        self._started = False
+
+    def start(self, items: int) -> None:
+        if self._started:
+            return
+        self._started = True
+        if self._job_server:
+            self._portable.job_endpoint = self._job_server.start(self._new_log(self._runner))
+        endpoint = self._portable.job_endpoint
+        with grpc.insecure_channel(endpoint) as channel:
+            patience = min(_CONNECT_SECONDS, self._portable.job_server_timeout)
+            try:
+                grpc.channel_ready_future(channel).result(timeout=patience)
+            except grpc.FutureTimeoutError:
+                raise TitlecoreError(f"no job server answered at {endpoint} within {patience} s") from None
+        if self._environment in ("", "LOOPBACK"):
+            self._pool = WorkerPoolServer(self._new_log("workers"))
+            self._portable.environment_type = "EXTERNAL"
+            self._portable.environment_config = self._pool.address
+
+    def run(self, items: Sequence[Any], weights: Sequence[int], build: Callable[[Any], object]) -> None:
+        self.start(len(items))
+        self._check()
+        pipeline = beam.Pipeline(PortableRunner(), self._beam_options)
+        # The engines deal a reshuffle out in turn, so sorted items give slots about equal weights.
+        order = sorted(range(len(items)), key=lambda position: -weights[position])
+        build(
+            pipeline
+            | "Plan" >> beam.Create([pickle.dumps(items[each]) for each in order], reshuffle=False)
+            | "Deal" >> beam.Reshuffle()
+            | "Items" >> beam.Map(_unpack).with_output_types(Any)
+        )
+        try:
+            self._wait(pipeline.run())
+        except grpc.RpcError as error:
+            time.sleep(0.5)  # A dying JVM closes its sockets first.
+            self._check()
+            raise TitlecoreError(
+                f"the job server at {self._portable.job_endpoint}: {error.details()}"
+            ) from None
+        if self._pool:
+            self._pool.stop_workers()
+
+    def _wait(self, job: Any) -> None:
+        """Polls, since an engine may wait for ever on a worker that has died."""
+        try:
+            while not PipelineState.is_terminal(state := job.state):
+                self._check()
+                time.sleep(0.1)
+        except BaseException:
+            _cancel(job)
+            raise
+        if state != PipelineState.DONE:
+            try:
+                job.wait_until_finish()
+            except RuntimeError as error:
+                raise failures.from_report(str(error)) from None
+            raise TitlecoreError(f"the job ended in state {state}")
+
+    def _check(self) -> None:
+        for part in (self._job_server, self._pool):
+            if part:
+                part.check()
+
+    def close(self) -> None:
+        for part in (self._pool, self._job_server):
+            if part:
+                part.close()
+
+
+def _unpack(item: bytes) -> Any:
+    return pickle.loads(item)
+
+
+def _cancel(job: Any) -> None:
+    """A cluster would otherwise carry on writing. The request has no time limit of its own."""
+
+    def ask() -> None:
+        with contextlib.suppress(grpc.RpcError):
+            job.cancel()
+
+    request = threading.Thread(target=ask, daemon=True)
+    request.start()
+    request.join(_CANCEL_SECONDS)
