@@ -7,6 +7,7 @@ import errno
 import fnmatch
 import functools
 import hashlib
+import importlib.util
 import io
 import os
 import re
@@ -168,8 +169,6 @@ def _naming(path: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if isinstance(error, OSError) and error.filename:
-            raise
         causes = getattr(error, "exception_details", None) or {path: error}  # As in a BeamIOError.
         cause = next(iter(causes.values()))
         number = getattr(cause, "errno", None) or _STATUS_ERRNO.get(_http_status(cause) or 0, errno.EIO)
@@ -179,7 +178,6 @@ def _naming(path: str) -> Iterator[None]:
 @functools.lru_cache(maxsize=16)
 def _connect(scheme: str, flags: tuple[str, ...], process: int) -> _Store:
     """One client for each process: a forked worker must not share its parent's connections."""
-    from apache_beam.io.aws import s3io
     from apache_beam.io.filesystem import FileSystem as BeamSystem
     from apache_beam.options.pipeline_options import PipelineOptions
 
@@ -188,11 +186,13 @@ def _connect(scheme: str, flags: tuple[str, ...], process: int) -> _Store:
     if scheme not in systems and scheme not in _EXTRAS:
         known = ", ".join(f"{name}://" for name in _EXTRAS)
         raise OSError(errno.EPROTONOSUPPORT, f"no file system reads {scheme}:// (known: {known})")
-    if scheme not in systems or (scheme == "s3" and not s3io.BOTO3_INSTALLED):
+    if scheme not in systems or (scheme == "s3" and not importlib.util.find_spec("boto3")):
         raise OSError(errno.EPROTONOSUPPORT, missing)
     options = PipelineOptions(list(flags))
     if scheme == "s3":
-        return _S3Store(s3io.S3IO(options=options).client.client)
+        from apache_beam.io.aws.clients.s3 import boto3_client
+
+        return _S3Store(boto3_client.Client(options).client)
     try:
         return _Store(systems[scheme](options))
     except ImportError:
@@ -205,17 +205,15 @@ class _Store:
     def __init__(self, client: Any) -> None:
         self._client = client
 
-    def read(self, path: str, offset: int, length: int) -> bytes:
-        with self.stream(path) as stream:
+    def read(self, path: str, offset: int, length: int, stamp: str | None = None) -> bytes:
+        """A store that can tell returns nothing when the file no longer has `stamp`."""
+        with self._client.open(path, compression_type="uncompressed") as stream:
             stream.seek(offset)
             # Beam's buffer reads 16 MB ahead. The stream below it fetches only what is asked for.
             raw, content = getattr(stream, "raw", stream), bytearray()
             while len(content) < length and (piece := raw.read(length - len(content))):
                 content += piece
             return bytes(content)
-
-    def stream(self, path: str) -> Any:
-        return self._client.open(path, compression_type="uncompressed")
 
     def upload(self, source: BinaryIO, path: str) -> None:
         # An object appears only when it is complete, but a file in a real folder appears at once.
@@ -277,14 +275,16 @@ class _S3Store(_Store):
         bucket, _, key = path.removeprefix("s3://").partition("/")
         return {"Bucket": bucket, "Key": key}
 
-    def read(self, path: str, offset: int, length: int) -> bytes:
+    def read(self, path: str, offset: int, length: int, stamp: str | None = None) -> bytes:
         span = f"bytes={offset}-{offset + length - 1}"
         try:
-            return self._client.get_object(**self._address(path), Range=span)["Body"].read()
+            found = self._client.get_object(**self._address(path), Range=span)
         except Exception as error:
             if _http_status(error) == 416:  # The range starts past the end.
                 return b""
             raise
+        with contextlib.closing(found["Body"]) as body:
+            return body.read() if stamp in (None, found["ETag"].strip('"')) else b""
 
     def upload(self, source: BinaryIO, path: str) -> None:
         from boto3.s3.transfer import TransferConfig
@@ -343,8 +343,8 @@ class _Reader(io.RawIOBase):
         if length <= 0:
             return b""
         with _naming(self.name):
-            content = self._store.read(self.name, self._position, length)
+            content = self._store.read(self.name, self._position, length, self._file.stamp)
         if len(content) < length:
-            raise OSError(errno.EIO, "the file shrank while it was being read", self.name)
+            raise OSError(errno.EIO, "the file changed while it was being read", self.name)
         self._position += length
         return content

@@ -6,13 +6,15 @@ import argparse
 import difflib
 from typing import NoReturn
 
-from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.options.pipeline_options import PipelineOptions, PortableOptions
+from apache_beam.options.pipeline_options_validator import PipelineOptionsValidator
 
 from pipelines.runners.options import RunnerOptions
 from titlecore.errors import UsageError
 
 # Beam's options that would contradict one of ours, and the flag to use instead.
 _REPLACED = {"runner": "--runner", "direct_num_workers": "--workers", "direct_running_mode": "--workers"}
+_ENVIRONMENTS = ("LOOPBACK", "EXTERNAL", "PROCESS", "DOCKER")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -34,7 +36,16 @@ def check(options: RunnerOptions) -> None:
             raise UsageError(f"use {flag} before `--`, in place of Beam's --{name}")
     if given.streaming:
         raise UsageError("Beam's --streaming does not apply: these are batch jobs")
+    for name in ("flink_submit_uber_jar", "spark_submit_uber_jar", "output_executable_path"):
+        if getattr(given, name):
+            raise UsageError(f"Beam's --{name} is not supported: jobs are submitted through a job server")
+    if given.environment_type not in (None, *_ENVIRONMENTS):
+        known = ", ".join(_ENVIRONMENTS)
+        raise UsageError(f"unknown --environment_type {given.environment_type!r}; choose from {known}")
     if options.runner != "direct":
+        portable = PortableOptions(list(options.beam_args))
+        if problems := portable.validate(PipelineOptionsValidator(portable, None)):
+            raise UsageError(f"Beam options: {problems[0]}")
         return  # A job server has options of its own, which only it knows.
     if given.job_endpoint or given.environment_type:
         raise UsageError("--job_endpoint and --environment_type need --runner flink or --runner spark")

@@ -9,8 +9,10 @@ from titlecore import errors
 from titlecore.errors import TitlecoreError
 
 _STEP = re.compile(r" \[while running '.*'\]")
-# In a traceback: the last line that starts with an exception's name, and its message.
-_RAISED = re.compile(r"(?s).*^(?:RuntimeError: (?=[\w.]+: ))?([A-Za-z_][\w.]*): (.*)", re.MULTILINE)
+# In a traceback: the exception's name and message, which follow the last, indented, frame.
+_RAISED = re.compile(
+    r'(?s).*\n  File "[^\n]*(?:\n +[^\n]*)*\n(?:RuntimeError: (?=[\w.]+(?:: |$)))?([\w.]+):? ?(.*)'
+)
 _ERRNO = re.compile(r"\[Errno -?\d+\] (.*?)(?:: (['\"])(.*)\2)?")
 _OUT_OF_MEMORY = "a worker ran out of memory; try fewer --workers"
 

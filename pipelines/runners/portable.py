@@ -46,7 +46,7 @@ class PortableEngine:
         self._runner, self._new_log = options.runner, new_log
         self._beam_options = PipelineOptions(_flags(options))
         self._portable = self._beam_options.view_as(PortableOptions)
-        self._environment = (self._portable.environment_type or "").upper()
+        self._environment = self._portable.environment_type or ""
         if not self._environment and not is_embedded(options.runner, self._beam_options):
             raise UsageError(
                 "a cluster needs to be told where its Python workers run: after `--`, pass "

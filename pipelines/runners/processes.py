@@ -11,20 +11,23 @@ from collections.abc import Mapping, Sequence
 from typing import IO
 
 import titlecore
-from pipelines.runners import keeper
+from pipelines.runners import keeper, startup
 
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 
 
 def python_command(module: str, *arguments: str, call: str = "main()") -> list[str]:
-    """Runs `module.main()` with this process's import path.
+    """Runs a worker's `module.main()` with this process's import path.
 
     `python -m` would put the current folder first, where a user may have `pipelines/` or `transforms/`.
     """
     here = ("", os.getcwd())
     home = os.path.dirname(os.path.dirname(os.path.abspath(titlecore.__file__)))
     path = [entry for entry in sys.path if entry not in here or entry == home] + [home]
-    program = f"import sys; sys.path[:] = {path!a}; from {module} import main; {call}"
+    program = (
+        f"import sys; sys.path[:] = {path!a}; from {startup.__name__} import import_beam; import_beam(); "
+        f"from {module} import main; {call}"
+    )
     return [sys.executable, "-P", "-c", program, *arguments]
 
 

@@ -1,0 +1,193 @@
+import logging
+import os
+import signal
+import threading
+
+import apache_beam as beam
+import psutil
+import pytest
+from apache_beam.coders import VarIntCoder
+from apache_beam.transforms import userstate
+from apache_beam.transforms.timeutil import TimeDomain
+
+import transforms
+from pipelines.runners.direct import pack_lanes
+from pipelines.runners.options import RunnerOptions
+from pipelines.runners.session import Session
+from tests.pipelines.runners import launcher
+from titlecore.errors import ModelError, TitlecoreError, UsageError
+from titlecore.storage import LOCAL
+
+both_ways = pytest.mark.parametrize("mode", ["fork", "spawn"])
+
+
+@pytest.fixture(scope="module")
+def session():
+    with Session(RunnerOptions(workers=2)) as session:
+        yield session
+
+
+def note_process(folder):
+    return lambda items: items | beam.Map(lambda item: LOCAL.write_json(f"{folder}/{item}", os.getpid()))
+
+
+def notes(folder):
+    return {path.name: LOCAL.read_json(str(path)) for path in folder.iterdir()}
+
+
+def test_lanes_hold_every_item_once_and_are_even():
+    weights = [90, 1, 50, 40, 0, 0, 3, 2]
+    lanes = pack_lanes(weights, 2)
+    assert sorted(sum(lanes, [])) == list(range(8))
+    assert [sum(weights[position] for position in lane) for lane in lanes] == [93, 93]
+    assert [len(lane) for lane in pack_lanes([0] * 6, 3)] == [2, 2, 2]
+
+
+def test_workers_share_the_weight_and_serve_later_runs(session, tmp_path):
+    for run in "ab":
+        session.run("wxyz", note_process(tmp_path / run), weights=[1, 1, 3, 1])
+    first, second = notes(tmp_path / "a"), notes(tmp_path / "b")
+    assert first["w"] == first["x"] == first["z"] != first["y"]
+    assert set(first.values()) == set(second.values())
+    assert os.getpid() not in first.values()
+
+
+@pytest.mark.parametrize(("workers", "items"), [(1, "ab"), (2, "a"), (2, "")])
+def test_one_worker_or_one_item_needs_no_process(workers, items, tmp_path):
+    before = psutil.Process().children()
+    with Session(RunnerOptions(workers=workers)) as session:
+        session.start(len(items))
+        session.run(items, note_process(tmp_path))
+        assert psutil.Process().children() == before
+    assert notes(tmp_path) == dict.fromkeys(items, os.getpid())
+
+
+def test_shuffles_side_inputs_state_timers_and_teardown_cross_the_pipe(session, tmp_path):
+    folder = str(tmp_path)
+
+    class Total(beam.DoFn):
+        BAG = userstate.BagStateSpec("bag", VarIntCoder())
+        END = userstate.TimerSpec("end", TimeDomain.WATERMARK)
+
+        def process(self, pair, bag=beam.DoFn.StateParam(BAG), end=beam.DoFn.TimerParam(END)):  # noqa: B008
+            bag.add(pair[1])
+            end.set(0)
+
+        @userstate.on_timer(END)
+        def finish(self, key=beam.DoFn.KeyParam, bag=beam.DoFn.StateParam(BAG)):  # noqa: B008
+            yield key, sum(bag.read())
+            bag.clear()
+
+        def teardown(self):
+            LOCAL.write_json(f"{folder}/torn down", True)
+
+    def build(items):
+        pairs = items | beam.FlatMap(lambda n: [(k, n) for k in range(3)] * 5000).with_output_types(
+            tuple[int, int]
+        )
+        combined = beam.pvalue.AsDict(pairs | beam.CombinePerKey(sum))
+        totals = pairs | beam.Distinct() | beam.ParDo(Total())
+        totals | beam.MapTuple(lambda k, n, sums: LOCAL.write_json(f"{folder}/{k}", [n, sums[k]]), combined)
+
+    session.run([1, 2, 3, 4], build)
+    assert notes(tmp_path) == {**dict.fromkeys("012", [10, 50_000]), "torn down": True}
+
+
+FAILURES = [
+    (UsageError("a.csv: no such\ncolumn"), UsageError, "a.csv: no such\ncolumn"),
+    (ModelError("m: damaged"), ModelError, "m: damaged"),
+    (
+        OSError(28, "No space left on device", "/out/part"),
+        TitlecoreError,
+        "/out/part: No space left on device",
+    ),
+    (MemoryError(), TitlecoreError, "a worker ran out of memory; try fewer --workers"),
+]
+
+
+@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("raised", "kind", "message"), FAILURES)
+def test_a_failure_keeps_its_cause_and_is_not_retried(
+    workers, raised, kind, message, tmp_path, capfd, caplog
+):
+    attempts = str(tmp_path / "attempts")
+
+    def work(item):
+        if item == 0 and workers == 2:
+            threading.Event().wait()  # The failure must not wait for this worker.
+        with open(attempts, "a") as stream:
+            stream.write("x")
+        raise raised
+
+    with Session(RunnerOptions(workers=workers)) as session, pytest.raises(TitlecoreError) as caught:
+        session.run([0, 1], lambda items: items | beam.Map(work))
+    assert (type(caught.value), str(caught.value)) == (kind, message)
+    assert (tmp_path / "attempts").read_text() == "x"
+    assert capfd.readouterr().err == caplog.text == ""
+
+
+def test_a_bug_leaves_its_traceback_in_a_file_and_the_session_usable(tmp_path):
+    with Session(RunnerOptions(workers=2), log_folder=str(tmp_path)) as session:
+        with pytest.raises(TitlecoreError) as caught:
+            session.run([0, 1], lambda items: items | beam.Map(lambda n: 1 / n))
+        (log,) = tmp_path.iterdir()
+        session.run("a", note_process(tmp_path / "again"))
+    assert str(caught.value) == f"the job failed: ZeroDivisionError: division by zero (details: {log})"
+    assert "1 / n" in log.read_text()
+    assert notes(tmp_path / "again").keys() == {"a"}
+
+
+def test_only_beams_log_is_silenced(caplog):
+    with Session(RunnerOptions()):
+        logging.getLogger("apache_beam.runners").error("noise")
+        logging.getLogger("mine").error("news")
+    assert caplog.messages == ["news"]
+
+
+@pytest.fixture
+def running(mode, tmp_path):
+    """A launcher with two busy workers, in a folder whose own packages would break them."""
+    for package in ("pipelines", "transforms", "titlecore"):
+        (tmp_path / package).mkdir()
+        (tmp_path / package / "__init__.py").write_text("raise ImportError('the wrong package')")
+    with launcher.start(tmp_path, mode) as process:
+        try:
+            yield process, launcher.busy_workers(process, tmp_path, 2)
+        finally:
+            process.kill()
+
+
+@pytest.mark.slow
+@both_ways
+def test_a_run_is_silent_unshadowed_and_opens_no_port(running, mode, tmp_path):
+    process, workers = running
+    assert launcher.listening(process) == set()
+    assert {worker.cmdline() == process.args for worker in workers} == {mode == "fork"}
+    assert {path.read_text() for path in tmp_path.glob("*.note")} == {f"{transforms.__file__} 1"}
+    (tmp_path / "finish").touch()
+    assert (process.communicate(timeout=120)[1], process.returncode) == ("", 0)
+    assert all(map(launcher.is_gone, workers))
+
+
+@pytest.mark.slow
+@both_ways
+def test_a_killed_worker_ends_the_job(running):
+    process, workers = running
+    workers[1].kill()
+    message = process.communicate(timeout=120)[1]
+    assert message == f"worker process {workers[1].pid} was killed (SIGKILL), perhaps for lack of memory\n"
+    assert process.returncode == 1
+    assert all(map(launcher.is_gone, workers))
+
+
+@pytest.mark.slow
+@both_ways
+@pytest.mark.parametrize(("how", "status"), [("ctrl-c", 130), ("kill", -signal.SIGKILL)])
+def test_workers_end_with_the_launcher(running, how, status):
+    process, workers = running
+    if how == "kill":
+        process.kill()
+    else:
+        os.killpg(process.pid, signal.SIGINT)
+    assert (process.communicate(timeout=120)[1], process.returncode) == ("", status)
+    launcher.until(lambda: all(map(launcher.is_gone, workers)))

@@ -1,0 +1,196 @@
+"""The Job API path, against Beam's Python job server. `java` and `mvn` are stand-ins: no engine runs here."""
+
+import json
+import os
+import shlex
+import signal
+import socket
+
+import apache_beam as beam
+import psutil
+import pytest
+
+from pipelines.runners import failures
+from pipelines.runners.jars import find_jar
+from pipelines.runners.options import RunnerOptions
+from pipelines.runners.processes import Child, python_command
+from pipelines.runners.session import Session
+from tests.pipelines.runners import launcher
+from titlecore.errors import TitlecoreError, UsageError
+from titlecore.storage import LOCAL
+
+ARTIFACT = "beam-runners-spark-3-job-server"
+JAR = f"{ARTIFACT}-{beam.__version__}.jar"
+JOB_SERVER = python_command("tests.pipelines.runners.python_job_server")
+
+
+def script(path, body):
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return path
+
+
+def stand_in(folder, runner, body=f'exec {shlex.join(JOB_SERVER)} "$@"'):
+    java = script(folder / "java", body)
+    return [f"--job_server_java_launcher={java}", f"--{runner}_job_server_jar={java}"]
+
+
+def first_line(log, start):
+    def found():
+        return next((line for line in log.read_text().splitlines() if line.startswith(start)), None)
+
+    return launcher.until(found)
+
+
+@pytest.fixture
+def bare_machine(tmp_path, monkeypatch):
+    for name in ("HOME", "PATH", "TITLECORE_CACHE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    return tmp_path
+
+
+def test_missing_java_says_what_to_do(bare_machine):
+    with pytest.raises(TitlecoreError, match="needs Java 17"), Session(RunnerOptions(runner="flink")):
+        pass
+
+
+def test_a_missing_jar_says_what_to_do(bare_machine):
+    with pytest.raises(TitlecoreError, match=f"{ARTIFACT}.*Install Maven.*--job-server-jar"):
+        find_jar(ARTIFACT, None)
+    script(
+        bare_machine / "mvn", "echo '[ERROR] Could not find artifact'; echo '[ERROR] See the wiki'; exit 1"
+    )
+    with pytest.raises(TitlecoreError, match=r"--job-server-jar.*Could not find artifact \(log: "):
+        find_jar(ARTIFACT, None)
+
+
+def test_a_jar_is_fetched_once_and_mavens_own_copy_comes_first(bare_machine):
+    maven = script(bare_machine / "mvn", f'echo "$3" > "${{4#*=}}/{JAR}"')
+    with open(cached := find_jar(ARTIFACT, None)) as jar:
+        assert jar.read() == f"-Dartifact=org.apache.beam:{ARTIFACT}:{beam.__version__}\n"
+    maven.unlink()
+    assert find_jar(ARTIFACT, None) == cached
+    installed = f"{bare_machine}/.m2/repository/org/apache/beam/{ARTIFACT}/{beam.__version__}/{JAR}"
+    LOCAL.write_json(installed, 0)
+    assert (find_jar(ARTIFACT, None), find_jar(ARTIFACT, cached)) == (installed, cached)
+
+
+def test_a_jvm_that_cannot_start_gives_its_reason(tmp_path):
+    options = RunnerOptions(
+        runner="flink", beam_args=stand_in(tmp_path, "flink", "echo corrupt jarfile; exit 1")
+    )
+    expected = r"flink job server exited with status 1: corrupt jarfile \(log: .*flink-"
+    with Session(options, log_folder=str(tmp_path)) as session, pytest.raises(TitlecoreError, match=expected):
+        session.start()
+
+
+def test_an_absent_job_server_is_named():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        endpoint = f"127.0.0.1:{unused.getsockname()[1]}"
+        options = RunnerOptions(
+            runner="flink", beam_args=[f"--job_endpoint={endpoint}", "--job_server_timeout=1"]
+        )
+        with Session(options) as session, pytest.raises(TitlecoreError, match=f"answered at {endpoint}"):
+            session.start()
+
+
+def test_a_child_that_ignores_sigterm_is_killed(tmp_path):
+    log = tmp_path / "log"
+    child = Child(["sh", "-c", "trap '' TERM; sleep 600 & echo pid $!; wait"], str(log))
+    grandchild = psutil.Process(int(first_line(log, "pid").split()[1]))
+    child.stop()
+    launcher.until(lambda: launcher.is_gone(grandchild))
+
+
+@pytest.mark.parametrize(
+    ("last_line", "kind", "message"),
+    [
+        (
+            "titlecore.errors.UsageError: a.csv: no column\nb.csv: none",
+            UsageError,
+            "a.csv: no column\nb.csv: none",
+        ),
+        ("RuntimeError: OSError: [Errno 28] Disk full: '/o/p'", TitlecoreError, "/o/p: Disk full"),
+        ("KeyError: 'x'", failures.UnexpectedError, "the job failed: KeyError: 'x'"),
+    ],
+)
+def test_the_cause_is_found_in_a_report(last_line, kind, message):
+    report = (
+        "java.lang.RuntimeException: Error received from SDK harness: Traceback (most recent call last):\n"
+        f"  File \"a.py\", line 1, in f\n{last_line} [while running 'Read']\n\n\tat org.example.A.run(A.java:1)\n"
+    )
+    failure = failures.from_report(report)
+    assert (type(failure), str(failure)) == (kind, message)
+
+
+@pytest.mark.slow
+def test_an_existing_job_server_and_pool_run_jobs_and_report_failures(tmp_path, capfd):
+    server = Child([*JOB_SERVER, "--job-port", "0"], str(tmp_path / "server.log"))
+    pool = Child(python_command("pipelines.runners.worker_pool", "--port", "0"), str(tmp_path / "pool.log"))
+    folder = str(tmp_path)
+
+    def count(items):
+        sums = items | beam.Map(lambda n: (n % 2, n)) | beam.CombinePerKey(sum)
+        sums | beam.MapTuple(lambda key, total: LOCAL.write_json(f"{folder}/{key}", total))
+
+    def refuse(item):
+        raise UsageError("a.csv: no such column")
+
+    try:
+        beam_args = [
+            f"--job_endpoint=127.0.0.1:{json.loads(first_line(tmp_path / 'server.log', '{'))['port']}",
+            "--environment_type=EXTERNAL",
+            f"--environment_config={first_line(tmp_path / 'pool.log', 'serving').split()[-1]}",
+        ]
+        with Session(RunnerOptions(runner="flink", beam_args=beam_args), log_folder=folder) as session:
+            session.run(range(10), count)
+            with pytest.raises(UsageError, match="^a.csv: no such column$"):
+                session.run([0], lambda items: items | beam.Map(refuse))
+            with pytest.raises(TitlecoreError, match=f"^{folder}/none: No such file or directory$"):
+                session.run([0], lambda items: items | beam.Map(lambda _: LOCAL.open(f"{folder}/none")))
+    finally:
+        pool.stop()
+        server.stop()
+    assert [LOCAL.read_json(f"{folder}/{key}") for key in (0, 1)] == [20, 25]
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("runner", "event", "status", "message"),
+    [
+        ("flink", "finish", 0, ""),
+        ("spark", "ctrl-c", 130, ""),
+        ("spark", "kill launcher", -signal.SIGKILL, ""),
+        ("flink", "kill worker", 1, "a worker process was killed (SIGKILL)"),
+        ("flink", "kill jvm", 1, "the flink job server was killed (SIGKILL)"),
+    ],
+)
+def test_nothing_outlives_the_command(runner, event, status, message, tmp_path):
+    with launcher.start(tmp_path, "fork", runner, *stand_in(tmp_path, runner)) as process:
+        try:
+            (worker,) = launcher.busy_workers(process, tmp_path, 1)
+            family = psutil.Process(process.pid).children(recursive=True)
+            assert launcher.listening(process) == {"127.0.0.1"}
+            jvm = next(each for each in family if "--job-port" in each.cmdline() and not each.children())
+            arguments = " ".join(jvm.cmdline())
+            {
+                "finish": (tmp_path / "finish").touch,
+                "ctrl-c": lambda: os.killpg(process.pid, signal.SIGINT),
+                "kill launcher": process.kill,
+                "kill worker": worker.kill,
+                "kill jvm": jvm.kill,
+            }[event]()
+            errors = process.communicate(timeout=120)[1]
+        finally:
+            process.kill()
+    assert (process.returncode, errors[: len(message)], errors.count("\n")) == (
+        status,
+        message,
+        bool(message),
+    )
+    launcher.until(lambda: all(map(launcher.is_gone, family)))
+    assert "--job-host 127.0.0.1" in arguments and "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED" in arguments
+    assert ("--spark-master-url local[2]" if runner == "spark" else "--flink-master [auto]") in arguments
+    assert '"port"' in next(tmp_path.glob(f"{runner}-*.log")).read_text()
