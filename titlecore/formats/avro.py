@@ -14,7 +14,7 @@ import orjson
 
 from titlecore.formats.compression import decompressor
 from titlecore.formats.faults import BadFile, BadRecord, too_large
-from titlecore.formats.fields import Fields, has_json_meta, json_safe
+from titlecore.formats.fields import Fields, has_json_meta, plain_record
 from titlecore.formats.source import Source
 from titlecore.formats.streams import split
 from titlecore.records import Document
@@ -54,28 +54,11 @@ def read(source: Source) -> Iterator[Document]:
                 try:
                     if size > source.limit:
                         raise BadRecord(*too_large(source.limit))
-                    yield fields.document(plain_record(record, json_meta), position)
+                    yield fields.document(plain_record(record, json_meta, source), position)
                 except BadRecord as fault:
                     source.reject(position, fault, repr(record))
         except BadRecord as fault:
             source.reject(offset, fault, block)
-
-
-def plain_record(record: Any, json_meta: bool) -> dict[str, Any]:
-    """A record from a binary format, in JSON's types. Its strings were checked when they were decoded."""
-    if type(record) is not dict:
-        raise BadRecord("not an object", "the schema is not that of a record")
-    if json_meta and record.get("meta"):
-        try:
-            record["meta"] = {key: orjson.loads(value) for key, value in dict(record["meta"]).items()}
-        except (ValueError, TypeError) as error:
-            raise BadRecord("invalid JSON", f"in meta: {error}") from None
-    elif json_meta and "meta" in record:
-        record["meta"] = None
-    for key, value in record.items():
-        if value is not None and type(value) is not str:
-            record[key] = json_safe(value, 1)
-    return record
 
 
 def _header(source: Source) -> Any:

@@ -157,6 +157,13 @@ def _is_western(data: bytes) -> bool:
     return not undefined and alone >= 0.7 * len(runs) and letters >= 2 * sum(map(len, runs))
 
 
+def _inside_words(data: bytes, encoding: str) -> bool:
+    """An accent and the letter after it can make a Han character, but one that stands among Latin letters."""
+    text = data[: 4 * HEAD_BYTES].decode(encoding, _MARK)
+    touching = len(re.findall(r"(?<=[A-Za-z])[^\0-\x7f]|[^\0-\x7f](?=[A-Za-z])", text))
+    return 2 * touching > len(text) - len(text.encode("ascii", "ignore"))
+
+
 def detect(data: bytes, declared: str | None = None) -> str | None:
     """The encoding of `data`, or None if no reading is believable. A declaration is only a hint."""
     for mark, encoding in _BOMS:
@@ -180,13 +187,9 @@ def detect(data: bytes, declared: str | None = None) -> str | None:
             break
     best = max(scores, key=scores.__getitem__)
     western = _is_western(data[: 4 * HEAD_BYTES])
-    # An accent and the letter after it can make a Han character, but hardly ever one beside another.
-    in_words = len(re.findall(rb"[A-Za-z][\x80-\xff]|[\x80-\xff][a-z]{2}", data[: 4 * HEAD_BYTES]))
-    if scores[best] >= (1.2 if western else 0.45) and not (western and 2 * in_words >= len(runs)):
+    if scores[best] >= (0.75 if western else 0.45) and not (western and _inside_words(data, best)):
         return best
-    if hint and hint not in _EAST_ASIAN and not hint.startswith(("utf", "ascii", "iso8859-1", "cp1252")):
-        return hint
-    if hint in ("iso8859-13", "iso8859-15"):
+    if hint and hint not in (*_EAST_ASIAN, "ascii", "iso8859-1", "cp1252") and not hint.startswith("utf"):
         return hint
     return "cp1252" if western else None
 
@@ -203,7 +206,10 @@ def unknown_encoding() -> NeedsOption:
     return NeedsOption("unknown encoding", "no known encoding gives believable text; pass --encoding")
 
 
-def decode(data: bytes, encoding: str) -> str:
+def decode(data: bytes, encoding: str, *, mixed: bool = False) -> str:
+    """If `mixed`, lines that are plainly UTF-8 are read as such."""
+    if mixed and not encoding.startswith("utf") and _UTF8_RUN.search(data):
+        return "".join(_as_utf8(line) or line.decode(encoding, _MARK) for line in data.splitlines(True))
     return data.decode(encoding, _MARK).removeprefix("\ufeff")
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from titlecore.formats import charsets, json_values
+from titlecore.formats import charsets, field_names, json_values, markup
 from titlecore.formats.faults import BadFile
 from titlecore.formats.source import Source
 
@@ -18,9 +18,7 @@ _FOREIGN = re.compile(
     rb"(?P<PDF>%PDF-)|(?P<PNG>\x89PNG)|(?P<JPEG>\xff\xd8\xff)|(?P<GIF>GIF8[79]a)|(?P<RTF>\{\\rtf)"
     rb"|(?P<RAR>Rar!\x1a)|(?P<SevenZip>7z\xbc\xaf)|(?P<SQLite>SQLite format 3)|(?P<Arrow>ARROW1)"
 )
-_PROLOGUE = re.compile(r"(?:\s+|<\?.*?>|<!--.*?-->|<!DOCTYPE(?:[^>\[]|\[.*?\])*+>)*+", re.DOTALL | re.I)
-_ELEMENT = re.compile(r"<(?:[\w.-]+:)?([^\W\d][\w.-]*)(?=[\s/>])")
-_MARC_FIELD = re.compile(r"<(?:[\w.-]+:)?(?:datafield|controlfield)\s[^>]*tag\s*=")
+_MARC_FIELD = re.compile(r"(?:<|&lt;)(?:[\w.-]+:)?(?:datafield|controlfield)\s[^>]*tag\s*=")
 _HTML_ROOTS = re.compile(
     "html|head|body|meta|title|link|script|style|div|p|span|table|h[1-6]|br|a|center|font|section|main|ul|img|base"
 )
@@ -99,13 +97,12 @@ def _has_json_lines(lines: list[str]) -> bool:
 def _markup(text: str, by_name: str | None) -> str | None:
     if not text.startswith("<"):
         return None
-    prologue = _PROLOGUE.match(text)
-    element = _ELEMENT.match(text, prologue.end() if prologue else 0)
+    element = markup.root_tag(text)
     if not element:
         return (
             "xml" if text.startswith("<?xml") else "html" if text[:14].lower() == "<!doctype html" else None
         )
-    root = element[1].lower()
+    root = markup.local(element[1]).lower()
     if root == "html" or text[:14].lower() == "<!doctype html":
         return "html"
     if root in ("rss", "feed") or (root == "rdf" and "purl.org/rss" in text):
@@ -133,12 +130,8 @@ def _is_bio(lines: list[str]) -> bool:
 
 
 def _is_table(lines: list[str], source: Source) -> bool:
-    """Without a table's suffix, a file must have a header, or be asked for by column."""
-    options = source.options
-    if not any(mark in line for line in lines[:10] for mark in ",\t;|，"):
+    if len(lines) < 2 or not any(mark in line for line in lines[:10] for mark in ",\t;|\x01，"):
         return False
     from titlecore.formats import delimited
 
-    return delimited.looks_like_table(
-        lines, by_number=(options.text_field or options.title_field or "").isdecimal()
-    )
+    return delimited.looks_like_table(lines, field_names.named(source.options), source.role)

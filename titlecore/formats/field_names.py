@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from titlecore.formats.options import ReadOptions
 
@@ -24,7 +24,9 @@ _NAMES = {
         新闻标题 新聞標題 文章标题 文章標題 图书名称 圖書名稱 书籍名称 書籍名稱 作品名称 作品名稱 作品名
         中文片名 片名 电影名称 電影名稱 电影名 電影名 影片名称 影片名稱 歌名 歌曲名称 歌曲名稱 曲名
         游戏名称 遊戲名稱 剧名 劇名 篇名 题目 題目 heading headlines titles 书刊名 書刊名
-        subject 主旨 name 名称 名稱 中文名
+        名称 名稱 中文名 主旨
+        name
+        subject
     """,
     "text": """
         text
@@ -87,7 +89,18 @@ def listing(names: Iterable[str]) -> str:
     return ", ".join(repr(name[:40]) for name in names[:30]) + (", …" if len(names) > 30 else "")
 
 
-def is_prose(value: object) -> bool:
+def is_byline(title: str | None, text: str | None, role: str) -> bool:
+    """Beside a full text, `name` is more often its writer's. Beside a description, it is the work's."""
+    if role == "catalogue" or plain(title or "") != "name" or text is None:
+        return False
+    return (part_of(text) or ("", 0))[1] < _RANKS["summary"][1]
+
+
+def mostly_prose(values: Sequence[object]) -> bool:
+    return 2 * sum(map(_is_prose, values)) > len(values)
+
+
+def _is_prose(value: object) -> bool:
     """Whether a value reads like a document's text rather than like a name, a list of tags or an address."""
     if not isinstance(value, str) or value.startswith(("http://", "https://")):
         return False

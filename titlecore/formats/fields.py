@@ -8,6 +8,8 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import orjson
+
 from titlecore.formats import field_names, labels
 from titlecore.formats.charsets import UNDECODED
 from titlecore.formats.faults import MAX_NESTING, BadFile, BadRecord, too_deep
@@ -57,6 +59,30 @@ def has_json_meta(metadata: dict[str, str]) -> bool:
     return version is not None and metadata.get("titlecore.meta") == "json"
 
 
+def plain_record(record: Any, json_meta: bool, source: Source) -> dict[str, Any]:
+    """An Avro or Parquet record in JSON's types. Its strings were checked when they were decoded."""
+    if type(record) is not dict:
+        raise BadRecord("not an object", "the schema is not that of a record")
+    if json_meta and record.get("meta"):
+        try:
+            record["meta"] = {key: orjson.loads(value) for key, value in dict(record["meta"]).items()}
+        except (ValueError, TypeError) as error:
+            raise BadRecord("invalid JSON", f"in meta: {error}") from None
+    elif json_meta and "meta" in record:
+        record["meta"] = None
+    for key, value in record.items():
+        if type(value) is bytes and _is_content(key, source):
+            record[key] = json_safe(source.decode(value))
+        elif value is not None and type(value) is not str:
+            record[key] = json_safe(value)
+    return record
+
+
+def _is_content(key: str, source: Source) -> bool:
+    part = (field_names.part_of(key) or ("",))[0]
+    return part in ("title", "text") or key in (source.options.title_field, source.options.text_field)
+
+
 @dataclass(slots=True)
 class _Layout:
     """For one sequence of keys, the key that plays each part."""
@@ -73,7 +99,9 @@ class _Layout:
 class Fields:
     """The choice of fields depends on a record alone, never on those before it, so any split agrees."""
 
-    def __init__(self, source: Source, named: dict[str, str] | None = None) -> None:
+    def __init__(self, source: Source, named: dict[str, str] | None = None, *, flat: bool = False) -> None:
+        """`named` replaces the user's choice of fields. If `flat`, no name is a dotted path."""
+        self._flat = flat
         self._source = source
         self._named = field_names.named(source.options) if named is None else named
         self._layouts: dict[tuple[str, ...], _Layout] = {}
@@ -119,12 +147,14 @@ class Fields:
         for part in field_names.PARTS:
             if part not in chosen:
                 chosen[part] = next(iter(field_names.candidates(free, part)), None)
+        if "title" not in self._named and field_names.is_byline(chosen["title"], chosen["text"], self._role):
+            chosen["title"] = None
         self._source.note_fields(**{part: key for part, key in chosen.items() if key is not None})
         wanted = [*self._named, "title" if self._role == "catalogue" else "text"]
         layout = _Layout(
             **chosen,
             own=set(keys) == _OWN_KEYS,
-            nested=any(chosen[part] is None for part in wanted),
+            nested=not self._flat and any(chosen[part] is None for part in wanted),
             labelled=self._role == "labelled" or (self._role == "text" and labels.may_hold(keys)),
         )
         if len(self._layouts) >= _MAX_LAYOUTS:

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import orjson
+
 from titlecore.formats.faults import BadRecord
 
 _MARKS = dict(zip("《〈「『“‘\"'＜<﹁﹃", "》〉」』”’\"'＞>﹂﹄", strict=True))
@@ -77,6 +79,12 @@ def _is_cluener(label: Any) -> bool:
 
 
 def _spans(meta: dict[str, Any], text: str) -> tuple[str, Iterator[tuple[str | None, int, int]]]:
+    # A table's cell holds its spans as JSON text.
+    meta = {
+        key: orjson.loads(value) if isinstance(value, str) and value.startswith(("[", "{")) else value
+        for key in ("titles", "neutral", "annotations", "label")
+        if (value := meta.get(key)) is not None
+    }
     if meta.get("titles") is not None:
         return "titles", _own(meta, text)
     if isinstance(meta.get("annotations"), list):
@@ -126,7 +134,7 @@ def _label_studio(values: list[dict[str, Any]], text: str) -> Iterator[tuple[str
             continue
         start, end, quoted = value["start"], value["end"], value.get("text")
         if isinstance(quoted, str) and text[start:end] not in (quoted, quoted.replace("\\n", "\n")):
-            # Offsets are code points, but some releases and importers count UTF-16 units.
+            # Label Studio counts code points, but its older releases counted UTF-16 units.
             units = text.encode("utf-16-le")
             start, end = (len(units[: 2 * at].decode("utf-16-le", "ignore")) for at in (start, end))
             if text[start:end].strip() != quoted.strip():

@@ -118,7 +118,7 @@ def _problem(
     if role == "text" and "text" not in log.fields and not options.title_field:
         for key in others:
             values = [(document.meta or {}).get(key) for document in documents]
-            if 2 * sum(map(field_names.is_prose, values)) > len(values):
+            if field_names.mostly_prose(values):
                 return (
                     f"no text field: {found}; pass --text-field {key!r} if that is the text, "
                     f"or --title-field {log.fields.get('title', 'title')!r} to read the titles alone"
@@ -176,6 +176,8 @@ def _documents(source: Source, layers: int) -> Iterator[Document]:
             source.format = detection.detect(source)
             source.log.format = source.log.format or source.format
             yield from _reader(source.format)(source)
+        if source.stream.fault:
+            raise source.stream.fault
     except ImportError:
         raise
     except Exception as error:  # Parsers raise errors of every type for bad content.

@@ -11,7 +11,7 @@ from typing import Any
 
 from titlecore.formats import charsets
 from titlecore.formats.compression import SUFFIX, Allowance
-from titlecore.formats.faults import BadFile, BadRecord, Fault, OutsideError, too_large
+from titlecore.formats.faults import BadFile, BadRecord, Fault, OutsideError, Truncated, too_large
 from titlecore.formats.languages import language_code
 from titlecore.formats.options import ReadOptions
 from titlecore.formats.streams import Stream, blocks, split
@@ -138,21 +138,24 @@ class Source:
             unknown = charsets.unknown_encoding()
             raise BadRecord(unknown.reason, unknown.detail)
         self.note_encoding(encoding)
-        return charsets.decode(data, encoding)
+        return charsets.decode(data, encoding, mixed=self.options.encoding is None)
 
     @contextlib.contextmanager
-    def seekable(self) -> Iterator[Any]:
-        """The content as a file with random access: the stored one, or else a temporary copy."""
+    def seekable(self, *, partial: bool = False) -> Iterator[Any]:
+        """The content with random access: the stored file, or a temporary copy (if `partial`, up to a cut)."""
         if self.stream.stored:
             self.stream.stored.seek(0)
             yield self.stream.stored
             return
         with tempfile.SpooledTemporaryFile(8 << 20) as copy:
-            for block in blocks(self.stream):
-                try:
+            try:
+                for block in blocks(self.stream):
                     copy.write(block)
-                except OSError as error:
-                    raise OutsideError(error) from error
+            except Truncated:
+                if not partial:
+                    raise
+            except OSError as error:
+                raise OutsideError(error) from error
             copy.seek(0)
             yield copy
 

@@ -97,6 +97,12 @@ class Stream:
         self._position += len(data)
         return data
 
+    def readline(self, limit: int) -> bytes:
+        if (end := self._buffer.find(b"\n", self._used, self._used + limit)) < 0:
+            self._fill(limit)
+            end = self._buffer.find(b"\n", 0, limit)
+        return self.read(limit if end < 0 else end + 1 - self._used)
+
     def tell(self) -> int:
         return self._position
 

@@ -1,0 +1,78 @@
+"""BIO, BIOES and BMES as in CoNLL: a token and its tag on each line, and a blank line after each sentence."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from titlecore.formats import labels
+from titlecore.formats.faults import BadRecord, too_large
+from titlecore.formats.source import Source
+from titlecore.formats.title_list import numbered_lines
+from titlecore.formats.wrapping import WIDE
+from titlecore.records import Document
+
+_TAG = re.compile(r"[Oo0]|([BIESMLUbi])(?:[-_](.+))?")
+_WIDE = re.compile(f"[{WIDE}]")
+
+
+def read(source: Source) -> Iterator[Document]:
+    source.log.extracted = True
+    for number, lines, size in _sentences(source):
+        try:
+            if size > source.limit:
+                raise BadRecord(*too_large(source.limit))
+            yield _document(lines, number, source)
+        except BadRecord as fault:
+            source.reject(number, fault, "\n".join(lines[:500]))
+
+
+def _sentences(source: Source) -> Iterator[tuple[int, list[str], int]]:
+    """The first line's number, the lines, and their size in bytes."""
+    lines: list[str] = []
+    first = last = size = 0
+    for number, line in numbered_lines(source):
+        is_comment = line.startswith("# ") and not _TAG.fullmatch(line.split()[-1])
+        is_break = not line.strip(" \t\x1a") or line.startswith("-DOCSTART-")
+        if lines and (is_break or number > last + 1):
+            yield first, lines, size
+            lines, size = [], 0
+        last = number
+        if not is_break and not is_comment:
+            first = first if lines else number
+            size += len(line.encode("utf-8", "surrogatepass")) + 1
+            if size <= source.limit or not lines:
+                lines.append(line)
+    if lines:
+        yield first, lines, size
+
+
+def _document(lines: list[str], number: int, source: Source) -> Document:
+    rows = [re.split("[ \t]+", line.strip(" \t")) for line in lines]
+    tokens = [row[0] if len(row) > 1 else " " for row in rows]  # A tag alone is that of a space.
+    spaced = any(len(token) > 1 for token in tokens)
+    chinese = any(map(_WIDE.search, tokens))
+    pieces: list[str] = []
+    spans: list[tuple[str, list[int]]] = []
+    size, current = 0, None
+    for index, (row, token) in enumerate(zip(rows, tokens, strict=True)):
+        if not (tag := _TAG.fullmatch(row[-1])):
+            raise BadRecord("bad labels", f"{row[-1][:40]!r} on line {number + index} is no BIO tag")
+        before = tokens[index - 1] if index else ""
+        words = len(before + token) > 2 and all(c.isascii() and c.isalnum() for c in before[-1:] + token[0])
+        space = " " if before and (words if chinese else spaced) else ""
+        pieces += [space, token]
+        start, size = size + len(space), size + len(space) + len(token)
+        step, label = (tag[1] or "O").upper(), tag[2] or "title"
+        if step in "IMEL" and current == label:
+            spans[-1][1][1] = size
+        elif step != "O":
+            spans.append((label, [start, size]))
+        current = label if step in "BIM" else None
+    text = "".join(pieces)
+    meta: dict[str, list[list[int]]] = {"titles": [], "neutral": []}
+    for label, (start, end) in spans:
+        span = labels.without_marks(text, start, end)
+        if (kind := labels.kind_of(label)) and span[0] < span[1]:
+            meta[kind].append(span)
+    return source.document(number, None, text, meta=meta)

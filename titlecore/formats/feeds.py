@@ -1,0 +1,62 @@
+"""RSS and Atom. feedparser is given one entry at a time, so a feed streams and its DTD is never read."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import feedparser
+
+from titlecore.formats import charsets, markup
+from titlecore.formats.faults import BadRecord
+from titlecore.formats.source import Source
+from titlecore.formats.webpage import visible_text
+from titlecore.formats.wrapping import unwrapped_paragraph
+from titlecore.records import Document
+
+_HEADERS = {"content-type": "application/xml; charset=utf-8"}
+
+
+def read(source: Source) -> Iterator[Document]:
+    source.log.extracted = True
+    root = markup.root_tag(source.head_text)
+    start, name = (root[0], root[1]) if root else ('<rss version="2.0">', "rss")
+    before, after = (start + "<channel>", "</channel></rss>") if name == "rss" else (start, f"</{name}>")
+    stated = re.search(r"<(?:dc:)?language>\s*([\w-]+)|xml:lang=[\"']([\w-]+)", source.head_text[:4096])
+    # Blog hosts state English by default, whatever is written, so the stated language is only kept.
+    meta = {"stated_language": stated and (stated[1] or stated[2])}
+    for number, text in markup.records(source, "entry" if markup.local(name) == "feed" else "item"):
+        try:
+            feed, damage = charsets.mended(before + text + after)
+            parsed = feedparser.parse(
+                io.BytesIO(feed.encode()),  # A string would be taken for a URL or a path.
+                response_headers=_HEADERS,
+                sanitize_html=False,
+                resolve_relative_uris=False,
+            )
+            entry = parsed.entries[0] if parsed.entries else {}
+            yield _document(entry, number, source, meta | {"undecodable_bytes": damage or None})
+        except BadRecord as fault:
+            source.reject(number, fault, text)
+        except (ValueError, OverflowError, AssertionError, RecursionError, LookupError) as error:
+            source.reject(number, BadRecord("invalid XML", repr(error)), text)
+
+
+def _document(entry: Any, number: int, source: Source, meta: dict[str, Any]) -> Document:
+    title = unwrapped_paragraph(_plain(entry.get("title_detail")))
+    text = max(map(_plain, entry.get("content", [])), key=len, default="") or _plain(
+        entry.get("summary_detail")
+    )
+    if not title and not text:
+        raise BadRecord("no text", "the entry has no title, content or summary")
+    date = entry.get("published") or (entry["updated"] if "updated" in entry else None)
+    meta = {"url": entry.get("link"), "date": date, "author": entry.get("author"), **meta}
+    return source.document(number, title, text, id=entry.get("id"), meta=meta)
+
+
+def _plain(detail: Any) -> str:
+    value: str = detail.get("value", "") if detail else ""
+    is_html = value and "html" in detail.get("type", "") and re.search("[<&]", value)
+    return visible_text(value) if is_html else value.strip()

@@ -1,0 +1,34 @@
+"""MARC records in XML, in any namespace: alone, in a collection, or in an SRU or OAI-PMH response."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element
+
+from titlecore.formats import bibliographic, markup
+from titlecore.formats.faults import BadRecord
+from titlecore.formats.source import Source
+from titlecore.records import Document
+
+
+def read(source: Source) -> Iterator[Document]:
+    for number, text in markup.records(source, "record", wrapper_lacks=b"datafield"):
+        try:
+            record = markup.parse(text)
+            if record.find("header[@status='deleted']") is not None:
+                source.skip("deleted record")
+                continue
+            packed = (record.findtext("recordData") or "").strip()  # SRU may send the record as a string.
+            if packed and (root := markup.root_tag(packed)):
+                record = markup.parse(re.sub(r"\s+\Z", "", packed[root.start() :]))
+            yield bibliographic.document(list(_fields(record)), number, source)
+        except BadRecord as fault:
+            source.reject(number, fault, text)
+
+
+def _fields(record: Element) -> Iterator[bibliographic.Field]:
+    for field in record.iter():
+        if (tag := field.get("tag", "")) in bibliographic.TAGS:
+            subfields = [(each.get("code", ""), "".join(each.itertext())) for each in field]
+            yield tag, subfields or [("", field.text or "")]

@@ -1,0 +1,140 @@
+"""Cuts XML and SGML into records, and parses each alone, so that a broken one costs only itself.
+
+No DTD ever reaches a parser, so no entity is fetched or expanded: only HTML's own names are known.
+"""
+
+from __future__ import annotations
+
+import html.entities
+import re
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from titlecore.formats.faults import MAX_NESTING, BadRecord, Truncated, too_deep
+from titlecore.formats.source import Source, undecodable
+
+_PROLOGUE = re.compile(
+    r"(?:\s+|<\?.*?>|<!--.*?-->|<!DOCTYPE(?:[^>\[]|\[.*?\]\s*(?=>))*+>)*+", re.DOTALL | re.I
+)
+_START_TAG = re.compile(r"<((?:[\w.-]+:)?[^\W\d][\w.-]*)(?:\s[^<>]*)?/?>")
+_LONGEST_TAG = 1 << 16
+_CLOSERS = {b"<!--": b"-->", b"<![CDATA[": b"]]>"}
+_REPAIRS = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(#\d{1,8};|#x[0-9a-fA-F]{1,6};|\w+;)?", re.DOTALL)
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def root_tag(text: str) -> re.Match[str] | None:
+    """The first start tag, if only a prologue precedes it. Group 1 is its name."""
+    prologue = _PROLOGUE.match(text)
+    return _START_TAG.match(text, prologue.end() if prologue else 0)
+
+
+def local(name: str) -> str:
+    return name.rpartition(":")[2]
+
+
+def records(
+    source: Source, names: str, *, wrapper_lacks: bytes | None = None, strict: bool = True
+) -> Iterator[tuple[int, str]]:
+    """The number and markup of each element whose name matches the pattern `names`.
+
+    One that is still open when the next begins is rejected, unless it lacks `wrapper_lacks`: then it is taken
+    for an envelope of the same name. Unless `strict`, comments and CDATA sections may hide no record's tag.
+    """
+    tags = rb"<(/?)(?:[\w.-]{1,40}:)?(?:%s)(?=[\s/>])((?:[^<>\"]|\"[^\"<]*\"|\")*+)>" % names.encode()
+    pattern = re.compile(tags + (rb"|<!--|<!\[CDATA\[" if strict else b""), re.IGNORECASE)
+    stream = source.utf8()
+    data, at, start, number = b"", 0, -1, 0  # `start` is that of the open record in `data`, or -1.
+    closer, tail = b"", b""
+    while block := stream.read():
+        keep = at if start < 0 else start
+        data, at, start = data[keep:] + block, at - keep, min(start, 0)
+        tail = (tail + block[-4096:])[-4096:]
+        while True:
+            if closer:
+                if (end := data.find(closer, at)) < 0:
+                    at = max(at, len(data) - 2)
+                    break
+                at, closer = end + len(closer), b""
+            if not (found := pattern.search(data, at)):
+                last = data.rfind(b"<", max(at, len(data) - _LONGEST_TAG))
+                at = last if last >= 0 else len(data)
+                break
+            at = found.end()
+            if found[1] is None:
+                closer = _CLOSERS[found[0].upper()]
+                continue
+            if not found[1]:
+                if start >= 0 and (wrapper_lacks is None or wrapper_lacks in data[start : found.start()]):
+                    number += 1
+                    source.reject(number, BadRecord("invalid XML", "it has no end tag"), data[start:at])
+                start = found.start()
+            if start >= 0 and (found[1] or found[2].endswith(b"/")):
+                number += 1
+                if at - start > source.limit:
+                    source.reject_too_large(number, data[start:at])
+                else:
+                    yield number, data[start:at].decode("utf-8", "surrogatepass")
+                start = -1
+        if start >= 0 and at - start > source.limit:
+            number += 1
+            source.reject_too_large(number, data[start:at])
+            start = -1
+    if start >= 0 or closer:
+        raise Truncated(f"the file ends inside record {number + 1}")
+    root = root_tag(source.head_text)
+    if strict and root and not root[0].endswith("/>") and not re.fullmatch(names, local(root[1]), re.I):
+        if f"</{root[1]}".encode().lower() not in tail.lower():
+            raise Truncated(f"<{root[1]}> is never closed, so records may be missing")
+
+
+def parse(markup: str) -> Element:
+    """One record's tree, with names less their prefixes. Bare ampersands and control characters are mended."""
+    try:
+        try:
+            return _parse(markup)
+        except expat.ExpatError:
+            return _parse(_REPAIRS.sub(_repaired, _FORBIDDEN.sub("", markup)))
+    except expat.ExpatError as error:
+        raise BadRecord("invalid XML", str(error)) from None
+    except UnicodeError:
+        raise undecodable() from None
+
+
+def _repaired(found: re.Match[str]) -> str:
+    name = found[1]
+    if found[0].startswith("<"):
+        return found[0]
+    if name is None:
+        return "&amp;"
+    if name.startswith("#"):
+        code = int(name[2:-1], 16) if name[1] == "x" else int(name[1:-1])
+        return "" if code < 0x20 and code not in (9, 10, 13) else found[0]
+    if name not in html.entities.html5:
+        raise BadRecord("unknown entity", f"&{name[:40]} is not expanded")
+    return "".join(f"&#{ord(character)};" for character in html.entities.html5[name])
+
+
+def _parse(markup: str) -> Element:
+    builder = TreeBuilder()
+    depth = 0
+
+    def start(name: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        depth += 1
+        if depth > MAX_NESTING:
+            raise BadRecord(*too_deep())
+        builder.start(local(name), attributes)
+
+    def end(name: str) -> None:
+        nonlocal depth
+        depth -= 1
+        builder.end(local(name))
+
+    parser = expat.ParserCreate()
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.CharacterDataHandler = builder.data
+    parser.Parse(markup, True)
+    return builder.close()

@@ -1,0 +1,185 @@
+"""Rows of cells as documents: finds the header below any caption, and the columns that matter."""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from titlecore.formats import field_names
+from titlecore.formats.charsets import UNDECODED
+from titlecore.formats.faults import BadFile, BadRecord, NeedsOption
+from titlecore.formats.fields import Fields
+from titlecore.formats.source import Source, undecodable
+from titlecore.records import Document
+
+EARLY_ROWS = 50
+Row = tuple[str, list[str]]  # A position, and the cells.
+
+
+def width(cells: Sequence[str]) -> int:
+    """The number of cells up to the last that is filled."""
+    return next((len(cells) - back for back, cell in enumerate(reversed(cells)) if cell.strip()), 0)
+
+
+def header_strength(cells: Sequence[str], named: dict[str, str]) -> int:
+    """How many parts the row names; 0 unless the title or the text is among them."""
+    parts = {found[0] for cell in cells if (found := field_names.part_of(cell))}
+    short = [cell for cell in cells if len(cell) < 200]
+    wanted = {part for part, name in named.items() if field_names.find(short, name) and not name.isdecimal()}
+    return len(parts) + 4 * len(wanted) if (parts | wanted) & {"title", "text"} else 0
+
+
+def find_header(rows: Sequence[Sequence[str]], named: dict[str, str]) -> int | None:
+    """A caption such as `Title:, Spring list` names a part too, but fewer, or in fewer cells."""
+    best, best_key = None, (0, 0)
+    for index, cells in enumerate(rows):
+        if strength := header_strength(cells, named):
+            filled = sum(bool(cell.strip()) for cell in cells)
+            above = sum(width(row) >= width(cells) for row in rows[:index])
+            if above > (
+                5 if strength > 1 else 2 if filled > 1 else 0
+            ):  # A row of data that holds such a word.
+                continue
+            if (strength, filled) > best_key and (best is None or strength > best_key[0] or above == 0):
+                best, best_key = index, (strength, filled)
+    return best
+
+
+def documents(rows: Iterator[Row], source: Source, separator: str = "") -> Iterator[Document]:
+    """`separator` joins the cells again where the table turns out to have one column."""
+    rows = _filled(rows, source)
+    early: list[Row] = []
+    stopped: BadFile | None = None
+    size = 0
+    try:
+        while len(early) < EARLY_ROWS and size < 4 << 20 and (row := next(rows, None)):
+            early.append(row)
+            size += sum(map(len, row[1]))
+    except BadFile as fault:
+        stopped = fault
+    if early:
+        yield from _documents(early, rows, source, separator)
+    if stopped:
+        raise stopped
+
+
+def _filled(rows: Iterator[Row], source: Source) -> Iterator[Row]:
+    for row in rows:
+        if width(row[1]):
+            yield row
+        else:
+            source.skip("empty row")
+
+
+def _documents(early: list[Row], later: Iterator[Row], source: Source, separator: str) -> Iterator[Document]:
+    named = field_names.named(source.options)
+    at = find_header([cells for _, cells in early], named)
+    header = early[at][1] if at is not None else []
+    body = early[at + 1 :] if at is not None else early
+    usual = Counter(width(cells) for _, cells in body).most_common(1)[0][0] if body else 0
+    stored = Counter(len(cells) for _, cells in body).most_common(1)[0][0] if body else 0
+    count = max(len(header), stored if at is None or not separator or stored > 1 < len(header) else 0)
+    if at is None:
+        count = 1 if usual == 1 else max(len(cells) for _, cells in body)
+    elif (
+        separator and width(header) < usual and len(header) < stored
+    ):  # Unquoted separators, not more columns.
+        count = len(header)
+    names = _names(header, count)
+    chosen = _columns(names, header, [cells for _, cells in body], named, source)
+    for _ in range(at or 0):
+        source.skip("caption")
+    fields = Fields(source, {part: chosen.get(part, "\0") for part in field_names.PARTS}, flat=True)
+    content = [names.index(chosen[part]) for part in ("title", "text") if part in chosen]
+    trimmed = [names.index(name) for part, name in chosen.items() if part != "text"]
+    for position, cells in itertools.chain(body, later):
+        line = (separator or "\t").join(cells)
+        try:
+            if cells == header:
+                source.skip("repeated header")
+                continue
+            if UNDECODED.search(line):
+                raise undecodable()
+            if len(line) * 4 > source.limit and len(line.encode()) > source.limit:
+                source.reject_too_large(position, line)
+                continue
+            if len(cells) != count:
+                cells = _fitted(cells, count, max(content), separator)
+            for index in trimmed:
+                cells[index] = cells[index].strip()
+            record = {name: cell for name, cell in zip(names, cells, strict=True) if cell}
+            if "text" in chosen:
+                record.setdefault(chosen["text"], "")
+            elif chosen["title"] not in record:
+                raise BadRecord("no title", f"the cell under {chosen['title']!r} is empty")
+            yield fields.document(record, position)
+        except BadRecord as fault:
+            source.reject(position, fault, line)
+
+
+def _fitted(cells: list[str], count: int, needed: int, separator: str) -> list[str]:
+    if width(cells) > count and separator:
+        if count == 1:
+            return [separator.join(cells)]
+        raise BadRecord(
+            "wrong number of cells", f"{width(cells)} for {count} columns; is a separator unquoted?"
+        )
+    if separator and len(cells) == 1 and needed and count > 2:
+        raise BadRecord("wrong number of cells", f"1 for {count} columns")
+    return (cells + [""] * count)[:count]
+
+
+def _names(header: list[str], count: int) -> list[str]:
+    """Distinct names. A column that has none goes by its number."""
+    names: dict[str, None] = {}
+    for index in range(count):
+        name = UNDECODED.sub("\ufffd", header[index].strip()) if index < len(header) else ""
+        name = name or str(index + 1)
+        while name in names:
+            name += f" #{index + 1}"
+        names[name] = None
+    return list(names)
+
+
+def _columns(
+    names: list[str], header: list[str], body: list[list[str]], named: dict[str, str], source: Source
+) -> dict[str, str]:
+    """The column for each part that has one."""
+    shown = header or body[0]
+    found = f"the {'columns are' if header else 'first row is'} {field_names.listing(shown)}"
+    values = {name: [row[at] for row in body if at < len(row) and row[at]] for at, name in enumerate(names)}
+    chosen = {}
+    for part, name in named.items():
+        numbered = names[int(name) - 1] if name.isdecimal() and 0 < int(name) <= len(names) else None
+        if column := field_names.find(names, name) or numbered:
+            chosen[part] = column
+        elif source.role != "catalogue" or part == "title":
+            raise NeedsOption("missing column", f"--{part}-field names {name!r}, but {found}")
+    needed = "title" if source.role == "catalogue" else "text"
+    for part in ("text", "title", "id", "language"):
+        if part in chosen:
+            continue
+        free = {name: cell for name, cell in zip(names, header, strict=False) if name not in chosen.values()}
+        filled = [cell for name, cell in free.items() if values[name]]
+        best = field_names.candidates(filled, part) or field_names.candidates(free.values(), part)
+        columns = [
+            name for name, cell in free.items() if cell in best and (values[name] or cell not in filled)
+        ]
+        if part in ("title", needed) and any(values[name] != values[columns[0]] for name in columns):
+            detail = f"{field_names.listing(columns)} could each be the {part}; {found}; pass --{part}-field"
+            raise NeedsOption("ambiguous table", detail)
+        if columns and not (
+            part == "title" and field_names.is_byline(columns[0], chosen.get("text"), source.role)
+        ):
+            chosen[part] = columns[0]
+    if len(names) == 1 and not chosen:
+        chosen[needed] = names[0]
+    prose = [n for n in names if n not in chosen.values() and field_names.mostly_prose(values[n])]
+    if needed in chosen or (needed == "text" and "title" in chosen and ("title" in named or not prose)):
+        return chosen
+    flags = "--title-field" if needed == "title" else "--text-field or --title-field"
+    raise NeedsOption(
+        "ambiguous table",
+        f"no column is named as the {needed}; {found}; pass {flags} with a column's name, or its number from 1",
+    )

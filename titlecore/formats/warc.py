@@ -1,0 +1,138 @@
+"""WARC and WET. Pages and plain texts are documents; every other record is counted as skipped."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from warcio.bufferedreaders import ChunkedDataReader
+from warcio.recordloader import ArcWarcRecordLoader
+
+from titlecore.formats import charsets
+from titlecore.formats.compression import compression_of, decompressor
+from titlecore.formats.faults import BadRecord, Truncated, too_large
+from titlecore.formats.source import Source
+from titlecore.formats.streams import BLOCK_BYTES
+from titlecore.records import Document
+
+_HEADER_BYTES = 1 << 16
+_VERSION = re.compile(rb"WARC/\d\.\d+\r?\n")
+_LENGTH = re.compile(rb"^content-length:[ \t]*(\d{1,18})\s*$", re.IGNORECASE | re.MULTILINE)
+
+
+def read(source: Source) -> Iterator[Document]:
+    loader = ArcWarcRecordLoader(verify_http=False, arc2warc=False)
+    for offset, data in _records(source):
+        try:
+            try:
+                record = loader.parse_record_stream(io.BytesIO(data), known_format="warc")
+            except Exception as error:
+                raise BadRecord("invalid WARC record", repr(error)) from None
+            if document := _document(record, offset, source):
+                yield document
+        except BadRecord as fault:
+            source.reject(offset, fault, data)
+
+
+def _records(source: Source) -> Iterator[tuple[int, bytes]]:
+    """Each record's offset and bytes. warcio's own loop ends at a bad record; this one finds the next."""
+    stream = source.stream
+    lost = False
+    while line := stream.readline(_HEADER_BYTES):
+        offset = stream.tell() - len(line)
+        if not _VERSION.fullmatch(line):
+            if line.strip() and not lost:
+                source.reject(offset, BadRecord("invalid WARC record", "no record starts here"), line)
+                lost = True
+            continue
+        header = line
+        while line.strip() and len(header) < _HEADER_BYTES:
+            if not (line := stream.readline(_HEADER_BYTES)):
+                raise Truncated(f"the file ends inside the record at byte {offset:,}")
+            header += line
+        length = _LENGTH.search(header)
+        if lost := not length or bool(line.strip()):
+            source.reject(offset, BadRecord("invalid WARC record", "its header gives no length"), header)
+            continue
+        assert length
+        size = int(length[1])
+        body = stream.read(size if size <= source.limit else min(size, _HEADER_BYTES))
+        left = size - len(body)
+        while left and (passed := stream.read(min(left, BLOCK_BYTES))):
+            left -= len(passed)
+        if left:
+            raise Truncated(f"the file ends inside the record at byte {offset:,}")
+        if size <= source.limit:
+            yield offset, header + body
+        elif re.search(
+            rb"(?im)^content-type:\s*(?:image|video|audio|application/(?:pdf|zip|octet))", header + body
+        ):
+            source.skip("not text")
+        else:
+            source.reject_too_large(offset, header)
+
+
+def _document(record: Any, offset: int, source: Source) -> Document | None:
+    warc, http = record.rec_headers, record.http_headers
+    if record.rec_type not in ("response", "resource", "conversion"):
+        known = record.rec_type in ("warcinfo", "request", "metadata", "revisit", "continuation")
+        source.skip(f"{record.rec_type if known else 'other'} record")
+        return None
+    if http and not http.get_statuscode().startswith("2"):
+        source.skip("redirect or error page")
+        return None
+    kind = ((http or warc).get_header("Content-Type") or "").lower()
+    if kind and "html" not in kind and not kind.startswith("text/plain"):
+        source.skip("not text")
+        return None
+    data = _payload(record.raw_stream.read(), http, source.limit)
+    if not data.strip() or b"\0\0\0" in data[:1024]:
+        source.skip("not text" if data.strip() else "empty page")
+        return None
+    charset = re.search(r"charset=[\"']?([\w-]+)", kind)
+    declared = charset[1] if charset else None
+    id = (warc.get_header("WARC-Record-ID") or "").strip("<>") or None
+    meta = {
+        "url": (warc.get_header("WARC-Target-URI") or "").strip("<>"),
+        "date": warc.get_header("WARC-Date"),
+    }
+    if "html" in kind or (not kind and data.lstrip().startswith(b"<")):
+        from titlecore.formats import webpage
+
+        return webpage.page(data, source, offset, id=id, declared=declared, meta=meta)
+    source.log.extracted = True
+    text, damage = charsets.mended(source.decode(data, declared))
+    title = text.partition("\n")[0].strip() if record.rec_type == "conversion" else None
+    language = warc.get_header("WARC-Identified-Content-Language")
+    meta["undecodable_bytes"] = damage or None
+    return source.document(offset, title, text, id=id, language=language, meta=meta)
+
+
+def _payload(data: bytes, http: Any, limit: int) -> bytes:
+    """Crawlers often decode a body and leave its headers, so those are believed only where the bytes agree."""
+    if not http:
+        return data
+    if "chunked" in (http.get_header("Transfer-Encoding") or "").lower():
+        data = ChunkedDataReader(io.BytesIO(data)).read()
+    stated = (http.get_header("Content-Encoding") or "").lower().strip()
+    kind = compression_of(data)
+    if not kind and (stated not in ("deflate", "br") or data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")):
+        return data
+    try:
+        if not kind and stated == "br":
+            import brotli
+
+            data = brotli.Decompressor().process(data, output_buffer_limit=limit + 1)
+        else:
+            data = decompressor(kind or ("zlib" if data[:1] == b"x" else "deflate")).decompress(
+                data, limit + 1
+            )
+    except ImportError:
+        raise
+    except Exception as error:
+        raise BadRecord("invalid WARC record", f"its {kind or stated} body: {error}") from None
+    if len(data) > limit:
+        raise BadRecord(*too_large(limit))
+    return data

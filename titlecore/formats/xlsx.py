@@ -1,0 +1,89 @@
+"""Excel workbooks. Every sheet is a table of its own; a row's position is `sheet:row`."""
+
+from __future__ import annotations
+
+import datetime
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+import openpyxl
+
+from titlecore.formats import table
+from titlecore.formats.faults import BadFile, NeedsOption
+from titlecore.formats.source import Source
+from titlecore.records import Document
+
+_ESCAPE = re.compile("_x(00[01][0-9A-Fa-f])_")  # How a workbook spells control characters.
+
+
+def read(source: Source) -> Iterator[Document]:
+    """Reached only by what is no zip archive, as every xlsx file is."""
+    raise BadFile(
+        "unsupported format", "it is an old or encrypted Office file, or none; save it as xlsx or CSV"
+    )
+
+
+def read_workbook(file: Any, source: Source) -> Iterator[Document]:
+    source.format = "xlsx"
+    source.log.format = source.log.format or "xlsx"
+    for entry in zipfile.ZipFile(file).infolist():  # `zipfile` never gives more than the stated size.
+        source.allowance.spend(entry.file_size)
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise BadFile("damaged file", "the workbook is packed as no spreadsheet program packs one")
+    with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which are not read.
+        book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+    unread: list[tuple[str, NeedsOption]] = []
+    lists = []
+    understood = False
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()  # Many programs state them wrongly.
+        if len(book.worksheets) > 1 and _is_note(sheet):
+            lists.append(sheet)
+            continue
+        try:
+            for document in table.documents(_rows(sheet), source):
+                understood = True
+                yield document
+        except NeedsOption as fault:
+            unread.append((sheet.title, fault))
+    for sheet in lists:
+        if understood or unread:
+            source.skip("sheet of notes")
+        else:
+            yield from table.documents(_rows(sheet), source)
+    for name, problem in unread:
+        source.reject(name, NeedsOption(problem.reason, f"in the sheet {name!r}, {problem.detail}"))
+
+
+def _is_note(sheet: Any) -> bool:
+    """A few lines in one column, under no known heading: a cover sheet, if there is a table beside it."""
+    rows = []
+    for _, cells in _rows(sheet):
+        if table.width(cells):
+            rows.append(cells)
+        if len(rows) > 10 or sum(map(bool, cells)) > 1:
+            return False
+    return bool(rows) and table.find_header(rows, {}) is None
+
+
+def _rows(sheet: Any) -> Iterator[table.Row]:
+    rows = sheet.iter_rows(values_only=True)
+    for number in range(1, (1 << 20) + 1):  # A sheet has no more rows.
+        with warnings.catch_warnings(action="ignore"):
+            values = next(rows, None)
+        if values is None:
+            return
+        yield f"{sheet.title}:{number}", [_text(value) for value in values]
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, str):
+        return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), value).replace("\r\n", "\n")
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime.datetime):
+        return value.isoformat().removesuffix("T00:00:00")
+    return "" if value is None else str(value)
