@@ -1,0 +1,1 @@
+"""Finds the titles of works in Chinese text."""

@@ -1,0 +1,185 @@
+"""The published verifier: naive Bayes over a possible title's context, components, length and recurrence."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from titlecore.arrays import Arrays
+from titlecore.compiled import Array, hot, inlined
+from titlecore.counts.table import Table
+from titlecore.tagging.marks import STOP, Enclosed, any_mark
+from titlecore.tagging.matching import run_start
+from titlecore.tagging.options import FEATURES
+from titlecore.tagging.passages import Passages
+from titlecore.text.characters import SYMBOL
+from titlecore.text.keys import EMPTY, build_index, extend, find_all
+from titlecore.text.segmenter import token_at
+
+# A feature's value is a word's key or a number. Its two lowest bits say which of `FEATURES` it is.
+CONTEXT, COMPONENT, LENGTH, RECURRENCE = range(4)
+WINDOW = 5
+MOST_RECURRENCES = 10
+_LONGEST_LENGTH = 30
+_FARTHEST = 160  # Characters searched for the words of one side.
+_MOST_WEIGHTS = 500_000
+_SMOOTHING = 0.5
+
+
+class Observations(NamedTuple):
+    """The values of span `i` are `bounds[i]` to `bounds[i + 1]`. `places` has the offset of each word."""
+
+    values: Array
+    places: Array
+    bounds: Array
+
+    @property
+    def spans(self) -> Array:
+        return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+
+
+def feature_of(values: Array) -> Array:
+    return (values & np.uint64(3)).astype(np.int64)
+
+
+def recurrence_values(counts: Array) -> Array:
+    return (counts.clip(max=MOST_RECURRENCES) << 2 | RECURRENCE).astype(np.uint64)
+
+
+def observe(passages: Passages, spans: Enclosed, recurrences: Array) -> Observations:
+    """Segments only the text round each span. The span's own marks are no context."""
+    size = int((spans.ends - spans.starts).sum()) + (2 * WINDOW + 2) * len(spans.starts)
+    values, places = np.empty(size, np.uint64), np.zeros(size, np.int64)
+    bounds = np.zeros(len(spans.starts) + 1, np.int64)
+    segmenter = passages.segmenter
+    text = passages.codes, segmenter.kinds, segmenter.prefixes
+    _observe(*text, *spans[:4], recurrence_values(recurrences), values, places, bounds)
+    return Observations(values[: bounds[-1]], places[: bounds[-1]], bounds)
+
+
+@inlined
+def _value(key: Any, feature: int) -> Any:
+    return key & ~np.uint64(3) | np.uint64(feature)
+
+
+@hot
+def _words(
+    codes: Array,
+    kinds: Array,
+    prefixes: Array,
+    start: int,
+    limit: int,
+    feature: int,
+    most: int,
+    room: int,
+    values: Array,
+    places: Array,
+    first: int,
+) -> int:
+    """Writes the last `room` of the first `most` words, in any order, from `first` on. Returns how many."""
+    i, seen, slot = start, 0, 0
+    while i < limit and seen < most and codes[i] != STOP:
+        kind = kinds[codes[i]]
+        if kind > SYMBOL:
+            i += 1
+            continue
+        places[first + slot] = i
+        if kind == SYMBOL:
+            i, key = i + 1, extend(EMPTY, any_mark(codes[i]))
+        else:
+            i, key = token_at(codes, i, limit, kinds, prefixes)
+        values[first + slot] = _value(key, feature)
+        seen += 1
+        slot = slot + 1 if slot + 1 < room else 0
+    return min(seen, room)
+
+
+@hot
+def _observe(
+    codes: Array,
+    kinds: Array,
+    prefixes: Array,
+    starts: Array,
+    ends: Array,
+    opens: Array,
+    closes: Array,
+    recurrences: Array,
+    values: Array,
+    places: Array,
+    bounds: Array,
+) -> None:
+    count = np.int64(0)
+    window, unlimited = np.int64(WINDOW), np.int64(len(codes))  # Literals would each compile `_words` again.
+    context, component = np.int64(CONTEXT), np.int64(COMPONENT)
+    for span in range(len(starts)):
+        start, end, opening, after = starts[span], ends[span], opens[span], closes[span] + 1
+        first, words, reach = opening, 0, WINDOW + 3
+        while words < WINDOW and reach <= _FARTHEST and codes[first] != STOP and codes[first - 1] != STOP:
+            while opening - first < reach and codes[first - 1] != STOP:
+                first -= 1
+            first = run_start(codes, kinds, first)
+            words = _words(
+                codes, kinds, prefixes, first, opening, context, unlimited, window, values, places, count
+            )
+            reach *= 2
+        count += words
+        if codes[after - 1] != STOP:
+            limit = min(after + _FARTHEST, len(codes))
+            count += _words(
+                codes, kinds, prefixes, after, limit, context, window, window, values, places, count
+            )
+        count += _words(
+            codes, kinds, prefixes, start, end, component, unlimited, unlimited, values, places, count
+        )
+        values[count] = min(end - start, _LONGEST_LENGTH) << 2 | LENGTH
+        values[count + 1] = recurrences[span]
+        count += 2
+        bounds[span + 1] = count
+
+
+def estimate(titles: Table, others: Table) -> Arrays:
+    """Each value's log P(value | title) - log P(value | non-title), from tables keyed by value.
+
+    Counts are smoothed in proportion to their class's size, so a value seen in neither weighs nothing, and
+    nor does a feature of which one class has no example.
+    """
+    values = np.sort(np.concatenate([titles.keys, others.keys]))
+    values = values[np.append(True, values[1:] != values[:-1])[: len(values)]]
+    counts = np.zeros((2, len(values)))
+    for row, table in zip(counts, (titles, others), strict=True):
+        row[np.searchsorted(values, table.keys)] = table.counts
+    features = feature_of(values)
+    sizes = np.stack([np.bincount(features, row, len(FEATURES)) for row in counts])[:, features]
+    kept = np.flatnonzero(sizes.min(axis=0) > 0)
+    if len(kept) > _MOST_WEIGHTS:
+        kept = np.sort(kept[np.argsort(-counts.sum(axis=0)[kept], kind="stable")[:_MOST_WEIGHTS]])
+    values, counts, sizes = values[kept], counts[:, kept], sizes[:, kept]
+    title, other = np.log(counts / sizes + _SMOOTHING / sizes.min(axis=0))
+    weights = np.append(title - other, 0).astype(np.float32)  # `find` gives -1 for an unseen value.
+    return {"bayes_values": values, "bayes_slots": build_index(values), "bayes_weights": weights}
+
+
+class Verifier:
+    def __init__(self, tables: Arrays, features: tuple[str, ...], prior: float | None) -> None:
+        self._tables = tables
+        self.prior = float(tables["prior"][0]) if prior is None else prior
+        self.prior_weight = float(np.log(self.prior / (1 - self.prior)))
+        self.switches = np.array([feature in features for feature in FEATURES])
+
+    def weights(self, values: Array) -> Array:
+        found = find_all(self._tables["bayes_slots"], self._tables["bayes_values"], values)
+        return self._tables["bayes_weights"][found]
+
+    def evidence(self, observed: Observations) -> Array:
+        """The summed weights of each feature, switched on or not: a row for each span."""
+        cells = observed.spans * len(FEATURES) + feature_of(observed.values)
+        size = (len(observed.bounds) - 1) * len(FEATURES)
+        return np.bincount(cells, self.weights(observed.values), size).reshape(-1, len(FEATURES))
+
+    def posterior(self, evidence: Array) -> Array:
+        return probability(self.prior_weight + (evidence * self.switches).sum(axis=1))
+
+
+def probability(log_odds: Array) -> Array:
+    return 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))

@@ -1,0 +1,273 @@
+"""Measures a tagger against labelled documents."""
+
+from __future__ import annotations
+
+import heapq
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from titlecore.compiled import Array
+from titlecore.metrics.bootstrap import interval
+from titlecore.metrics.spans import Gold, Span, precision_recall_f1
+from titlecore.records import Document, Row, batched
+from titlecore.tagging import decisions, rules
+from titlecore.tagging.bayes import probability
+from titlecore.tagging.decisions import NAMES, Decisions
+from titlecore.tagging.marks import MARKED, PLAIN, QUOTED, title_keys
+from titlecore.tagging.matching import StringSet
+from titlecore.tagging.options import FEATURES
+from titlecore.tagging.passages import Passages
+from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS
+from titlecore.tagging.tagger import Tagger
+
+_RIGHT, _WRONG, _MISSED = range(3)
+_MEASURES = ["right", "wrong", "missed", "precision", "recall", "F1"]
+_MARKINGS = {MARKED: "title marks", QUOTED: "quotes", PLAIN: "unmarked"}
+_THRESHOLDS = [step / 20 for step in range(1, 20)]
+_COMBINATIONS = [each for size in range(1, 5) for each in combinations(range(4), size)]
+_BINS = 5
+_LOWEST_CALIBRATED = 0.05
+_MOST_ERRORS = 200
+_CONTEXT = 30
+
+
+def evaluate(tagger: Tagger, documents: Iterable[Document]) -> dict[str, Any]:
+    """Scores exact spans of `text`, micro-averaged. A document's `title` is read, but has no labels."""
+    scores = _Scores(tagger)
+    for batch in batched(documents):
+        scores.add(Passages(batch, tagger.segmenter))
+    per_document = np.concatenate([np.zeros((0, 3)), *scores.per_document])
+    right, wrong, missed = (int(total) for total in per_document.sum(axis=0))
+    precision, recall, f1 = precision_recall_f1(right, wrong, missed)
+    low, high = interval(per_document, lambda sums: precision_recall_f1(*sums)[2])
+    overall = [[tagger.method, right, wrong, missed, precision, recall, f1, low, high]]
+    return {
+        "task": "tag",
+        "method": tagger.method,
+        "documents": len(per_document),
+        "titles": right + missed,
+        "threshold": tagger.options.threshold,
+        "precision": precision,
+        "recall": recall,
+        "f1": f1,
+        "f1_interval": [low, high],
+        "tables": [
+            _table(
+                "overall", "Overall, with F1's 95% interval", ["method", *_MEASURES, "low", "high"], overall
+            ),
+            *scores.tables(),
+        ],
+        "errors": [error for *_, error in sorted(scores.errors, key=lambda each: -each[1])],
+    }
+
+
+def _table(name: str, title: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> Row:
+    return {"name": name, "title": title, "columns": list(columns), "rows": [list(row) for row in rows]}
+
+
+class _Scores:
+    """Running counts. `outcomes` maps the name of any slice of the spans to its right, wrong and missed."""
+
+    def __init__(self, tagger: Tagger) -> None:
+        self.tagger = tagger
+        self.per_document: list[Array] = []
+        self.outcomes: defaultdict[Any, list[int]] = defaultdict(lambda: [0, 0, 0])
+        self.tree: Counter[tuple[str, bool]] = Counter()  # By rule, and whether the string is a title.
+        self.calibration = np.zeros((_BINS, 3))
+        self.errors: list[tuple[int, int, Row]] = []  # A heap of the lowest hashes.
+        self._errors_seen = 0
+
+    def add(self, passages: Passages) -> None:
+        gold = Gold(*(np.column_stack(passages.labels(name)).tolist() for name in ("titles", "neutral")))
+        weighed = self.tagger.weigh(passages)
+        self._add_outcomes(passages, gold, weighed)
+        for threshold in _THRESHOLDS:
+            self._add(threshold, gold, _titles(passages, weighed, threshold), len(gold.titles))
+        for span, position in _titles(passages, weighed, _LOWEST_CALIBRATED).items():
+            if (verdict := gold.judge(span)) is not None:
+                score = weighed.scores[position]
+                self.calibration[min(int(score * _BINS), _BINS - 1)] += 1, score, verdict
+        self._add_published(passages, gold)
+
+    def _add(self, name: Any, gold: Gold, found: Iterable[Span], titles: int) -> None:
+        verdicts = Counter(map(gold.judge, found))
+        for outcome, count in enumerate((verdicts[True], verdicts[False], titles - verdicts[True])):
+            self.outcomes[name][outcome] += count
+
+    def _add_outcomes(self, passages: Passages, gold: Gold, weighed: Decisions) -> None:
+        found = _titles(passages, weighed, self.tagger.options.threshold)
+        spans = sorted(span for span in {*found, *gold.titles} if gold.judge(span) is not None)
+        starts, ends = np.array(spans, np.int64).reshape(-1, 2).T.copy()
+        entries = StringSet.stored(self.tagger.tables, "known").find(title_keys(passages.codes, starts, ends))
+        attested = self.tagger.tables["known_documents"][entries][:, [IN_MARKS, IN_CATALOGUE, IN_LABELS]]
+        markings = dict(zip(_spans(passages.enclosed), passages.enclosed.markings.tolist(), strict=True))
+        positions = {span: position for position, span in enumerate(_spans(weighed))} | found
+        counts = np.zeros((len(passages.documents), 3))
+        for span, owner, seen in zip(
+            spans, passages.owners(starts).tolist(), attested.any(axis=1), strict=True
+        ):
+            outcome = _MISSED if span not in found else _RIGHT if span in gold.titles else _WRONG
+            counts[owner, outcome] += 1
+            self.outcomes[_MARKINGS[min(markings.get(span, PLAIN), PLAIN)]][outcome] += 1
+            self.outcomes["seen" if seen else "unseen"][outcome] += 1
+            if outcome != _RIGHT:
+                self._add_error(passages, owner, span, outcome, weighed, positions.get(span))
+        self.per_document.append(counts)
+
+    def _add_error(
+        self,
+        passages: Passages,
+        owner: int,
+        span: Span,
+        outcome: int,
+        weighed: Decisions,
+        position: int | None,
+    ) -> None:
+        document = passages.documents[owner]
+        start, end = (offset - int(passages.text_starts[owner]) for offset in span)
+        error = {
+            "id": document.id,
+            "kind": "wrong" if outcome == _WRONG else "missed",
+            "start": start,
+            "end": end,
+            "before": document.text[max(start - _CONTEXT, 0) : start],
+            "text": document.text[start:end],
+            "after": document.text[end : end + _CONTEXT],
+            "score": None if position is None else max(float(weighed.scores[position]), 0.0),
+            "evidence": None if position is None else NAMES[weighed.evidence[position]],
+        }
+        self._errors_seen += 1
+        heapq.heappush(self.errors, (zlib.crc32(b"%d" % self._errors_seen), -self._errors_seen, error))
+        if len(self.errors) > _MOST_ERRORS:
+            heapq.heappop(self.errors)
+
+    def _add_published(self, passages: Passages, gold: Gold) -> None:
+        """The paper's tables 2 to 4, which describe the rules and naive Bayes whatever the method."""
+        verifier = self.tagger.verifier
+        weighed = self.tagger.rules.decide(passages, None)
+        by_tree = _titles(passages, weighed, 1)
+        rule_of = {
+            span: evidence
+            for span, evidence in zip(_spans(weighed), weighed.evidence.tolist(), strict=True)
+            if evidence in (decisions.SENTENCE, decisions.COLON, decisions.POSSIBLE, decisions.BOILERPLATE)
+        } | {span: int(weighed.evidence[position]) for span, position in by_tree.items()}
+        in_text = _in_text(passages, np.array([start for start, _ in rule_of], np.int64))
+        left = 0
+        for (span, evidence), counted in zip(rule_of.items(), in_text, strict=True):
+            if counted and (verdict := gold.judge(span)) is not None:
+                self.tree[NAMES[evidence], verdict] += 1
+                left += verdict and evidence == decisions.POSSIBLE
+        self.tree["unquoted", True] += len(gold.titles - rule_of.keys())
+
+        possible = self.tagger.rules.possible(passages)
+        possible = possible.take(_in_text(passages, possible.starts))
+        evidence = verifier.evidence(rules.observe(passages, possible))
+        for features in _COMBINATIONS:
+            posterior = probability(verifier.prior_weight + evidence[:, features].sum(axis=1))
+            self._add(features, gold, _spans(possible.take(posterior >= 0.5)), left)
+        self._add("decision tree", gold, by_tree, len(gold.titles) - left)
+        self._add("naive Bayes", gold, _spans(possible.take(verifier.posterior(evidence) >= 0.5)), left)
+        self._add(
+            "total",
+            gold,
+            _titles(passages, self.tagger.rules.decide(passages, verifier), 0.5),
+            len(gold.titles),
+        )
+
+    def _rows(self, names: Iterable[Any]) -> list[list[Any]]:
+        return [[name, *self.outcomes[name], *precision_recall_f1(*self.outcomes[name])] for name in names]
+
+    def tables(self) -> list[Row]:
+        features = [
+            [" + ".join(FEATURES[feature] for feature in chosen), *row]
+            for chosen, *row in self._rows(_COMBINATIONS)
+        ]
+        curve = [[row[0], *row[-3:]] for row in self._rows(_THRESHOLDS)]
+        calibration = [
+            [
+                f"{max(i / _BINS, _LOWEST_CALIBRATED):g} to {(i + 1) / _BINS:g}",
+                int(size),
+                total / size,
+                right / size,
+            ]
+            for i, (size, total, right) in enumerate(self.calibration.tolist())
+            if size
+        ]
+        stages = self._rows(["decision tree", "naive Bayes", "total"])
+        return [
+            _table("by-marking", "By marking", ["marking", *_MEASURES], self._rows(_MARKINGS.values())),
+            _table(
+                "seen-unseen",
+                "Titles that training saw marked, catalogued or labelled, and the rest",
+                ["titles", *_MEASURES],
+                self._rows(["seen", "unseen"]),
+            ),
+            _table("precision-recall", "By threshold", ["threshold", "precision", "recall", "F1"], curve),
+            _table(
+                "calibration", "Calibration", ["scores", "spans", "mean score", "share right"], calibration
+            ),
+            self._tree_table(),
+            _table(
+                "bayes-features",
+                "Naive Bayes by features (the paper's table 3)",
+                ["features", *_MEASURES],
+                features,
+            ),
+            _table(
+                "published-totals",
+                "The published method (the paper's table 4)",
+                ["stage", *_MEASURES],
+                stages,
+            ),
+        ]
+
+    def _tree_table(self) -> Row:
+        """HR3 refuses nearly every substring of the text, so only its mistakes are counted."""
+        steps = [
+            ("boilerplate", "boilerplate", False),
+            ("HR1", "marks", True),
+            ("HR2", "lexicon", True),
+            ("HR3", "unquoted", False),
+            ("HR4", "sentence", False),
+            ("HR5", "colon", False),
+        ]
+        titles = sum(count for (_, is_title), count in self.tree.items() if is_title)
+        others = sum(self.tree[name, False] for name in ("sentence", "colon", "possible"))
+        rows: list[list[Any]] = []
+        for position, (rule, name, accepts) in enumerate(steps):
+            correct, wrong = self.tree[name, accepts], self.tree[name, not accepts]
+            titles -= self.tree[name, True]
+            others -= correct if name in ("sentence", "colon") else 0
+            decided = [None, None] if name == "unquoted" else [correct + wrong, correct]
+            kind = "title" if accepts else "non-title"
+            rows.append([rule, kind, *decided, wrong, titles, others if position >= 3 else None])
+        columns = [
+            "rule",
+            "decision",
+            "decided",
+            "correct",
+            "wrong",
+            "undecided titles",
+            "undecided non-titles",
+        ]
+        return _table("rules", "The decision tree (the paper's table 2)", columns, rows)
+
+
+def _spans(spans: Any) -> list[Span]:
+    return list(zip(spans.starts.tolist(), spans.ends.tolist(), strict=True))
+
+
+def _in_text(passages: Passages, starts: Array) -> Array:
+    return starts >= passages.text_starts[passages.owners(starts)]
+
+
+def _titles(passages: Passages, weighed: Decisions, threshold: float) -> dict[Span, int]:
+    """The spans taken in the documents' texts, with their positions in `weighed`."""
+    taken = weighed.taken(threshold)
+    taken = taken[_in_text(passages, weighed.starts[taken])]
+    return dict(zip(_spans(weighed.take(taken)), taken.tolist(), strict=True))

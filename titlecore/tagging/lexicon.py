@@ -1,0 +1,149 @@
+"""The strings that may be titles, and the second pass, which counts how each is written across the corpus."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from titlecore.arrays import Arrays
+from titlecore.compiled import Array, compiled
+from titlecore.counts.tally import Tally
+from titlecore.counts.totals import Totals
+from titlecore.tagging import statistics
+from titlecore.tagging.bayes import MOST_RECURRENCES, RECURRENCE
+from titlecore.tagging.marks import MARKED, PLAIN, QUOTED
+from titlecore.tagging.matching import StringSet
+from titlecore.tagging.passages import Passages
+from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS, IN_QUOTES
+from titlecore.text.batch import Batch
+from titlecore.text.codes import Strings
+from titlecore.text.segmenter import Segmenter
+
+# Keyed by folded string; counts documents. The sub is the clearest way in which the document writes the
+# string (MARKED, QUOTED or PLAIN), plus 4 times how often it stands outside title marks there.
+USAGE = "second/tag/usage"
+
+MOST_STRINGS = 1_000_000
+
+
+class Known(NamedTuple):
+    """Strings by ascending key. `documents` has a column for each sub of `statistics.STRINGS`."""
+
+    keys: Array
+    documents: Array
+
+
+def known_strings(totals: Totals) -> Known:
+    """The best attested `MOST_STRINGS`. A string that was only ever quoted, and only once, is left out."""
+    keys, documents = np.zeros(0, np.uint64), np.zeros((0, 4), np.int32)
+    for chunk in totals.scan(statistics.STRINGS):
+        found = chunk.keys
+        firsts = np.append(True, found[1:] != found[:-1])
+        counts = np.zeros((firsts.sum(), 4), np.int32)
+        counts[np.cumsum(firsts) - 1, chunk.subs] = chunk.counts.clip(max=2**31 - 1)
+        kept = _attestation(counts) > 1
+        keys, documents = np.append(keys, found[firsts][kept]), np.concatenate([documents, counts[kept]])
+        if len(keys) > MOST_STRINGS:
+            best = np.sort(np.argsort(-_attestation(documents), kind="stable")[:MOST_STRINGS])
+            keys, documents = keys[best], documents[best]
+    return Known(keys, documents)
+
+
+def _attestation(documents: Array) -> Array:
+    marks, quotes, catalogue, labels = (
+        documents[:, column].astype(np.int64) for column in (IN_MARKS, IN_QUOTES, IN_CATALOGUE, IN_LABELS)
+    )
+    return 4 * marks + quotes + 3 * (catalogue > 0) + 16 * labels
+
+
+def spell(totals: Totals, keys: Array) -> tuple[Array, Strings]:
+    """Those of the ascending `keys` that have a spelling, as positions, and each one's commonest spelling."""
+    variants = totals.read(statistics.VARIANTS, keys)
+    strings, counts = variants.keys, variants.counts
+    firsts = np.flatnonzero(np.append(True, strings[1:] != strings[:-1])[: len(strings)])
+    # The highest count, and among equals the last row.
+    ranks = np.maximum.reduceat(counts * len(counts) + np.arange(len(counts)), firsts)
+    commonest = variants.subs[ranks % max(len(counts), 1)]
+    spellings = totals.spellings(statistics.SPELLINGS, commonest)
+    return np.searchsorted(keys, strings[firsts]), spellings.strings.take(
+        np.searchsorted(spellings.keys, commonest)
+    )
+
+
+def candidates(totals: Totals, segmenter: Segmenter) -> Arrays:
+    """What `count_plain` looks for: the strings that were marked, catalogued or labelled."""
+    _, spellings = spell(totals, known_strings(totals).keys)
+    return StringSet.build(segmenter.fold(spellings)).arrays("candidate") if len(spellings.codes) else {}
+
+
+def count_plain(batch: Batch, candidates: Arrays, tally: Tally) -> None:
+    """Marked uses are counted again here, so a string's share is right even where the counts lag."""
+    if not candidates:
+        return
+    strings = StringSet.stored(candidates, "candidate")
+    passages = Passages(batch.documents, batch.segmenter)
+    spans = passages.enclosed
+    spans = spans.take(spans.markings <= QUOTED)
+    entries, subs = _usage(
+        passages.bounds,
+        passages.have_han,
+        spans.starts,
+        spans.ends,
+        spans.markings,
+        strings.find(spans.keys),
+        *strings.matches(passages),
+    )
+    tally.add(USAGE, strings.keys[entries], subs)
+
+
+def recurrences(subs: Array) -> Array:
+    """The Bayes value for the recurrence in each sub of `USAGE`."""
+    return subs | np.uint64(RECURRENCE)
+
+
+@compiled
+def _usage(
+    bounds: Array,
+    have_han: Array,
+    span_starts: Array,
+    span_ends: Array,
+    markings: Array,
+    span_entries: Array,
+    starts: Array,
+    ends: Array,
+    entries: Array,
+) -> tuple[Array, Array]:
+    """One row for each string of each passage. Part of a longer marked title is no use of a string."""
+    in_marks = np.zeros(bounds[-1], np.bool_)
+    size = len(entries) + len(span_entries)
+    found, subs = np.empty(size, np.int64), np.empty(size, np.int64)
+    slots = 16
+    while slots < 2 * size:
+        slots *= 2
+    rows = np.full(slots, -1, np.int32)  # By entry. A row of an earlier passage counts as free.
+    count = span = match = 0
+    for passage in range(len(bounds) - 1):
+        first, limit = count, bounds[passage + 1]
+        while True:
+            if span < len(span_starts) and span_starts[span] < limit:
+                entry, marking, uses = np.int64(span_entries[span]), np.int64(markings[span]), 0
+                if marking == MARKED:
+                    in_marks[span_starts[span] : span_ends[span]] = True
+                span += 1
+            elif match < len(starts) and starts[match] < limit:
+                entry, marking, uses = -1 if in_marks[starts[match]] else entries[match], PLAIN, 1
+                match += 1
+            else:
+                break
+            if entry < 0 or not have_han[passage]:
+                continue
+            slot = entry & (slots - 1)
+            while rows[slot] >= first and found[rows[slot]] != entry:
+                slot = (slot + 1) & (slots - 1)
+            if rows[slot] < first:
+                rows[slot], found[count], subs[count] = count, entry, PLAIN
+                count += 1
+            sub = subs[rows[slot]]
+            subs[rows[slot]] = min(sub & 3, marking) | min((sub >> 2) + uses, MOST_RECURRENCES) << 2
+    return found[:count], subs[:count]

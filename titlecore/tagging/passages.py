@@ -1,0 +1,70 @@
+"""Documents as tagging reads them: title and text in one string, so that each is evidence for the other."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from titlecore.compiled import Array, compiled
+from titlecore.records import Document
+from titlecore.tagging.marks import STOP, Enclosed, pair_marks
+from titlecore.text.characters import HAN
+from titlecore.text.codes import encode
+from titlecore.text.segmenter import Segmenter
+
+_STOP = chr(STOP)
+
+
+class Passages:
+    """Passage `i` is `STOP title STOP text STOP`, at `bounds[i]:bounds[i + 1]` of `raw` and of folded `codes`.
+
+    No span crosses a `STOP`, and loops may read one place beyond a span without checking bounds.
+    """
+
+    def __init__(self, documents: Sequence[Document], segmenter: Segmenter) -> None:
+        self.documents = documents
+        self.segmenter = segmenter
+        raw = encode([f"{_STOP}{each.title or ''}{_STOP}{each.text}{_STOP}" for each in documents])
+        self.raw, self.bounds = raw
+        self.codes = segmenter.fold(raw).codes
+
+    @cached_property
+    def text_starts(self) -> Array:
+        lengths = np.array([len(each.title or "") for each in self.documents], np.int64)
+        return self.bounds[:-1] + lengths + 2
+
+    @cached_property
+    def enclosed(self) -> Enclosed:
+        return pair_marks(self.codes, self.bounds, self.segmenter.kinds)
+
+    @cached_property
+    def have_han(self) -> Array:
+        return _have_han(self.codes, self.bounds, self.segmenter.kinds)
+
+    def owners(self, offsets: Array) -> Array:
+        """The passage that each offset lies in."""
+        return np.searchsorted(self.bounds, offsets, "right") - 1
+
+    def labels(self, name: str) -> tuple[Array, Array]:
+        """The starts and ends of the documents' `titles` or `neutral` spans."""
+        spans = [
+            (offset + start, offset + end)
+            for each, offset in zip(self.documents, self.text_starts.tolist(), strict=True)
+            for start, end in sorted((each.meta or {}).get(name) or ())
+            if 0 <= start < end <= len(each.text)
+        ]
+        starts, ends = np.array(spans, np.int64).reshape(-1, 2).T.copy()
+        return starts, ends
+
+
+@compiled
+def _have_han(codes: Array, bounds: Array, kinds: Array) -> Array:
+    found = np.zeros(len(bounds) - 1, np.bool_)
+    for passage in range(len(found)):
+        for i in range(bounds[passage], bounds[passage + 1]):
+            if kinds[codes[i]] == HAN:
+                found[passage] = True
+                break
+    return found

@@ -1,0 +1,60 @@
+"""The published method: the decision tree of rules HR1 to HR5, and naive Bayes for what it leaves."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from titlecore.arrays import Arrays
+from titlecore.tagging import bayes, decisions
+from titlecore.tagging.decisions import REFUSED, Decisions
+from titlecore.tagging.marks import MARKED, QUOTED, Enclosed
+from titlecore.tagging.matching import StringSet, mentions, on_word_boundaries
+from titlecore.tagging.passages import Passages
+
+
+class Rules:
+    """HR3, that unquoted text is no title, is what happens to every string that no other rule looks at."""
+
+    def __init__(self, tables: Arrays) -> None:
+        self._lexicon = StringSet.stored(tables, "lexicon")
+        self._boilerplate = tables["boilerplate_keys"]
+
+    def decide(self, passages: Passages, verifier: bayes.Verifier | None) -> Decisions:
+        spans = passages.enclosed
+        marked = spans.take(spans.markings == MARKED)
+        furniture = np.isin(marked.keys, self._boilerplate)
+        hr1 = np.where(furniture, REFUSED, 1), np.where(furniture, decisions.BOILERPLATE, decisions.MARKS)
+
+        found = self._lexicon.matches(passages)
+        segmenter = passages.segmenter
+        found = found.take(
+            on_word_boundaries(passages.codes, segmenter.kinds, segmenter.prefixes, *found[:2])
+        )
+        listed = spans.take((spans.markings == QUOTED) & (self._lexicon.find(spans.keys) >= 0))
+
+        speech = spans.take((spans.markings == QUOTED) & ~spans.possible)
+        hr4_or_hr5 = np.where(speech.holds_sentence, decisions.SENTENCE, decisions.COLON)
+
+        possible = self.possible(passages)
+        if verifier:
+            verdicts = verifier.posterior(verifier.evidence(observe(passages, possible))), decisions.BAYES
+        else:
+            verdicts = np.full(len(possible.starts), REFUSED), decisions.POSSIBLE
+        return Decisions.join(
+            [
+                Decisions.of(marked.starts, marked.ends, *hr1, 0),
+                Decisions.of(listed.starts, listed.ends, 1, decisions.LEXICON, 1),
+                # A quotation that proves to be a title is kept whole, rather than a shorter title within it.
+                Decisions.of(possible.starts, possible.ends, *verdicts, 1),
+                Decisions.of(found.starts, found.ends, 1, decisions.LEXICON, 1),
+                Decisions.of(speech.starts, speech.ends, REFUSED, hr4_or_hr5, 2),
+            ]
+        )
+
+    def possible(self, passages: Passages) -> Enclosed:
+        spans = passages.enclosed
+        return spans.take(spans.possible & (self._lexicon.find(spans.keys) < 0))
+
+
+def observe(passages: Passages, spans: Enclosed) -> bayes.Observations:
+    return bayes.observe(passages, spans, mentions(passages, spans.starts, spans.ends).counts)

@@ -1,0 +1,103 @@
+"""The raw counts of tagging. Each depends on one document alone, so files add and subtract exactly."""
+
+from __future__ import annotations
+
+import numpy as np
+import orjson
+
+from titlecore.compiled import Array
+from titlecore.counts.tally import Tally
+from titlecore.records import Document
+from titlecore.tagging import bayes, boilerplate
+from titlecore.tagging.marks import LONGEST, MARKED, Enclosed, title_keys
+from titlecore.tagging.matching import mentions
+from titlecore.tagging.passages import Passages
+from titlecore.text.batch import Batch
+from titlecore.text.keys import span_keys, string_keys
+
+# Keyed by folded string. The sub is one of the four below, and the count is of documents.
+STRINGS = "tag/strings"
+IN_MARKS, IN_QUOTES, IN_CATALOGUE, IN_LABELS = range(4)
+# Keyed by folded string, so that boilerplate and the lexicon can be taken out later. The sub is a Bayes value.
+MARKED_VALUES = "tag/marked"
+QUOTED_VALUES = "tag/quoted"
+CATALOGUE_VALUES = "tag/catalogue"  # Keyed by Bayes value.
+VARIANTS = "tag/variants"  # Keyed by folded string. The sub is the key of one way to spell it.
+SPELLINGS = "tag/spellings"
+# Samples.
+WITH_MARKS = "tag/with-marks"
+WITH_QUOTES = "tag/with-quotes"
+LABELLED = "tag/labelled"
+
+LONGEST_ENTRY = 40  # Longer strings enter no lexicon.
+_QUOTES_SAMPLED = 4  # One in so many documents that only quote: they are many, and teach less.
+
+
+def count_text(batch: Batch, tally: Tally) -> None:
+    passages = Passages(batch.documents, batch.segmenter)
+    spans = passages.enclosed
+    spans = spans.take(((spans.markings == MARKED) | spans.possible) & passages.have_han[spans.owners])
+    marked = spans.markings == MARKED
+    repeats = mentions(passages, spans.starts, spans.ends)
+    observed = bayes.observe(passages, spans, repeats.counts)
+    owners = observed.spans
+    for name, sub, chosen in ((MARKED_VALUES, IN_MARKS, marked), (QUOTED_VALUES, IN_QUOTES, ~marked)):
+        rows = chosen[owners]
+        tally.add(name, spans.keys[owners[rows]], observed.values[rows])
+        tally.add(STRINGS, spans.keys[np.flatnonzero(np.bincount(repeats.strings[chosen]))], sub)
+    titles = spans.take(marked)
+    _count_spellings(passages, titles.starts, titles.ends, titles.keys, tally)
+    boilerplate.count_places(passages, titles, tally)
+
+    with_marks = np.bincount(titles.owners, minlength=len(batch.documents)) > 0
+    teaching = np.flatnonzero(np.bincount(spans.owners))
+    keys = span_keys(passages.raw, passages.bounds[teaching], passages.bounds[teaching + 1])
+    with_quotes = ~with_marks[teaching] & (keys % np.uint64(_QUOTES_SAMPLED) == 0)
+    for group, chosen in ((WITH_MARKS, with_marks[teaching]), (WITH_QUOTES, with_quotes)):
+        tally.sample(group, keys[chosen], [batch.documents[i] for i in teaching[chosen].tolist()])
+
+
+def count_catalogue(batch: Batch, tally: Tally) -> None:
+    titles = [bare_title(document.title or "") for document in batch.documents]
+    passages = Passages(
+        [Document("", None, each) for each in titles if 0 < len(each) <= LONGEST], batch.segmenter
+    )
+    starts, ends = passages.text_starts, passages.bounds[1:] - 1
+    keys = title_keys(passages.codes, starts, ends)
+    tally.add(STRINGS, keys, IN_CATALOGUE)
+    _count_spellings(passages, starts, ends, keys, tally)
+    none = np.zeros_like(starts)
+    spans = Enclosed(starts, ends, starts - 1, ends, none, none, none, none, keys)
+    values = bayes.observe(passages, spans.take(passages.have_han), none).values
+    tally.add(CATALOGUE_VALUES, values[np.isin(bayes.feature_of(values), (bayes.COMPONENT, bayes.LENGTH))])
+
+
+def count_labelled(batch: Batch, tally: Tally) -> None:
+    passages = Passages(batch.documents, batch.segmenter)
+    starts, ends = passages.labels("titles")
+    keys = title_keys(passages.codes, starts, ends)
+    distinct = np.unique(np.stack([keys, passages.owners(starts).astype(np.uint64)]), axis=1)
+    tally.add(STRINGS, distinct[0], IN_LABELS)
+    _count_spellings(passages, starts, ends, keys, tally)
+    labels = [
+        orjson.dumps([(each.meta or {}).get(name) or [] for name in ("titles", "neutral")]).decode()
+        for each in batch.documents
+    ]
+    content = span_keys(passages.raw, passages.bounds[:-1], passages.bounds[1:])
+    tally.sample(LABELLED, content ^ string_keys(labels), batch.documents, labelled=True)
+
+
+def bare_title(title: str) -> str:
+    """A listed title, without the marks that some lists put round each."""
+    title = title.strip()
+    if title[:1] + title[-1:] in ("《》", "〈〉") and title.count(title[0]) == 1:
+        return title[1:-1].strip()
+    return title
+
+
+def _count_spellings(passages: Passages, starts: Array, ends: Array, keys: Array, tally: Tally) -> None:
+    unbroken = span_keys(passages.codes, starts, ends) == keys
+    kept = unbroken & (ends - starts >= 2) & (ends - starts <= LONGEST_ENTRY)
+    starts, ends = starts[kept], ends[kept]
+    tally.add(VARIANTS, keys[kept], span_keys(passages.raw, starts, ends))
+    tally.add_spellings(SPELLINGS, passages.raw, starts, ends)
