@@ -75,7 +75,7 @@ class BeamFileSystem(FileSystem):
     def walk(self, folder: str) -> list[FileInfo]:
         if not is_url(folder):
             return super().walk(folder)
-        return self._list(folder.rstrip("/") + "/")
+        return self._list(folder.removesuffix("/") + "/")
 
     def glob(self, pattern: str) -> list[FileInfo]:
         if not is_url(pattern):

@@ -10,7 +10,7 @@ import contextlib
 import heapq
 import itertools
 import pickle
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import apache_beam as beam
@@ -42,9 +42,17 @@ def pack_lanes(weights: Sequence[int], count: int) -> list[list[int]]:
     return [sorted(lane) for lane in lanes]
 
 
-def _unpack(group: tuple[int, Iterable[bytes]]) -> Iterator[Any]:
-    for lane in group[1]:
-        yield from pickle.loads(lane)
+def _deal(pipeline: Any, lanes: list[bytes]) -> Any:
+    """The items of the pickled `lanes`. The runner deals keys out in turn, so each worker gets one lane."""
+    start = pipeline | "Start" >> beam.Impulse()
+    if len(lanes) == 1:
+        return start | "Items" >> beam.FlatMap(lambda _: pickle.loads(lanes[0])).with_output_types(Any)
+    return (
+        start
+        | "Lanes" >> beam.FlatMap(lambda _: enumerate(lanes)).with_output_types(tuple[int, bytes])
+        | "Deal" >> beam.GroupByKey()
+        | "Items" >> beam.FlatMap(lambda group: pickle.loads(next(iter(group[1])))).with_output_types(Any)
+    )
 
 
 class _PipeHandler(EmbeddedWorkerHandler):
@@ -105,24 +113,18 @@ class DirectEngine:
         width = max(1, min(self._options.slots, len(items)))
         beam_args = [*self._options.beam_args, f"--direct_num_workers={width}"]
         options = PipelineOptions(beam_args)
-        encoded = JobServiceHandle.encode_pipeline_options(options.get_all_options())
+        values = options.get_all_options(drop_default=True)
+        encoded = JobServiceHandle.encode_pipeline_options(values)
         job = fn_runner.ExtendedProvisionInfo(beam_provision_api_pb2.ProvisionInfo(pipeline_options=encoded))
         pipeline = beam.Pipeline(fn_runner.FnApiRunner(provision_info=job), options)
-
-        # The runner deals a GroupByKey's keys out in turn, so each worker gets exactly one lane.
         lanes = [pickle.dumps([items[position] for position in lane]) for lane in pack_lanes(weights, width)]
-        build(
-            pipeline
-            | "Lanes" >> beam.Create(list(enumerate(lanes)), reshuffle=False)
-            | "Deal" >> beam.GroupByKey()
-            | "Items" >> beam.FlatMap(_unpack).with_output_types(Any)
-        )
+        build(_deal(pipeline, lanes))
         if width == 1:
             pipeline.run().wait_until_finish()
             return
         workers = self._pool.workers[:width]
         for worker in workers:
-            self._pool.call(worker, "begin_pipeline", beam_args)
+            self._pool.call(worker, "begin_pipeline", values)
         with _handled_by(self._pool, workers, job):
             pipeline.run().wait_until_finish()
         for worker in workers:

@@ -20,6 +20,8 @@ from pipelines.runners import direct_worker, processes
 from pipelines.runners.failures import UnexpectedError
 from titlecore.errors import TitlecoreError
 
+_WATCH_SECONDS = 0.5
+
 
 def _can_fork() -> bool:
     """A fork saves importing Beam again, but a lock that another thread holds would stay held in it."""
@@ -65,20 +67,36 @@ class WorkerProcess:
             command[0], command, {**os.environ, **processes.ONE_THREAD}, file_actions=actions
         )
 
-    def call(self, message: tuple[Any, ...], state: Any) -> Any:
-        """Calls a method of the worker, and meanwhile serves it from the runner's `state`."""
+    def call(self, message: tuple[Any, ...], state: Any, team: Sequence[WorkerProcess]) -> Any:
+        """Calls a method of the worker. Meanwhile serves it the runner's `state`, and watches its `team`."""
         try:
             self._pipe.send(message)
-            while (reply := self._pipe.recv())[0] == "state":
+            while (reply := self._receive(team))[0] == "state":
                 _, method, (key, *arguments) = reply
                 result = getattr(state, method)(beam_fn_api_pb2.StateKey.FromString(key), *arguments)
                 self._pipe.send(result if method == "get_raw" else None)
         except (EOFError, OSError):
-            message_text = f"worker process {self.pid} {processes.describe_exit(self.kill())}"
-            raise UnexpectedError(message_text, processes.last_output(self._output)) from None
+            raise self._death() from None
         if reply[0] == "failed":
             raise reply[1]
         return reply[1]
+
+    def _receive(self, team: Sequence[WorkerProcess]) -> Any:
+        while not self._pipe.poll(_WATCH_SECONDS):
+            for worker in team:  # Nobody reads the pipe of one that has finished its bundle.
+                if worker._has_ended():
+                    raise worker._death()
+        return self._pipe.recv()
+
+    def _has_ended(self) -> bool:
+        with self._reaping:
+            if self._status is None and (ended := os.waitpid(self.pid, os.WNOHANG))[0]:
+                self._status = os.waitstatus_to_exitcode(ended[1])
+            return self._status is not None
+
+    def _death(self) -> TitlecoreError:
+        ending = processes.describe_exit(self.kill())
+        return UnexpectedError(f"worker process {self.pid} {ending}", processes.last_output(self._output))
 
     def kill(self) -> int:
         """Returns the exit status, which is the process's own if it had already ended."""
@@ -114,7 +132,7 @@ class WorkerPool:
                 raise self._failure
             self._calls += 1
         try:
-            return worker.call(message, state)
+            return worker.call(message, state, self.workers)
         except TitlecoreError as error:
             raise self._abort(error) from None
         finally:

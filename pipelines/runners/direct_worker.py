@@ -21,7 +21,7 @@ from typing import Any
 
 from apache_beam.internal import pickler
 from apache_beam.io.filesystems import FileSystems
-from apache_beam.options.pipeline_options import PipelineOptions, SetupOptions
+from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.options.value_provider import RuntimeValueProvider
 from apache_beam.portability.api import beam_fn_api_pb2
 from apache_beam.runners.portability.fn_api_runner import worker_handlers
@@ -91,11 +91,11 @@ class _Worker:
     def __init__(self, pipe: Connection) -> None:
         self._state = _LauncherState(pipe)
 
-    def begin_pipeline(self, beam_args: list[str]) -> None:
-        options = PipelineOptions(beam_args)
+    def begin_pipeline(self, values: dict[str, Any]) -> None:
+        options = PipelineOptions([], **values)
         FileSystems.set_options(options)
-        RuntimeValueProvider.set_runtime_options(options.get_all_options(drop_default=True))
-        pickler.set_library(options.view_as(SetupOptions).pickle_library)
+        RuntimeValueProvider.set_runtime_options(values)
+        pickler.set_library(values.get("pickle_library", "default"))
         self._stages = worker_handlers.WorkerHandlerManager({}, None)
         self._handler = worker_handlers.EmbeddedWorkerHandler(None, self._state, None, self._stages)
 

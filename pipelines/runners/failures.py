@@ -25,11 +25,16 @@ class UnexpectedError(TitlecoreError):
         self.details = details
 
 
-def from_exception(error: BaseException) -> TitlecoreError:
-    """For an exception raised in this process."""
-    # Beam replaces a DoFn's exception with a copy that names the step, and loses its fields.
+def original(error: BaseException) -> BaseException:
+    """Beam replaces what a DoFn raises, even Ctrl-C, with a copy that names the step and lacks its fields."""
     while getattr(error, "_tagged_with_step", False) and error.__context__:
         error = error.__context__
+    return error
+
+
+def from_exception(error: BaseException) -> TitlecoreError:
+    """For an exception raised in this process."""
+    error = original(error)
     if isinstance(error, TitlecoreError):
         return error
     if isinstance(error, OSError):

@@ -122,8 +122,8 @@ class Session:
             action()
         except BaseException as error:
             self._stop()
-            if not isinstance(error, Exception):
-                raise
+            if not isinstance(cause := failures.original(error), Exception):
+                raise cause from None
             failure = failures.from_exception(error)
             if isinstance(failure, failures.UnexpectedError) and failure.details:
                 with contextlib.suppress(OSError), open(self._new_log("failure"), "a") as log:

@@ -31,7 +31,7 @@ def _on_disk(url):
 
 
 class FolderSystem(LocalFileSystem):
-    """`folders://tmp/a` is `/tmp/a`. Like Beam's HDFS, it lists one level and calls a folder an empty file."""
+    """`folders://tmp/a` is `/tmp/a`. Like Beam's HDFS, it lists one level, and folders as empty files."""
 
     @classmethod
     def scheme(cls):

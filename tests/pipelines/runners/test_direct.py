@@ -87,7 +87,9 @@ def test_shuffles_side_inputs_state_timers_and_teardown_cross_the_pipe(session, 
         )
         combined = beam.pvalue.AsDict(pairs | beam.CombinePerKey(sum))
         totals = pairs | beam.Distinct() | beam.ParDo(Total())
-        totals | beam.MapTuple(lambda k, n, sums: LOCAL.write_json(f"{folder}/{k}", [n, sums[k]]), combined)
+        totals | beam.MapTuple(
+            lambda k, n, sums=None: LOCAL.write_json(f"{folder}/{k}", [n, sums[k]]), combined
+        )
 
     session.run([1, 2, 3, 4], build)
     assert notes(tmp_path) == {**dict.fromkeys("012", [10, 50_000]), "torn down": True}
@@ -126,6 +128,7 @@ def test_a_failure_keeps_its_cause_and_is_not_retried(
     assert capfd.readouterr().err == caplog.text == ""
 
 
+@pytest.mark.slow
 def test_a_bug_leaves_its_traceback_in_a_file_and_the_session_usable(tmp_path):
     with Session(RunnerOptions(workers=2), log_folder=str(tmp_path)) as session:
         with pytest.raises(TitlecoreError) as caught:
@@ -135,6 +138,23 @@ def test_a_bug_leaves_its_traceback_in_a_file_and_the_session_usable(tmp_path):
     assert str(caught.value) == f"the job failed: ZeroDivisionError: division by zero (details: {log})"
     assert "1 / n" in log.read_text()
     assert notes(tmp_path / "again").keys() == {"a"}
+
+
+def test_ctrl_c_inside_a_dofn_of_this_process_stays_an_interrupt():
+    with Session(RunnerOptions(workers=1)) as session, pytest.raises(KeyboardInterrupt):
+        session.run([signal.SIGINT], lambda items: items | beam.Map(lambda each: signal.raise_signal(each)))
+
+
+@pytest.mark.slow
+def test_the_death_of_an_idle_worker_does_not_wait_for_the_busy_one(tmp_path):
+    def work(item):
+        if item == "busy":
+            threading.Event().wait()
+        threading.Timer(1, os._exit, [7]).start()
+
+    with Session(RunnerOptions(workers=2), log_folder=str(tmp_path)) as session:  # noqa: SIM117
+        with pytest.raises(TitlecoreError, match="exited with status 7"):
+            session.run(["busy", "idle"], lambda items: items | beam.Map(work))
 
 
 def test_only_beams_log_is_silenced(caplog):

@@ -30,8 +30,8 @@ def script(path, body):
     return path
 
 
-def stand_in(folder, runner, body=f'exec {shlex.join(JOB_SERVER)} "$@"'):
-    java = script(folder / "java", body)
+def stand_in(folder, runner, body=None):
+    java = script(folder / "java", body or f'exec {shlex.join(JOB_SERVER)} "$@"')
     return [f"--job_server_java_launcher={java}", f"--{runner}_job_server_jar={java}"]
 
 
@@ -118,7 +118,8 @@ def test_a_child_that_ignores_sigterm_is_killed(tmp_path):
 def test_the_cause_is_found_in_a_report(last_line, kind, message):
     report = (
         "java.lang.RuntimeException: Error received from SDK harness: Traceback (most recent call last):\n"
-        f"  File \"a.py\", line 1, in f\n{last_line} [while running 'Read']\n\n\tat org.example.A.run(A.java:1)\n"
+        f'  File "a.py", line 1, in f\n'
+        f"{last_line} [while running 'Read']\n\n\tat org.example.A.run(A.java:1)\n"
     )
     failure = failures.from_report(report)
     assert (type(failure), str(failure)) == (kind, message)

@@ -1,0 +1,29 @@
+# The worker image for Flink and Spark; see docs/deploying.md.
+# Both versions must be the launcher's own:
+#   docker build --build-arg PYTHON_VERSION=3.11 --build-arg BEAM_VERSION=2.77.0 -t titlecore-worker .
+ARG PYTHON_VERSION=3.11
+ARG BEAM_VERSION=2.77.0
+
+FROM apache/beam_python${PYTHON_VERSION}_sdk:${BEAM_VERSION} AS beam
+
+FROM python:${PYTHON_VERSION}-slim AS build
+ARG BEAM_VERSION
+WORKDIR /source
+COPY pyproject.toml setup.py README.md ./
+COPY titlecore titlecore
+COPY transforms transforms
+COPY pipelines pipelines
+RUN pip wheel --no-cache-dir --wheel-dir /wheels ".[s3]" "apache-beam==${BEAM_VERSION}"
+
+FROM python:${PYTHON_VERSION}-slim
+RUN --mount=from=build,source=/wheels,target=/wheels \
+    pip install --no-cache-dir --no-index /wheels/*.whl \
+    && useradd --create-home worker
+COPY --from=beam /opt/apache/beam /opt/apache/beam
+USER worker
+WORKDIR /home/worker
+ENV OMP_NUM_THREADS=1 \
+    OPENBLAS_NUM_THREADS=1 \
+    NUMBA_CACHE_DIR=/home/worker/.cache/numba \
+    RUN_PYTHON_SDK_IN_DEFAULT_ENVIRONMENT=1
+ENTRYPOINT ["/opt/apache/beam/boot"]
