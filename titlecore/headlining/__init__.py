@@ -1,0 +1,1 @@
+"""Headlining: choosing the title words of a document, and writing a headline."""

@@ -1,0 +1,140 @@
+"""Measures headlines against the documents' own titles, beside the baselines."""
+
+from __future__ import annotations
+
+import heapq
+import zlib
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from titlecore.compiled import Array
+from titlecore.errors import UsageError
+from titlecore.headlining import selection
+from titlecore.headlining.headliner import Headliner
+from titlecore.headlining.statistics import by_language
+from titlecore.headlining.words import Words
+from titlecore.metrics.bootstrap import interval
+from titlecore.metrics.headlines import rouge_l, title_word_overlap, word_keys
+from titlecore.records import Document, Row, batched
+from titlecore.text.batch import Batch
+
+_MEASURES = ("precision", "recall", "f1", "rouge_l")
+_HEADINGS = ("Precision", "Recall", "F1", "ROUGE-L")
+_EXAMPLES = 60
+_EXCERPT = 300
+
+Keys = list[list[int]]  # The words of each document.
+
+
+def evaluate(headliner: Headliner, documents: Iterable[Document]) -> dict[str, Any]:
+    """Top-level figures are means over all titled documents, each by the method that its language gets.
+
+    `languages[code]["systems"][name]` has each measure, and its 95% interval as `<measure>_interval`.
+    """
+    scores: dict[str, dict[str, array[float]]] = defaultdict(lambda: defaultdict(lambda: array("d")))
+    examples: list[tuple[int, Row]] = []
+    untitled = 0
+    for group in batched(documents):
+        titles = word_keys([document.title or "" for document in group], headliner.segmenter)
+        titled = [(document, title) for document, title in zip(group, titles, strict=True) if title]
+        untitled += len(group) - len(titled)
+        batch = Batch([document for document, _ in titled], headliner.segmenter)
+        for language, positions in by_language(batch.languages).items():
+            own, titles = [titled[i][0] for i in positions], [titled[i][1] for i in positions]
+            for name, selected, written, rows in _systems(headliner, own, language, titles):
+                found = [
+                    (*title_word_overlap(words, title), rouge_l(headline, title))
+                    for words, headline, title in zip(selected, written, titles, strict=True)
+                ]
+                scores[language][name].extend(value for each in found for value in each)
+                if name == headliner.method(language):
+                    examples += (_example(language, *each) for each in zip(own, rows, found, strict=True))
+        examples = heapq.nsmallest(_EXAMPLES, examples, key=lambda example: example[0])
+    if not scores:
+        raise UsageError(f"none of the {untitled} documents has a title to compare a headline with")
+    matrices = {
+        language: {name: np.array(values).reshape(-1, len(_MEASURES)) for name, values in systems.items()}
+        for language, systems in sorted(scores.items())
+    }
+    languages = {
+        language: {
+            "method": headliner.method(language),
+            "documents": len(systems["oracle"]),
+            "words": headliner.size(language),
+            "systems": {name: figures(matrix) for name, matrix in systems.items()},
+        }
+        for language, systems in matrices.items()
+    }
+    overall = np.concatenate([systems[headliner.method(code)] for code, systems in matrices.items()])
+    return {
+        "task": "headline",
+        "method": ", ".join(sorted({headliner.method(language) for language in languages})),
+        "documents": len(overall),
+        "untitled": untitled,
+        **dict(zip(_MEASURES, overall.mean(axis=0).tolist(), strict=True)),
+        "languages": languages,
+        "tables": [_table(language, facts) for language, facts in languages.items()],
+        "examples": [example for _, example in examples],
+        "errors": [example for _, example in examples if not example["f1"]],
+    }
+
+
+def figures(scores: Array) -> dict[str, Any]:
+    """The mean and interval of each measure, from one row of measures a document."""
+    found: dict[str, Any] = {}
+    for name, column in zip(_MEASURES, scores.T, strict=True):
+        bounds = interval(np.column_stack([column, np.ones(len(column))]), lambda sums: sums[0] / sums[1])
+        found |= {name: float(column.mean()), f"{name}_interval": [float(bound) for bound in bounds]}
+    return found
+
+
+def _systems(
+    headliner: Headliner, documents: Sequence[Document], language: str, titles: Keys
+) -> Iterator[tuple[str, Keys, Keys, list[Row]]]:
+    """Each system's name, selected words, headline words, and rows if it is a method."""
+    segmenter, size = headliner.segmenter, headliner.size(language)
+    for method in dict.fromkeys([headliner.method(language), *headliner.methods(language)]):
+        rows = headliner.write(documents, language, method)
+        selected = word_keys([" ".join(row["words"]) for row in rows], segmenter)
+        yield method, selected, word_keys([row["headline"] for row in rows], segmenter), rows
+    texts = [document.text for document in documents]
+    bodies = word_keys(texts, segmenter)
+    leads = [body[:size] for body in bodies]
+    yield "first-k", [list(dict.fromkeys(body))[:size] for body in bodies], leads, []
+    words = Words(texts, segmenter)
+    weighted = selection.select(words, selection.tf_idf(words, headliner.counts(language)), size)
+    keys = word_keys([" ".join(each) for each in weighted.lists()], segmenter)
+    yield "tf-idf", keys, keys, []
+    # The best that copying can do: up to K of the title's words that the body has, in the title's order.
+    copied = [
+        [word for word in dict.fromkeys(title) if word in body][:size]
+        for title, body in zip(titles, map(set, bodies), strict=True)
+    ]
+    yield "oracle", copied, copied, []
+
+
+def _example(language: str, document: Document, row: Row, scores: Sequence[float]) -> tuple[int, Row]:
+    """With a hash to sample by, so that the sample does not depend on the order of the documents."""
+    excerpt = document.text[:_EXCERPT]
+    example = {"id": document.id, "language": language, "title": document.title, "text": excerpt, **row}
+    rank = zlib.crc32(f"{document.title}{excerpt}".encode(errors="replace"))
+    return rank, example | dict(zip(_MEASURES, scores, strict=True))
+
+
+def _table(language: str, facts: dict[str, Any]) -> dict[str, Any]:
+    def cells(found: dict[str, Any]) -> Iterator[float | str]:
+        for name in _MEASURES:
+            yield found[name]
+            if name in ("f1", "rouge_l"):
+                yield "{:.3f} to {:.3f}".format(*found[f"{name}_interval"])
+
+    return {
+        "name": f"headlines-{language}",
+        "title": f"Headlines in {language}: {facts['documents']} documents, K = {facts['words']}",
+        "columns": ["Method", *_HEADINGS[:3], "F1, 95%", _HEADINGS[3], "ROUGE-L, 95%"],
+        "rows": [[name, *cells(found)] for name, found in facts["systems"].items()],
+    }

@@ -1,0 +1,41 @@
+"""What a user can ask of headlining."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from titlecore.errors import UsageError
+
+METHODS = ("learned", "bmw-tf", "bmw", "fallback")  # Best first.
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeadlineOptions:
+    method: str | None = field(
+        default=None,
+        metadata={
+            "help": "how to write headlines (default: the best that the model holds for each language)",
+            "choices": METHODS,
+        },
+    )
+    words: int | None = field(
+        default=None,
+        metadata={"help": "how many title words to select (default: the mean title length)", "metavar": "K"},
+    )
+    max_words: int | None = field(
+        default=None, metadata={"help": "the most words that a headline may have", "metavar": "N"}
+    )
+    max_chars: int | None = field(
+        default=None, metadata={"help": "the most characters that a headline may have", "metavar": "N"}
+    )
+    candidates: int | None = field(
+        default=None, metadata={"help": "also give up to N headlines with their scores", "metavar": "N"}
+    )
+
+    def __post_init__(self) -> None:
+        if self.method is not None and self.method not in METHODS:
+            raise UsageError(f"unknown headline method {self.method!r}; choose from {', '.join(METHODS)}")
+        for name in ("words", "max_words", "max_chars", "candidates"):
+            value = getattr(self, name)
+            if value is not None and (type(value) is not int or not 1 <= value < 2**31):
+                raise UsageError(f"--{name.replace('_', '-')} must be a positive whole number, not {value!r}")

@@ -1,0 +1,113 @@
+"""The published method's second phase: a beam search for the best order of the selected words.
+
+A headline's score is log P(its length), plus the mean over its words of log selection score and log bigram
+probability. A sum in place of the mean would always favour a headline of one word.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from titlecore.compiled import Array, compiled
+from titlecore.headlining.groups import bounds_of, owners_of, ranges
+from titlecore.headlining.options import HeadlineOptions
+from titlecore.headlining.selection import Selection
+from titlecore.headlining.statistics import EDGE
+from titlecore.headlining.tables import Counts
+
+Headlines = list[tuple[str, float]]  # With their scores, best first.
+
+_BEAM = 16
+_MOST_WORDS = 40  # The words in use are bits of one integer.
+_LEAST_SCORE = 1e-4  # Stands for a selection score of 0.
+
+
+def unspaced(character: str) -> bool:
+    """Whether this is Han, kana or their punctuation, which take no space beside them."""
+    return (
+        "\u2e80" <= character <= "\u30ff"
+        or "\u3400" <= character <= "\u9fff"
+        or "\uf900" <= character <= "\ufaff"
+        or "\uff01" <= character <= "\uff0f"
+        or "\U00020000" <= character <= "\U0003ffff"
+    )
+
+
+def join(pieces: list[str]) -> str:
+    text = pieces[0]
+    for piece in pieces[1:]:
+        text += piece if unspaced(text[-1]) or unspaced(piece[0]) else " " + piece
+    return text
+
+
+def order(selection: Selection, counts: Counts, options: HeadlineOptions) -> list[Headlines]:
+    sizes = np.minimum(np.diff(selection.bounds), _MOST_WORDS)
+    steps, step_bounds = _steps(selection, sizes, counts)
+    gains = np.log(np.maximum(selection.scores, _LEAST_SCORE), dtype=np.float64)
+    lengths = np.log(counts.length_model())
+    widths = np.array([len(word) for word in selection.spellings], np.int64)
+    spaced = np.array([not unspaced(word[0]) for word in selection.spellings], np.bool_)
+    headlines = []
+    for document, (first, size) in enumerate(zip(selection.bounds.tolist(), sizes.tolist(), strict=False)):
+        own = slice(first, first + size)
+        paths, scores = _search(
+            steps[step_bounds[document] : step_bounds[document + 1]].reshape(size + 1, size + 1),
+            gains[own], lengths, widths[own], spaced[own],
+            min(options.max_words or size, size), options.max_chars or 2**31,
+        )  # fmt: skip
+        spellings = selection.spellings[own]
+        headlines.append(
+            [
+                (join([spellings[word] for word in paths[i].tolist() if word >= 0]), float(scores[i]))
+                for i in np.argsort(-scores, kind="stable")[: options.candidates or 1].tolist()
+                if scores[i] > -np.inf
+            ]
+        )
+    return headlines
+
+
+def _steps(selection: Selection, sizes: Array, counts: Counts) -> tuple[Array, Array]:
+    """Each document's square of log P(column | row), over its words and then the edge of the title."""
+    bounds = bounds_of(sizes + 1)
+    keys = np.full(bounds[-1], EDGE)
+    keys[ranges(bounds[:-1], sizes)] = selection.keys[ranges(selection.bounds[:-1], sizes)]
+    owners = owners_of(bounds)
+    firsts, seconds = np.repeat(keys, sizes[owners] + 1), keys[ranges(bounds[owners], sizes[owners] + 1)]
+    return np.log(counts.following(firsts, seconds)), bounds_of((sizes + 1) ** 2)
+
+
+@compiled
+def _search(
+    steps: Array, gains: Array, lengths: Array, widths: Array, spaced: Array, most_words: int, most_chars: int
+) -> tuple[Array, Array]:
+    """The beam at every length: paths padded with -1, and their scores as whole headlines."""
+    edge = len(gains)
+    size = (most_words + 1) * _BEAM  # Entry `n * _BEAM + rank` has n words.
+    sums, scores = np.full(size, -np.inf), np.full(size, -np.inf)
+    links = np.zeros((size, 4), np.int64)  # The entry before, the last word, the words used, the characters.
+    paths = np.full((size, most_words), -1, np.int64)
+    sums[0], links[0, 1] = 0.0, edge
+    for length in range(1, most_words + 1):
+        top = length * _BEAM
+        for parent in range(top - _BEAM, top):
+            last, used = links[parent, 1], links[parent, 2]
+            for word in range(edge):
+                total = sums[parent] + steps[last, word] + gains[word]
+                chars = links[parent, 3] + widths[word] + (last != edge and spaced[last] and spaced[word])
+                place = top + _BEAM - 1
+                if used >> word & 1 or chars > most_chars or total <= sums[place]:
+                    continue
+                while place > top and sums[place - 1] < total:
+                    sums[place] = sums[place - 1]
+                    for column in range(4):
+                        links[place, column] = links[place - 1, column]
+                    place -= 1
+                sums[place] = total
+                links[place, 0], links[place, 1] = parent, word
+                links[place, 2], links[place, 3] = used | 1 << word, chars
+        for entry in range(top, top + _BEAM):
+            for i in range(length - 1):
+                paths[entry, i] = paths[links[entry, 0], i]
+            paths[entry, length - 1] = links[entry, 1]
+            scores[entry] = (sums[entry] + steps[links[entry, 1], edge]) / length + lengths[length]
+    return paths, scores

@@ -1,0 +1,149 @@
+"""What headlining counts, per language. Only documents with a word in the body count at all.
+
+| Statistic | Key | Sub | Count |
+|---|---|---|---|
+| `words` | a word | `BODY_ONLY`, `BOTH`, `UNTITLED` | documents |
+| `words` | a word | `TITLE` | occurrences in titles |
+| `bigrams` | `pair_key` of two title words, or of one and `EDGE` | | occurrences |
+| `lengths` | a title's length in words, 0 for none | | documents |
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from titlecore.compiled import Array, hot, inlined
+from titlecore.counts.tally import Tally
+from titlecore.text.batch import Batch
+from titlecore.text.characters import SYMBOL
+from titlecore.text.keys import extend, span_keys
+
+BODY_ONLY, BOTH, UNTITLED, TITLE = range(4)
+EDGE = np.uint64(1)  # Stands before a title's first word and after its last.
+UNSPACED = ("zh", "ja")  # Their words do not inflect by suffixes that the segmenter leaves on.
+
+
+def statistic(language: str, name: str) -> str:
+    return f"headline/{language}/{name}"
+
+
+def counted_languages(names: Sequence[str]) -> list[str]:
+    return sorted(
+        name.removeprefix("headline/").removesuffix("/lengths")
+        for name in names
+        if name.startswith("headline/") and name.endswith("/lengths")
+    )
+
+
+def by_language(languages: Sequence[str]) -> dict[str, list[int]]:
+    groups: dict[str, list[int]] = {}
+    for position, language in enumerate(languages):
+        groups.setdefault(language, []).append(position)
+    return groups
+
+
+@inlined
+def pair_key(first: Any, second: Any) -> Any:
+    return extend(extend(first, 0), second)
+
+
+def count_text(batch: Batch, tally: Tally) -> None:
+    """Counts the batch, and offers its documents to the samples `pairs` and (untitled) `bodies`."""
+    bodies, titles = batch.bodies.normalised().tokens, batch.titles.normalised().tokens
+    body_keys, title_keys = (
+        span_keys(t.raw.codes, t.raw.starts, t.raw.ends) for t in (batch.bodies, batch.titles)
+    )
+    contents = body_keys * np.uint64(0x9E3779B97F4A7C15) + title_keys
+    longest = int((np.diff(bodies.bounds) + np.diff(titles.bounds)).max(initial=0))
+    slots = np.empty(4 << longest.bit_length(), np.int32)
+    keys, subs = np.empty((2, len(bodies.keys) + len(titles.keys)), np.uint64)
+    pairs = np.empty(len(titles.keys) + len(contents), np.uint64)
+    for language, positions in by_language(batch.languages).items():
+        chosen = np.array(positions)
+        lengths = np.empty(len(chosen), np.int64)
+        rows, bigrams = _rows(
+            chosen, bodies.keys, bodies.kinds, bodies.bounds, titles.keys, titles.kinds, titles.bounds,
+            slots, keys, subs, pairs, lengths,
+        )  # fmt: skip
+        tally.add(statistic(language, "words"), keys[:rows], subs[:rows])
+        tally.add(statistic(language, "bigrams"), pairs[:bigrams])
+        tally.add(statistic(language, "lengths"), lengths[lengths >= 0])
+        offers = {"pairs": chosen[lengths > 0]}
+        if language not in UNSPACED:
+            offers["bodies"] = chosen[lengths == 0]
+        for group, offered in offers.items():
+            documents = [batch.documents[i] for i in offered.tolist()]
+            tally.sample(statistic(language, group), contents[offered], documents)
+
+
+@inlined
+def slot_of(slots: Array, mask: int, keys: Array, key: Any) -> int:
+    """In one document's open-addressed set of positions in `keys`: where `key` is, or the free slot (-1)."""
+    slot = np.int64(key >> np.uint64(24)) & mask
+    while slots[slot] >= 0 and keys[slots[slot]] != key:
+        slot = (slot + 1) & mask
+    return slot  # type: ignore[return-value]
+
+
+@inlined
+def clear_slots(slots: Array, entries: int) -> int:
+    """Frees enough slots for `entries`, which is at most four times as many, and returns their mask."""
+    size = 4
+    while size < 3 * entries:
+        size *= 2
+    size = min(size, len(slots))
+    for slot in range(size):
+        slots[slot] = -1
+    return size - 1
+
+
+@hot
+def _rows(
+    chosen: Array,
+    body_keys: Array,
+    body_kinds: Array,
+    body_bounds: Array,
+    title_keys: Array,
+    title_kinds: Array,
+    title_bounds: Array,
+    slots: Array,
+    keys: Array,
+    subs: Array,
+    pairs: Array,
+    lengths: Array,
+) -> tuple[int, int]:
+    """Fills the rows of `words` and `bigrams`, and returns how many. A body without words has length -1."""
+    rows = bigrams = 0
+    for n, document in enumerate(chosen):
+        length = 0
+        for i in range(title_bounds[document], title_bounds[document + 1]):
+            length += title_kinds[i] != SYMBOL
+        mask = clear_slots(slots, body_bounds[document + 1] - body_bounds[document])
+        first = rows
+        for i in range(body_bounds[document], body_bounds[document + 1]):
+            if body_kinds[i] != SYMBOL:
+                slot = slot_of(slots, mask, keys, body_keys[i])
+                if slots[slot] < 0:
+                    slots[slot] = rows
+                    keys[rows], subs[rows] = body_keys[i], BODY_ONLY if length else UNTITLED
+                    rows += 1
+        lengths[n] = length if rows > first else -1
+        if lengths[n] <= 0:
+            continue
+        previous = EDGE
+        for i in range(title_bounds[document], title_bounds[document + 1]):
+            if title_kinds[i] != SYMBOL:
+                row = slots[slot_of(slots, mask, keys, title_keys[i])]
+                if row >= 0:
+                    subs[row] = BOTH
+                keys[rows], subs[rows] = title_keys[i], TITLE
+                pairs[bigrams] = pair_key(previous, title_keys[i])
+                previous = title_keys[i]
+                rows += 1
+                bigrams += 1
+        pairs[bigrams] = pair_key(previous, EDGE)
+        bigrams += 1
+    return rows, bigrams

@@ -1,0 +1,187 @@
+"""The scoring tables of each language: its commonest words and title bigrams, and its title lengths."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from titlecore.arrays import Arrays
+from titlecore.compiled import Array, compiled
+from titlecore.counts.totals import Totals
+from titlecore.errors import ModelError
+from titlecore.headlining.statistics import (
+    BODY_ONLY,
+    BOTH,
+    EDGE,
+    TITLE,
+    UNTITLED,
+    counted_languages,
+    pair_key,
+    statistic,
+)
+from titlecore.text.keys import build_index, find_all
+from titlecore.text.segmenter import Segmenter
+
+VERSION = 1
+MOST_WORDS = 500_000
+MOST_BIGRAMS = 1_000_000
+_LONGEST_TITLE = 200  # Longer titles count as this long.
+_BACK_OFF = 10.0  # The weight of the unigram model beside a word's own bigrams, in occurrences.
+
+
+class WordCounts(NamedTuple):
+    """For each of some words: documents with it in the body, and so on. All are float64."""
+
+    bodies: Array  # With or without a title.
+    titled: Array
+    both: Array
+    titles: Array  # Occurrences in titles.
+
+
+class Counts:
+    """One language's tables. The arrays of counts end with a row of zeros, which a missing key (-1) gets."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self._arrays = arrays
+        self.lengths = arrays["lengths"]
+        self.documents = int(self.lengths.sum())
+        self.titled = self.documents - int(self.lengths[0])
+        self.title_words = int(self.lengths @ np.arange(len(self.lengths)))
+
+    @classmethod
+    def empty(cls) -> Counts:
+        return cls(_language_tables([], [], np.zeros(_LONGEST_TITLE + 1, np.int64)))
+
+    @property
+    def mean_length(self) -> float:
+        return self.title_words / max(self.titled, 1)
+
+    def words(self, keys: Array) -> WordCounts:
+        found = find_all(self._arrays["word_index"], self._arrays["word_keys"], keys)
+        counts = self._arrays["word_counts"].take(found, axis=0).T.astype(np.float64, order="C")
+        titled = counts[BODY_ONLY] + counts[BOTH]
+        return WordCounts(titled + counts[UNTITLED], titled, counts[BOTH], counts[TITLE])
+
+    def bigrams(self, firsts: Array, seconds: Array) -> Array:
+        found = find_all(
+            self._arrays["bigram_index"], self._arrays["bigram_keys"], pair_keys(firsts, seconds)
+        )
+        return self._arrays["bigram_counts"][found]
+
+    def title_counts(self, keys: Array) -> Array:
+        """Occurrences in titles, where `EDGE` occurs once a title."""
+        return np.where(keys == EDGE, self.titled, self.words(keys).titles)
+
+    def unigram(self, occurrences: Array) -> Array:
+        return (occurrences + 0.5) / (self.title_words + self.titled + 0.5 * len(self._arrays["word_counts"]))
+
+    def following(self, firsts: Array, seconds: Array) -> Array:
+        """The title language model: P(second | first), smoothed towards P(second)."""
+        prior = _BACK_OFF * self.unigram(self.title_counts(seconds))
+        return (self.bigrams(firsts, seconds) + prior) / (self.title_counts(firsts) + _BACK_OFF)
+
+    def length_model(self) -> Array:
+        """P(a title has n words), by n."""
+        smoothed = np.append(0, self.lengths[1:]) + 1 / len(self.lengths)
+        return smoothed / smoothed.sum()
+
+
+def derive(totals: Totals, segmenter: Segmenter) -> Arrays:
+    """Arrays named `<language>/<table>`, and `version`; nothing if nothing was counted."""
+    tables = {}
+    for language in counted_languages(totals.names()):
+        counted = totals.read(statistic(language, "lengths"))
+        lengths = np.zeros(_LONGEST_TITLE + 1, np.int64)
+        np.add.at(lengths, counted.keys.clip(max=_LONGEST_TITLE), counted.counts)
+        bigrams = ((t.keys, t.counts[:, None]) for t in totals.scan(statistic(language, "bigrams")))
+        tables[language] = _language_tables(_word_rows(totals, language), bigrams, lengths)
+    return join_languages(tables, VERSION)
+
+
+def summary(tables: Arrays) -> dict[str, dict[str, Any]]:
+    facts = {}
+    for language, arrays in split_languages(tables, VERSION).items():
+        counts = Counts(arrays)
+        facts[language] = {
+            "documents": counts.documents,
+            "titled_documents": counts.titled,
+            "mean_title_words": round(counts.mean_length, 2),
+            "words": len(arrays["word_keys"]),
+            "title_bigrams": len(arrays["bigram_keys"]),
+        }
+    return facts
+
+
+def join_languages(languages: dict[str, Arrays], version: int) -> Arrays:
+    joined = {f"{code}/{name}": array for code, arrays in languages.items() for name, array in arrays.items()}
+    return {"version": np.array([version]), **joined} if joined else {}
+
+
+def split_languages(arrays: Arrays, version: int) -> dict[str, Arrays]:
+    if arrays and arrays.get("version", np.zeros(1))[0] != version:
+        raise ModelError("the model's headline tables are of another version; run `titlecore train` again")
+    languages: dict[str, Arrays] = {}
+    for path in sorted(arrays.keys() - {"version"}):
+        language, _, name = path.rpartition("/")
+        languages.setdefault(language, {})[name] = arrays[path]
+    return languages
+
+
+@compiled
+def pair_keys(firsts: Array, seconds: Array) -> Array:
+    keys = np.empty(len(firsts), np.uint64)
+    for i in range(len(keys)):
+        keys[i] = pair_key(firsts[i], seconds[i])
+    return keys
+
+
+def _word_rows(totals: Totals, language: str) -> Iterator[tuple[Array, Array]]:
+    for chunk in totals.scan(statistic(language, "words")):
+        keys = chunk.keys
+        new = np.append(True, keys[1:] != keys[:-1])
+        counts = np.zeros((int(new.sum()), 4), np.int64)
+        counts[np.cumsum(new) - 1, chunk.subs] = chunk.counts
+        yield keys[new], counts
+
+
+def _language_tables(
+    words: Iterable[tuple[Array, Array]], bigrams: Iterable[tuple[Array, Array]], lengths: Array
+) -> Arrays:
+    word_keys, word_counts = _commonest(words, 4, MOST_WORDS)
+    bigram_keys, bigram_counts = _commonest(bigrams, 1, MOST_BIGRAMS)
+    return {
+        "lengths": lengths,
+        "word_keys": word_keys,
+        "word_index": build_index(word_keys),
+        "word_counts": word_counts,
+        "bigram_keys": bigram_keys,
+        "bigram_index": build_index(bigram_keys),
+        "bigram_counts": bigram_counts.ravel(),
+    }
+
+
+def _commonest(chunks: Iterable[tuple[Array, Array]], width: int, most: int) -> tuple[Array, Array]:
+    """The `most` keys with the largest sums, ties to the lower key, and their counts with a row of zeros."""
+    keys, counts = [np.zeros(0, np.uint64)], [np.zeros((0, width), np.int64)]
+    floor = 0
+
+    def prune() -> None:
+        nonlocal floor
+        keys[:], counts[:] = [np.concatenate(keys)], [np.concatenate(counts)]
+        if len(keys[0]) > most:
+            sums = counts[0].sum(axis=1)
+            floor = np.partition(sums, -most)[-most]
+            kept = sums > floor
+            kept[np.flatnonzero(sums == floor)[: most - kept.sum()]] = True
+            keys[:], counts[:] = [keys[0][kept]], [counts[0][kept]]
+
+    for chunk_keys, chunk_counts in chunks:
+        wanted = chunk_counts.sum(axis=1) > floor
+        keys.append(chunk_keys[wanted])
+        counts.append(chunk_counts[wanted])
+        if sum(map(len, keys)) > 2 * most:
+            prune()
+    prune()
+    return keys[0], np.concatenate([counts[0], np.zeros((1, width))], dtype=np.float32)

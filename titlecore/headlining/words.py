@@ -1,0 +1,69 @@
+"""Texts as their words: every occurrence, and each text's distinct words ("types")."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from titlecore.compiled import Array
+from titlecore.headlining.groups import bounds_of, distinct, owners_of, ranges
+from titlecore.text.batch import Texts
+from titlecore.text.characters import SYMBOL
+from titlecore.text.segmenter import Segmenter
+
+
+class Words:
+    """The words of some texts in NFC, without punctuation, and perhaps only the first `most` of each.
+
+    By occurrence: `starts`, `ends` (into `raw` and `folded`), `keys`, `kinds`, `owners` (texts), `types`.
+    By type, in order of first occurrence: `firsts`, `type_keys`, `type_owners` and `frequencies`.
+    `bounds` and `type_bounds` group them by text.
+    """
+
+    def __init__(self, texts: Sequence[str], segmenter: Segmenter, most: int | None = None) -> None:
+        self.segmenter = segmenter
+        self._source = Texts(list(texts), segmenter)
+        self.normal = self._source.normalised()
+        self.raw, self.folded = self.normal.raw.codes, self.normal.folded.codes
+        tokens = self.normal.tokens
+        self.tokens = np.flatnonzero(tokens.kinds != SYMBOL)  # Each word's place among all the tokens.
+        self.bounds = np.searchsorted(self.tokens, tokens.bounds)
+        self.full_sizes = np.diff(self.bounds)
+        if most is not None and self.full_sizes.max(initial=0) > most:
+            sizes = np.minimum(self.full_sizes, most)
+            self.tokens, self.bounds = self.tokens[ranges(self.bounds[:-1], sizes)], bounds_of(sizes)
+        self.starts, self.ends, self.keys, self.kinds = (column[self.tokens] for column in tokens[:4])
+        self.owners = owners_of(self.bounds)
+        self.types, self.firsts, self.type_bounds = distinct(self.keys, self.bounds)
+        self.type_keys = self.keys[self.firsts]
+        self.type_owners = self.owners[self.firsts]
+        self.frequencies = np.bincount(self.types, minlength=len(self.firsts))
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def spell(self, occurrences: Array) -> list[str]:
+        """Words as the source has them."""
+        tokens = self.tokens[occurrences]
+        return self.quote(tokens, tokens)
+
+    def quote(self, first_tokens: Array, last_tokens: Array) -> list[str]:
+        """The source's text from each first token to its last token, which may be punctuation."""
+        text, starts, ends = self._source_tokens
+        spans = zip(starts[first_tokens].tolist(), ends[last_tokens].tolist(), strict=True)
+        return [text[start:end] for start, end in spans]
+
+    @cached_property
+    def _source_tokens(self) -> tuple[str, Array, Array]:
+        """The tokens' places in the texts as given. A text that NFC cuts differently is quoted in NFC."""
+        normal, text = self.normal.tokens, "".join(self.normal.texts)
+        if self.normal is self._source:
+            return text, normal.starts, normal.ends
+        source, sizes = self._source.tokens, np.diff(normal.bounds)
+        sizes = np.where(sizes == np.diff(source.bounds), sizes, 0)
+        here, there = ranges(normal.bounds[:-1], sizes), ranges(source.bounds[:-1], sizes)
+        starts, ends = normal.starts.copy(), normal.ends.copy()
+        starts[here], ends[here] = source.starts[there] + len(text), source.ends[there] + len(text)
+        return text + "".join(self._source.texts), starts, ends
