@@ -7,6 +7,7 @@ import mmap
 import struct
 import zipfile
 from collections.abc import Mapping
+from typing import BinaryIO
 
 import numpy as np
 
@@ -25,8 +26,13 @@ _PADDING_FIELD = 0xD935  # The extra field that zipalign uses for the same purpo
 def save_arrays(
     path: str, arrays: Mapping[str, Array], files: FileSystem = LOCAL, *, compress: bool = False
 ) -> None:
+    with files.create(path) as stream:
+        write_arrays(stream, arrays, compress=compress)
+
+
+def write_arrays(stream: BinaryIO, arrays: Mapping[str, Array], *, compress: bool = False) -> None:
     """The same arrays give the same bytes. A compressed file is smaller, but is read rather than mapped."""
-    with files.create(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+    with zipfile.ZipFile(stream, "w") as archive:
         for name in sorted(arrays):
             member = zipfile.ZipInfo(f"{name}.npy")
             member.compress_type = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 Row = dict[str, Any]
 
@@ -24,6 +24,27 @@ class Document:
     language: str | None = None
     source: str = ""
     meta: dict[str, Any] | None = None
+
+
+class Title(TypedDict):
+    """A tagged span. `text` is `[start:end]` of the document's `field`, in code points and without its marks."""
+
+    field: str
+    start: int
+    end: int
+    text: str
+    score: float
+    evidence: str
+
+
+class Headline(TypedDict):
+    """`words` are the selected words, best first. `reason` says why a document could not be served."""
+
+    headline: str
+    words: list[str]
+    method: NotRequired[str]
+    candidates: NotRequired[list[dict[str, Any]]]
+    reason: NotRequired[str]
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import glob
 import os
+import shutil
 import stat
 import tempfile
 import uuid
@@ -117,6 +118,23 @@ class FileSystem:
         """Removes a file, if it is there."""
         with contextlib.suppress(FileNotFoundError):
             os.unlink(path)
+
+    def delete_folder(self, folder: str) -> None:
+        """Removes a folder of our own, with all below it."""
+        if is_url(folder):
+            for file in self.walk(folder):
+                self.delete(file.path)
+        elif os.path.isdir(folder):
+            shutil.rmtree(folder)
+
+    def children(self, folder: str) -> list[str]:
+        """The paths of the files directly in `folder`."""
+        if is_url(folder):
+            return [file.path for file in self.walk(folder) if os.path.dirname(file.path) == folder]
+        if not os.path.isdir(folder):
+            return []
+        with os.scandir(folder) as found:
+            return sorted(entry.path for entry in found if entry.is_file())
 
     def local_copy(self, path: str) -> str:
         """A path on this machine with the content of `path`, which must never change."""

@@ -15,6 +15,7 @@ from titlecore.compiled import Array
 from titlecore.records import Document
 
 BUDGET = 32 << 20  # Bytes of records in one group's sample.
+NO_CUTOFF = 2**64 - 1
 _LONGEST_TEXT = 20_000
 
 
@@ -22,6 +23,27 @@ def within_budget(keys: Array, sizes: Array, budget: int) -> Array:
     """Positions of the distinct lowest keys, ascending, up to and with the one that fills the budget."""
     _, order = np.unique(keys, return_index=True)
     return order[np.cumsum(sizes[order]) - sizes[order] < budget]
+
+
+class Cutoff:
+    """The highest key that can be in the sample of all that was shown, found without holding a record."""
+
+    def __init__(self, budget: int) -> None:
+        self._budget = budget
+        self._keys, self._sizes = np.zeros(0, np.uint64), np.zeros(0, np.int64)
+        self.key = NO_CUTOFF
+
+    def show(self, keys: Array, sizes: Array) -> None:
+        keys, sizes = np.concatenate([self._keys, keys]), np.concatenate([self._sizes, sizes])
+        kept = within_budget(keys, sizes, self._budget)
+        self._keys, self._sizes = keys[kept], sizes[kept]
+        if self._sizes.sum() >= self._budget:
+            self.key = int(self._keys[-1])
+
+
+def keys_and_sizes(records: dict[int, bytes]) -> tuple[Array, Array]:
+    count = len(records)
+    return np.fromiter(records, np.uint64, count), np.fromiter(map(len, records.values()), np.int64, count)
 
 
 def read_record(record: bytes) -> Document:
@@ -32,11 +54,11 @@ def read_record(record: bytes) -> Document:
 class Sample:
     """Records by key. A record is the JSON `[title, text, labels]`, and nothing of where it came from."""
 
-    def __init__(self, budget: int) -> None:
+    def __init__(self, budget: int, cutoff: int = NO_CUTOFF) -> None:
         self._budget = budget
         self._records: dict[int, bytes] = {}
         self._size = 0
-        self._cutoff = 2**64 - 1
+        self._cutoff = cutoff
 
     def offer(self, keys: Array, documents: Sequence[Document], *, labelled: bool = False) -> None:
         chosen = np.flatnonzero(keys <= np.uint64(self._cutoff))
@@ -57,8 +79,7 @@ class Sample:
         return self._records
 
     def _trim(self) -> None:
-        keys = np.fromiter(self._records, np.uint64, len(self._records))
-        sizes = np.fromiter(map(len, self._records.values()), np.int64, len(keys))
+        keys, sizes = keys_and_sizes(self._records)
         kept = within_budget(keys, sizes, self._budget)
         self._records = {key: self._records[key] for key in keys[kept].tolist()}
         self._size = int(sizes[kept].sum())

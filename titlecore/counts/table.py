@@ -47,6 +47,15 @@ def add_tables(tables: Sequence[Array]) -> Array:
     return tables[0]
 
 
+@hot
+def fingerprint(rows: Array) -> int:
+    """A hash of the rows that adds up, modulo 2**64, over any parting of a table."""
+    total = np.uint64(0)
+    for i in range(len(rows)):
+        total += extend(extend(extend(rows[i, 0], 1), rows[i, 1]), rows[i, 2])
+    return total  # type: ignore[return-value]
+
+
 class Accumulator:
     """Adds up rows that come in any order, in an open-addressed table where a count of 0 is a free slot."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -20,9 +20,13 @@ def _unsigned(values: Array | int) -> Array:
 
 
 class Tally:
-    """Statistics and samples by name, such as `tag/context` or `headline/te/body`."""
+    """Statistics and samples by name, such as `tag/context` or `headline/te/body`.
 
-    def __init__(self) -> None:
+    `cutoffs` holds, by group, a key above which documents are known to be too late for the sample.
+    """
+
+    def __init__(self, cutoffs: Mapping[str, int] | None = None) -> None:
+        self._cutoffs = cutoffs or {}
         self.statistics: defaultdict[str, Accumulator] = defaultdict(Accumulator)
         self.samples: dict[str, sample.Sample] = {}
 
@@ -46,5 +50,5 @@ class Tally:
         """Offers documents to a group's sample. Each key must be a hash of all the document's content."""
         if len(keys):
             if group not in self.samples:
-                self.samples[group] = sample.Sample(sample.BUDGET)
+                self.samples[group] = sample.Sample(sample.BUDGET, self._cutoffs.get(group, sample.NO_CUTOFF))
             self.samples[group].offer(keys, documents, labelled=labelled)

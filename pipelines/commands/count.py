@@ -1,0 +1,30 @@
+"""`titlecore count` and `titlecore train`."""
+
+from __future__ import annotations
+
+from pipelines.commands.dry_run import show_inputs
+from pipelines.jobs import counting
+from pipelines.jobs.watching import once_or_watching
+from pipelines.options import Count
+from pipelines.runners.session import Session
+from titlecore.errors import UsageError
+
+
+def run(options: Count) -> None:
+    if options.watching.watch and (options.forget or not options.inputs):
+        raise UsageError("--watch needs INPUT, and does not go with --forget")
+    named = counting.named_inputs(options)
+    paths = [options.model, *(name for names in named.values() for name in names)]
+    with Session(options.runner, paths=paths) as session:
+        if options.job.dry_run:
+            for role, reading in counting.read_options(options).items():
+                show_inputs(named[role], reading, role, session.files)
+            return
+        once_or_watching(
+            options,
+            named,
+            [options.model],
+            session.files,
+            lambda listed: counting.Update(options, listed, session).run(),
+            default_interval=300,
+        )

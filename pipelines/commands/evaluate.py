@@ -1,0 +1,66 @@
+"""`titlecore evaluate`. Gold files are small, so it scores them in this process, with the jobs' own code."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+
+from pipelines.commands.scorers import open_model, with_lists_read
+from pipelines.console import Console, plural, show
+from pipelines.jobs.run_record import RunRecord
+from pipelines.options import EvaluateHeadline, EvaluateTag
+from titlecore.corpus.listing import list_inputs
+from titlecore.errors import TitlecoreError
+from titlecore.formats import reading
+from titlecore.headlining import evaluation as headline_evaluation
+from titlecore.records import Document, Reject
+from titlecore.results.folder import OutputFolder
+from titlecore.storage import join
+from titlecore.tagging import evaluation as tag_evaluation
+from transforms.filesystem import BeamFileSystem
+
+_REJECTS_SHOWN = 5
+
+
+def run(options: EvaluateTag | EvaluateHeadline) -> None:
+    files, console = BeamFileSystem(options.runner.beam_args), Console()
+    record, tagging = RunRecord("evaluate", options), isinstance(options, EvaluateTag)
+    role = "labelled" if tagging else "text"
+    listed = list_inputs(options.inputs, files)
+    for file in listed:
+        reading.check(file.path, options.reading, role=role, files=files)
+    store, scorers = open_model(options, files)
+
+    def warn(reject: Reject) -> None:
+        if log.rejected.total() <= _REJECTS_SHOWN:
+            console.warn(f"{reject.file}, {reject.position}: left out: {reject.reason}: {reject.detail}")
+
+    log = reading.ReadLog(warn)
+    gold: Iterator[Document] = itertools.islice(
+        (
+            each
+            for file in listed
+            for each in reading.read(file.path, options.reading, log, role=role, files=files)
+        ),
+        options.limit,
+    )
+    if not (first := next(gold, None)):
+        raise TitlecoreError(f"{', '.join(options.inputs)}: no document to evaluate")
+    gold = itertools.chain([first], gold)
+    if tagging:
+        result = tag_evaluation.evaluate(scorers.tagger(with_lists_read(options.scoring, files)), gold)
+    else:
+        result = headline_evaluation.evaluate(scorers.headliner(options.scoring), gold)
+    result["rejected"] = log.rejected.total()
+    if result["rejected"]:
+        console.warn(f"{plural(result['rejected'], 'record')} could not be read, and count for nothing.")
+    if options.output:
+        folder = OutputFolder(options.output, files)
+        model = store and scorers.version and {"path": store.folder, "version": scorers.version.number}
+        with folder.writing({"command": "evaluate"}, overwrite=False):
+            files.write_json(
+                join(folder.path, "run.json"),
+                record.finish(None, {}, model=model, evaluation=result),
+                indent=True,
+            )
+    show(result, options.json)

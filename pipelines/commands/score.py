@@ -1,0 +1,60 @@
+"""`titlecore ingest`, `tag` and `headline`."""
+
+from __future__ import annotations
+
+from pipelines.commands import quick
+from pipelines.commands.dry_run import show_inputs
+from pipelines.commands.scorers import open_model, with_lists_read
+from pipelines.jobs import scoring
+from pipelines.jobs.watching import Listed, once_or_watching
+from pipelines.options import Headline, Ingest, Tag, UsesModel
+from pipelines.runners.session import Session
+from titlecore.errors import UsageError
+from titlecore.results.folder import OutputFolder
+from titlecore.results.rows import RowMaker
+from titlecore.results.scoring import Scoring
+from titlecore.storage import absolute
+
+
+def run(options: Ingest | Tag | Headline) -> None:
+    job = type(options).__name__.lower()
+    uses = options if isinstance(options, UsesModel) else UsesModel()
+    folders = [folder for folder in (options.output, uses.model) if folder]
+    with Session(options.runner, paths=[*options.inputs, *folders]) as session:
+        files = session.files
+        maker = RowMaker(job, keep_fields=options.keep_fields)
+        if not isinstance(options, Ingest):
+            maker = RowMaker(
+                job, with_lists_read(options.scoring, files), options.keep_fields, options.with_text
+            )
+            if quick.is_asked_for(options):
+                quick.answer(options, maker, open_model(options, files)[1])
+                return
+        if not options.inputs:
+            raise UsageError(f"{job} needs INPUT: files, folders or patterns")
+        if options.job.dry_run:
+            show_inputs(options.inputs, options.reading, "text", files)
+            return
+        if not options.output:
+            raise UsageError(f"{job} needs -o DIR, the folder for its results")
+        folder = OutputFolder(options.output, files)
+        if folder.path in [absolute(name).rstrip("/") for name in [*options.inputs, *folders[1:]]]:
+            raise UsageError(
+                f"the output {options.output} is also an input or the model; choose another folder"
+            )
+        overwrite = options.overwrite
+
+        def score(listed: Listed) -> None:
+            nonlocal overwrite
+            store, scorers = open_model(uses, files)
+            method = maker.check(scorers)
+            dedup = isinstance(options, Ingest) and options.dedup
+            work = Scoring(
+                maker, options.reading, folder, options.output_format, store, scorers.version, dedup
+            )
+            first, overwrite = overwrite, False
+            scoring.run(options, work, listed["text"], method, session, overwrite=first)
+
+        if options.watching.watch:
+            maker.check(open_model(uses, files)[1])
+        once_or_watching(options, {"text": options.inputs}, folders, files, score, default_interval=1)

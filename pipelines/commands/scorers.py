@@ -1,0 +1,44 @@
+"""From a command's options to the model and the settings that it scores with."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from pipelines.options import UsesModel
+from titlecore.corpus.listing import list_inputs
+from titlecore.errors import UsageError
+from titlecore.formats import reading
+from titlecore.model.loaded import Scorers
+from titlecore.model.store import Store
+from titlecore.records import Reject
+from titlecore.storage import FileSystem
+from titlecore.tagging.options import TagOptions
+
+
+def open_model(options: UsesModel, files: FileSystem) -> tuple[Store | None, Scorers]:
+    if options.model is None and options.model_version is not None:
+        raise UsageError("--model-version needs --model")
+    store = None if options.model is None else Store(options.model, files)
+    return store, Scorers.open(store, options.model_version)
+
+
+def with_lists_read(scoring: Any, files: FileSystem) -> Any:
+    """On the command line, `--always` and `--never` name files. The tagger takes the titles in them."""
+    if not isinstance(scoring, TagOptions):
+        return scoring
+
+    def refuse(reject: Reject) -> None:
+        raise UsageError(f"{reject.file}, {reject.position}: {reject.reason}: {reject.detail}")
+
+    def titles(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(
+            document.title
+            for file in list_inputs(names, files)
+            for document in reading.read(
+                file.path, log=reading.ReadLog(refuse), role="catalogue", files=files
+            )
+            if document.title
+        )
+
+    return replace(scoring, always=titles(scoring.always), never=titles(scoring.never))

@@ -1,0 +1,107 @@
+"""What a job tells the user, on standard error: notes, progress and the closing summary."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import shutil
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from titlecore.storage import FileSystem, is_url
+from titlecore.tables import printable, render
+
+_SECONDS_BETWEEN_LINES = 15
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+
+
+def show(result: dict[str, Any], as_json: bool) -> None:
+    """Prints a result's tables and notes, or all of it as JSON, on standard output."""
+    if as_json:
+        print(json.dumps(result, ensure_ascii=False, indent=2))
+    else:
+        print("\n\n".join([*map(render, result["tables"]), *map(printable, result.get("notes", ()))]))
+
+
+class Console:
+    def __init__(self, quiet: bool = False) -> None:
+        self._quiet = quiet
+
+    def say(self, line: str) -> None:
+        if not self._quiet:
+            self.warn(line)
+
+    def warn(self, line: str) -> None:
+        print("\r\033[K" * sys.stderr.isatty() + printable(line), file=sys.stderr, flush=True)
+
+    def losses(self, counters: dict[str, Any], files: list[dict[str, Any]], folder: str) -> None:
+        """Says what became of each record that has no result."""
+        for kind, where in (
+            ("rejected", f" (see {folder}/rejects-*.jsonl)"),
+            ("skipped", ""),
+            ("unserved", ""),
+        ):
+            if counters[kind]:
+                reasons = ", ".join(f"{reason}: {n:,}" for reason, n in counters[f"{kind}_by_reason"].items())
+                self.say(f"  {counters[kind]:,} {kind}: {reasons}{where}")
+        for file in [file for file in files if file["truncated"]][:10]:
+            self.warn(f"  {file['path']} is truncated; what was whole in it has been read")
+
+    def uncut(self, paths: list[str]) -> None:
+        for path in paths[:5]:
+            self.say(
+                f"{path} cannot be split, so one worker reads it all. Decompress it, or `titlecore ingest` it, "
+                "to spread the work."
+            )
+
+    @contextlib.contextmanager
+    def progress(self, label: str, weight: int, folder: str, files: FileSystem) -> Iterator[None]:
+        """Shows what workers note in `folder`: a bar on a terminal, and otherwise a line now and then."""
+        if self._quiet:
+            yield
+            return
+        terminal, ended, began = sys.stderr.isatty(), threading.Event(), time.monotonic()
+
+        def follow() -> None:
+            while not ended.wait(0.5 if terminal and not is_url(folder) else _SECONDS_BETWEEN_LINES):
+                with contextlib.suppress(OSError, ValueError):
+                    notes = [
+                        files.read_json(path)
+                        for path in files.children(folder)
+                        if "/." not in path[len(folder) :]
+                    ]
+                    share = min(sum(done for done, _ in notes) / max(weight, 1), 1)
+                    line = progress_line(
+                        label, share, sum(n for _, n in notes), time.monotonic() - began, terminal
+                    )
+                    print(line, end="", file=sys.stderr, flush=True)
+
+        thread = threading.Thread(target=follow, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            ended.set()
+            thread.join()
+            print("\r\033[K" * terminal, end="", file=sys.stderr, flush=True)
+
+
+def progress_line(label: str, share: float, documents: int, seconds: float, terminal: bool) -> str:
+    left = f", {duration(seconds / share - seconds)} left" if 0 < share < 1 else ""
+    figures = f"{share:.0%}, {plural(documents, 'document')}, {documents / seconds:,.0f} a second{left}"
+    if not terminal:
+        return f"{label}: {figures}\n"
+    line = f"{label} [{'#' * round(share * 16):<16}] {figures}"
+    return "\r\033[K" + line[: shutil.get_terminal_size().columns - 1]

@@ -1,0 +1,256 @@
+"""One dataclass for each command, which gives both its flags and its config keys.
+
+A field whose type is a dataclass lends its own fields. `--help` imports this, so it loads nothing heavy.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pipelines.runners.options import RunnerOptions
+from titlecore.errors import UsageError
+from titlecore.formats.options import ReadOptions
+from titlecore.headlining.options import HeadlineOptions
+from titlecore.tagging.options import CountOptions, TagOptions
+
+OUTPUT_FORMATS = ("jsonl", "avro", "parquet")
+
+
+def option(default: Any, help: str, metavar: str | None = None, **more: Any) -> Any:
+    """`more` may hold `choices`, `short` (another flag), `positional`, `required` and `commas` (lists as a,b)."""
+    return field(default=default, metadata={"help": help, "metavar": metavar, **more})
+
+
+def group(kind: type, title: str) -> Any:
+    return field(default_factory=kind, metadata={"title": title})
+
+
+def _at_least(options: Any, least: int, *names: str) -> None:
+    for name in names:
+        if (value := getattr(options, name)) is not None and not value >= least:
+            raise UsageError(f"--{name.replace('_', '-')} must be at least {least}, not {value}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Command:
+    """`given` names the options that a flag or the config file set."""
+
+    given: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobOptions:
+    limit: int | None = option(None, "read only the first N documents, for a quick trial", "N")
+    max_reject_share: float = option(
+        0.05, "fail if more of the records are rejected (default: 0.05)", "SHARE"
+    )
+    split_bytes: int | None = option(
+        None, "the size of a split (default: by input and workers, up to 48 MiB)", "N"
+    )
+    dry_run: bool = option(False, "show each input's format, encoding, fields and first record, and stop")
+    quiet: bool = option(False, "no progress and no summary", short="-q")
+
+    def __post_init__(self) -> None:
+        _at_least(self, 1, "limit", "split_bytes")
+        if not 0 <= self.max_reject_share <= 1:
+            raise UsageError(f"--max-reject-share must lie between 0 and 1, not {self.max_reject_share}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class WatchOptions:
+    watch: bool = option(False, "keep following the inputs, until SIGTERM or Ctrl-C")
+    interval: float | None = option(None, "seconds between updates (default: 1; for a model, 300)", "SECONDS")
+    settle: float = option(2.0, "take a file once it has been still this long (default: 2)", "SECONDS")
+
+    def __post_init__(self) -> None:
+        _at_least(self, 0, "interval", "settle")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job(Command):
+    inputs: tuple[str, ...] = option((), "files, folders, patterns or URLs", "INPUT", positional=True)
+    reading: ReadOptions = group(ReadOptions, "reading")
+    job: JobOptions = group(JobOptions, "the job")
+    watching: WatchOptions = group(WatchOptions, "watching")
+    runner: RunnerOptions = group(RunnerOptions, "the runner")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PartsJob(Job):
+    output: str | None = option(None, "the folder for the results", "DIR", short="-o")
+    output_format: str = option("jsonl", "of the parts (default: jsonl)", choices=OUTPUT_FORMATS)
+    keep_fields: tuple[str, ...] = option(
+        (), "carry these fields of the input into the rows", "A,B", commas=True
+    )
+    overwrite: bool = option(False, "replace the results of an earlier job, rather than carry on")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ingest(PartsJob):
+    """Turn any supported input into documents."""
+
+    output_format: str = option("avro", "of the parts (default: avro)", choices=OUTPUT_FORMATS)
+    keep_fields: tuple[str, ...] = option(
+        (), "keep only these fields in meta (default: all)", "A,B", commas=True
+    )
+    dedup: bool = option(False, "drop documents whose title and text have been seen before")
+
+
+@dataclass(frozen=True, kw_only=True)
+class UsesModel(Command):
+    model: str | None = option(None, "the model's folder (default: the starter model)", "DIR")
+    model_version: int | None = option(None, "use this version rather than the newest", "N")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoringJob(UsesModel, PartsJob):
+    text: str | None = option(
+        None, "answer for this text at once; so does standard input, as INPUT -", "TEXT"
+    )
+    with_text: bool = option(False, "put each document's title and text in its row")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tag(ScoringJob):
+    """Tag the titles of works in Chinese text."""
+
+    scoring: TagOptions = group(TagOptions, "tagging")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Headline(ScoringJob):
+    """Write a headline for each document."""
+
+    scoring: HeadlineOptions = group(HeadlineOptions, "headlining")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Publishes(Command):
+    keep_versions: int = option(5, "how many versions of the model to keep (default: 5)", "N")
+
+    def __post_init__(self) -> None:
+        _at_least(self, 1, "keep_versions")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Count(Publishes, Job):
+    """Count a corpus into a model, or bring the model up to date."""
+
+    model: str = option("", "the model's folder", "DIR", required=True)
+    catalogue: tuple[str, ...] = option(
+        (), "titles of works: a list, a spreadsheet or MARC; may be repeated", "FILE"
+    )
+    catalogue_field: str | None = option(None, "the catalogues' title column, where it is not clear", "FIELD")
+    catalogue_encoding: str | None = option(None, "the catalogues' encoding, where it is not clear", "NAME")
+    dictionary: str | None = option(None, "the general dictionary, a word a line (default: jieba's)", "FILE")
+    append: bool = option(False, "keep the counts of files that are gone")
+    forget: tuple[str, ...] = option((), "withdraw this file, folder or pattern; may be repeated", "PATH")
+    full: bool = option(False, "renew the second pass for all files, so that the model equals a fresh one")
+    counting: CountOptions = group(CountOptions, "the scoring tables (a model remembers these)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Train(Count):
+    """Count, then fit the learned methods too."""
+
+    labelled: tuple[str, ...] = option((), "texts with their titles labelled; may be repeated", "FILE")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prints(Command):
+    json: bool = option(False, "print JSON rather than tables")
+    runner: RunnerOptions = field(default_factory=RunnerOptions, metadata={"only": ("beam_args",)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluate(UsesModel, Prints):
+    inputs: tuple[str, ...] = option(
+        (), "documents with their answers", "GOLD", positional=True, required=True
+    )
+    output: str | None = option(None, "also keep the results here, for `titlecore report`", "DIR", short="-o")
+    limit: int | None = option(None, "read only the first N documents", "N")
+    reading: ReadOptions = group(ReadOptions, "reading")
+
+    def __post_init__(self) -> None:
+        _at_least(self, 1, "limit")
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvaluateTag(Evaluate):
+    """Measure tagging against labelled titles."""
+
+    scoring: TagOptions = group(TagOptions, "tagging")
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvaluateHeadline(Evaluate):
+    """Measure headlines against the documents' own titles."""
+
+    scoring: HeadlineOptions = group(HeadlineOptions, "headlining")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explain(UsesModel, Prints):
+    texts: tuple[str, ...] = option((), "the text (default: standard input)", "TEXT", positional=True)
+    text: str | None = option(None, "the same, as a flag", "TEXT")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExplainTag(Explain):
+    """Show why each span of a text is taken or refused."""
+
+    scoring: TagOptions = group(TagOptions, "tagging")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExplainHeadline(Explain):
+    """Show why each word of a headline is chosen."""
+
+    language: str | None = option(None, "the text's language (default: by script)", "CODE")
+    scoring: HeadlineOptions = group(HeadlineOptions, "headlining")
+
+
+@dataclass(frozen=True, kw_only=True)
+class NamesModel(Prints):
+    folders: tuple[str, ...] = option((), "the model's folder", "DIR", positional=True)
+    model: str | None = option(None, "the same, as a flag", "DIR")
+
+    @property
+    def folder(self) -> str:
+        if len(named := [*self.folders, *filter(None, [self.model])]) != 1:
+            raise UsageError("name one model folder")
+        return named[0]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inspect(NamesModel):
+    """Show a model's versions, sources and sizes, and verify its checksums."""
+
+    model_version: int | None = option(None, "show this version rather than the newest", "N")
+    since: int | None = option(None, "show what has changed since this version", "N")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rollback(Publishes, NamesModel):
+    """Publish an earlier version of a model as its newest."""
+
+    to: int | None = option(None, "the version (default: the one before the newest)", "N")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Merge(Publishes, Prints):
+    """Add models that were counted on separate corpora."""
+
+    inputs: tuple[str, ...] = option((), "the models to add", "MODEL", positional=True, required=True)
+    model: str = option(
+        "", "the folder for the sum; a model there is added to", "DIR", short="-o", required=True
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Demo(Command):
+    """Train, tag and headline on a small sample, and show the results."""
+
+    output: str = option("demo-output", "the folder to work in (default: demo-output)", "DIR", short="-o")
+    runner: RunnerOptions = group(RunnerOptions, "the runner")

@@ -1,0 +1,86 @@
+"""From the files, folders and patterns that a user names to the files that a job reads."""
+
+from __future__ import annotations
+
+import fnmatch
+import os
+from collections.abc import Sequence
+
+from titlecore.errors import UsageError
+from titlecore.storage import FileInfo, FileSystem, absolute, is_url, join
+
+STATE_FOLDER = ".titlecore"
+_NOT_DATA = ("_SUCCESS", "Thumbs.db", "desktop.ini")
+_UNFINISHED_ENDINGS = (".tmp", ".part", ".partial", ".crdownload", "._COPYING_", ".swp", "~")
+
+
+def list_inputs(
+    inputs: Sequence[str], files: FileSystem, *, exclude: Sequence[str] = (), may_be_empty: bool = False
+) -> list[FileInfo]:
+    """Each file once, in the order named and then by path. Nothing below a folder in `exclude` is listed.
+
+    A name is tried as a file, then as a folder, then as a pattern. In a folder, hidden and unfinished files
+    are passed over, and of a job's output only the parts are read.
+    """
+    found: dict[str, FileInfo] = {}
+    for name in inputs:
+        try:
+            matched = _matches(absolute(name), files, [absolute(folder) + "/" for folder in exclude])
+        except OSError as error:
+            raise UsageError(f"cannot read {error.filename or name}: {error.strerror or error}") from error
+        if not matched and not (may_be_empty and (os.path.isdir(name) or is_url(name) or _is_pattern(name))):
+            raise UsageError(_why_nothing(name))
+        for file in matched:
+            found.setdefault(file.path if is_url(file.path) else os.path.realpath(file.path), file)
+    return list(found.values())
+
+
+def covers(name: str, path: str) -> bool:
+    """Whether the file, folder or pattern `name` takes in `path`, which need not exist."""
+    name = absolute(name).rstrip("/")
+    return path == name or path.startswith(name + "/") or _fits(name.split("/"), path.split("/"))
+
+
+def _fits(pattern: list[str], path: list[str]) -> bool:
+    if not pattern or not path:
+        return not pattern  # What is left of the path lies below a folder that matched.
+    if pattern[0] == "**":
+        return any(_fits(pattern[1:], path[i:]) for i in range(len(path)))
+    return fnmatch.fnmatchcase(path[0], pattern[0]) and _fits(pattern[1:], path[1:])
+
+
+def _is_pattern(name: str) -> bool:
+    return any(sign in name for sign in "*?[")
+
+
+def _matches(name: str, files: FileSystem, excluded: list[str]) -> list[FileInfo]:
+    if file := files.info(name):
+        return [file]
+    found = files.walk(name) or (files.glob(name) if _is_pattern(name) else [])
+    marker = f"/{STATE_FOLDER}/"
+    outputs = {file.path.rpartition(marker)[0] for file in found if marker in file.path}
+    depth = name.rstrip("/").count("/") + 1
+
+    def is_data(path: str) -> bool:
+        folder, _, base = path.rpartition("/")
+        hidden = any(part.startswith((".", "~$")) for part in path.split("/")[depth:])
+        if hidden or base in _NOT_DATA or base.endswith(_UNFINISHED_ENDINGS):
+            return False
+        if base == "run.json" and files.info(join(folder, STATE_FOLDER, "job.json")):
+            outputs.add(folder)
+        return not path.startswith(tuple(excluded))
+
+    found = [file for file in found if is_data(file.path)]
+    return [
+        file
+        for file in found
+        if os.path.dirname(file.path) not in outputs or os.path.basename(file.path).startswith("part-")
+    ]
+
+
+def _why_nothing(name: str) -> str:
+    if os.path.isdir(name):
+        return f"the folder {name} has no files to read"
+    if os.path.exists(name):
+        return f"{name} is not a regular file; save it as one first"
+    return f"no file matches {name}" if _is_pattern(name) else f"no such file or folder: {name}"

@@ -1,0 +1,113 @@
+"""Turns the packs that workers wrote into sources, and finds those that an interrupted job left."""
+
+from __future__ import annotations
+
+import contextlib
+import uuid
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from titlecore.corpus.digests import add_digests
+from titlecore.corpus.split_reader import Receipt
+from titlecore.corpus.splits import Slice
+from titlecore.counts import sample
+from titlecore.counts.runs import Run, create_runs
+from titlecore.counts.sample_runs import merge_samples, write_sample
+from titlecore.errors import ModelError
+from titlecore.model.counting import Pass
+from titlecore.model.packs import Pack, runs_of
+from titlecore.model.state import COUNTS, SAMPLES, Entry, Source, State
+from titlecore.model.store import Store
+from titlecore.storage import join
+
+FileKey = tuple[str, str]  # Role and path.
+
+
+def leftovers(work: Pass, published: State, wanted: Sequence[Slice]) -> list[Pack]:
+    """Finished packs of the same recipe that hold nothing but unchanged files of `wanted`, and never overlap."""
+    store = work.store
+    stamps = {(each.role, each.path): (each.size, each.stamp) for each in wanted if each.limit is None}
+    taken: dict[FileKey, list[Slice]] = defaultdict(list)
+
+    def fits(part: Slice) -> bool:
+        key = (part.role, part.path)
+        apart = all(
+            other.end <= part.start < part.end or part.start < part.end <= other.start for other in taken[key]
+        )
+        return stamps.get(key) == (part.size, part.stamp) and part.limit is None and apart
+
+    packs = []
+    for name in store.data_files():
+        if name.startswith(work.layer) and name.endswith(".json") and name not in published.checksums:
+            with contextlib.suppress(ModelError):
+                pack = Pack.read(store.data, name.removesuffix(".json"), store.files)
+                if pack.recipe == work.recipe and all(fits(each.slice) for each in pack.receipts):
+                    for each in [pack, samples_of(pack, store)] if work.layer == COUNTS else [pack]:
+                        store.verify(each.checksums)
+                    packs.append(pack)
+                    for receipt in pack.receipts:
+                        taken[receipt.slice.role, receipt.slice.path].append(receipt.slice)
+    return packs
+
+
+def samples_of(pack: Pack, store: Store) -> Pack:
+    return Pack.read(store.data, pack.name.replace(COUNTS, SAMPLES), store.files)
+
+
+def by_file(packs: Iterable[Pack]) -> dict[FileKey, list[tuple[Entry, Receipt]]]:
+    found = defaultdict(list)
+    for pack in packs:
+        for position, receipt in enumerate(pack.receipts):
+            found[receipt.slice.role, receipt.slice.path].append(((pack.name, position), receipt))
+    return found
+
+
+def new_sources(
+    packs: Sequence[Pack], reading: dict[str, dict[str, Any]], store: Store
+) -> tuple[dict[FileKey, Source], dict[str, str]]:
+    """The sources that first-pass packs make up, and the checksums of their files."""
+    checksums: dict[str, str] = {}
+    for pack in packs:
+        checksums |= pack.checksums | samples_of(pack, store).checksums
+    sources = {}
+    for (role, path), found in by_file(packs).items():
+        counts, receipts = [entry for entry, _ in found], [receipt for _, receipt in found]
+        samples = [(name.replace(COUNTS, SAMPLES), position) for name, position in counts]
+        if len(samples) > 1 and (merged := _merged_samples(samples, store)):
+            samples = [(merged.name, 0)]
+            checksums |= merged.checksums
+        digests = [receipt.digest for receipt in receipts if receipt.digest]
+        whole = len(digests) == len(receipts)
+        sources[role, path] = Source(
+            role=role,
+            path=path,
+            size=receipts[0].slice.size,
+            stamp=receipts[0].slice.stamp if whole else "",
+            digest=add_digests(digests) if whole else f"part-{uuid.uuid4().hex}",
+            reading=reading[role],
+            documents=sum(receipt.counters["documents"] for receipt in receipts),
+            characters=sum(receipt.counters["characters"] for receipt in receipts),
+            rejected=sum(receipt.rejected for receipt in receipts),
+            entries={COUNTS: counts, SAMPLES: samples},
+        )
+    return sources, checksums
+
+
+def _merged_samples(entries: list[Entry], store: Store) -> Pack | None:
+    """One pack for a large file's samples, which otherwise could be a copy of the whole file."""
+    paths = {join(store.data, f"{name}.npy") for name, _ in entries}
+    if sum(found.size for found in map(store.files.info, paths) if found) < sample.BUDGET:
+        return None
+    groups: dict[str, list[Run]] = defaultdict(list)
+    for group, run in runs_of(entries, store.data, store.files):
+        groups[group].append(run)
+    name = f"{SAMPLES}-{uuid.uuid4().hex}"
+    spans = []
+    with create_runs(join(store.data, f"{name}.npy"), store.files) as writer:
+        for group, runs in sorted(groups.items()):
+            run = write_sample(writer, merge_samples(runs, store.files))
+            spans.append((group, run.start, run.stop))
+    pack = Pack(name, "", [], [spans], None, writer.checksum)
+    pack.write(store.data, store.files)
+    return pack

@@ -1,0 +1,129 @@
+"""What a model holds, as plain data for `inspect` and the report."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from titlecore.errors import ModelError
+from titlecore.headlining import tables as headline_tables
+from titlecore.model import building
+from titlecore.model.state import State, distinct
+from titlecore.model.store import FORMAT_VERSION, Store, Version
+from titlecore.storage import join
+from titlecore.tables import table
+from titlecore.tagging import tables as tag_tables
+from titlecore.tagging.options import CountOptions
+
+
+def notes(version: Version, state: State) -> list[str]:
+    """What is out of date."""
+    found = []
+    if version.trained and not building.is_trained(version, state, CountOptions(**version.options)):
+        found.append(
+            f"The learned methods date from {version.trained['created']}, when the model had "
+            f"{version.trained['documents']:,} documents; `titlecore train` renews them."
+        )
+    texts = [source for source in distinct(state.sources) if source.role == "text"]
+    if lagging := sum(source.candidates != version.candidates for source in texts):
+        found.append(
+            f"The lexicon's second pass lags for {lagging:,} of {len(texts):,} files; --full renews it."
+        )
+    return found
+
+
+def describe(store: Store, version: Version) -> dict[str, Any]:
+    store.verify(version.files)
+    state = store.state(version)
+    sizes = {file.path: file.size for file in store.files.walk(store.data)}
+    tagging, headlining = store.arrays(version, "tagging"), store.arrays(version, "headlining")
+    facts = {"tagging": tag_tables.summary(tagging) if tagging else {}}
+    facts["headlining"] = headline_tables.summary(headlining) if headlining else {}
+    stored = [(part, sizes.get(join(store.data, name))) for part, name in version.parts.items()]
+    stored.append(
+        ("raw counts and samples", sum(sizes.get(join(store.data, name), 0) for name in state.files))
+    )
+    sources = [(s.path, s.role, s.size, s.documents, s.rejected) for s in state.sources]
+    rows = {name: sum(shard.rows for shard in shards) for name, shards in state.totals.items()}
+    statistics = [(name, rows[name], fingerprint) for name, fingerprint in state.fingerprints.items()]
+    return {
+        "model": store.folder,
+        "format_version": FORMAT_VERSION,
+        "version": version.number,
+        "documents": version.documents,
+        "trained": bool(version.trained),
+        "options": version.options,
+        "fingerprints": state.fingerprints,
+        "notes": notes(version, state),
+        **facts,
+        "tables": [
+            table("versions", "Versions", ["version", "created", "by", "documents"], _versions(store)),
+            table("sources", "Sources", ["file", "role", "bytes", "documents", "rejected"], sources),
+            table("contents", "Scoring tables", ["fact", "value"], _flat(facts)),
+            table("statistics", "Statistics", ["statistic", "rows", "fingerprint"], statistics),
+            table("sizes", "Sizes", ["part", "bytes"], stored),
+        ],
+    }
+
+
+def _versions(store: Store) -> list[tuple[Any, ...]]:
+    rows: list[tuple[Any, ...]] = []
+    for number in store.numbers():
+        try:
+            version = store.version(number)
+            rows.append((number, version.created, version.command, version.documents))
+        except ModelError:
+            rows.append((number, "unreadable", None, None))
+    return rows
+
+
+def _flat(facts: dict[str, Any], prefix: str = "") -> list[tuple[str, Any]]:
+    rows = []
+    for name, value in facts.items():
+        label = prefix + name.replace("_", " ")
+        if isinstance(value, dict):
+            rows += _flat(value, f"{label}: ")
+        else:
+            rows.append((label, ", ".join(map(str, value[:20])) if isinstance(value, list) else value))
+    return rows
+
+
+def difference(store: Store, old: Version, new: Version) -> dict[str, Any]:
+    states = store.state(old), store.state(new)
+    before, after = ({(s.path, s.role): s for s in state.sources} for state in states)
+    sources = []
+    for key in sorted(before | after):
+        was, now = before.get(key), after.get(key)
+        if not was or not now or was.identity != now.identity:
+            change = "changed" if was and now else "added" if now else "withdrawn"
+            sources.append((*key, change, was and was.documents, now and now.documents))
+    prints = [state.fingerprints for state in states]
+    statistics = [
+        (name, *(sum(shard.rows for shard in state.totals.get(name, ())) for state in states))
+        for name in sorted(prints[0] | prints[1])
+        if prints[0].get(name) != prints[1].get(name)
+    ]
+    parts = [(part,) for part in sorted(old.parts | new.parts) if old.parts.get(part) != new.parts.get(part)]
+    options = [(name, old.options.get(name), value) for name, value in new.options.items()]
+    return {
+        "model": store.folder,
+        "versions": [old.number, new.number],
+        "tables": [
+            table("sources", "Sources", ["file", "role", "change", "documents before", "after"], sources),
+            table("statistics", "Changed statistics", ["statistic", "rows before", "after"], statistics),
+            table("parts", "Changed parts", ["part"], parts),
+            table(
+                "options",
+                "Changed options",
+                ["option", "before", "after"],
+                [o for o in options if o[1] != o[2]],
+            ),
+        ],
+    }
+
+
+def verify(store: Store, version: Version) -> int:
+    """Reads every file that the version needs, and returns their number. Raises with each one that is wrong."""
+    checksums = version.files | store.state(version).files
+    if faults := [fault for name, known in checksums.items() if (fault := store.fault(name, known))]:
+        raise ModelError(f"version {version.number} of {store.folder} is damaged: {'; '.join(faults[:10])}")
+    return len(checksums)

@@ -1,0 +1,137 @@
+"""One version of a model, mapped into memory and ready to score."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, cast
+
+from titlecore.arrays import Arrays
+from titlecore.headlining.options import HeadlineOptions
+from titlecore.model.store import Store, Version
+from titlecore.records import Document, Headline, Title, batched
+from titlecore.tagging.options import TagOptions
+from titlecore.text.batch import Batch
+from titlecore.text.segmenter import Segmenter, default_segmenter
+
+if TYPE_CHECKING:
+    from titlecore.headlining.headliner import Headliner
+    from titlecore.tagging.tagger import Tagger
+
+_PARTS = ("tagging", "tagging-learned", "headlining", "headlining-learned")
+
+
+class Scorers:
+    """A version's arrays, and the taggers and headliners over them. Without a store: the starter model."""
+
+    def __init__(self, store: Store | None = None, version: Version | None = None) -> None:
+        self.version = version
+        self._parts: dict[str, Arrays] = {}
+        if store and version:
+            self.segmenter = Segmenter(store.arrays(version, "segmenter"))
+            self._parts = {part: store.arrays(version, part) for part in _PARTS}
+        else:
+            self.segmenter = default_segmenter()
+        self.tagger = functools.lru_cache(16)(self._tagger)
+        self.headliner = functools.lru_cache(16)(self._headliner)
+
+    @classmethod
+    def open(cls, store: Store | None, number: int | None = None) -> Scorers:
+        """The newest version, or that of `number`, checked against its checksums."""
+        if store is None:
+            return cls()
+        version = store.version(number)
+        store.verify(version.files)
+        return cls(store, version)
+
+    def batch(self, documents: Sequence[Document]) -> Batch:
+        return Batch(documents, self.segmenter)
+
+    def _tagger(self, options: TagOptions) -> Tagger:
+        from titlecore.tagging.tagger import Tagger
+
+        if self.version is None:
+            from titlecore.starter import starter_arrays
+
+            return Tagger(*starter_arrays(), self.segmenter, options)
+        return Tagger(self._parts["tagging"], self._parts["tagging-learned"], self.segmenter, options)
+
+    def _headliner(self, options: HeadlineOptions) -> Headliner:
+        from titlecore.headlining.headliner import Headliner
+
+        tables, learned = self._parts.get("headlining", {}), self._parts.get("headlining-learned", {})
+        return Headliner(tables, learned, self.segmenter, options, self._tagged_spans)
+
+    def _tagged_spans(self, batch: Batch) -> list[list[tuple[int, int]]]:
+        """The titles in each Chinese text, which a headline must not cut."""
+        spans: list[list[tuple[int, int]]] = [[] for _ in batch.documents]
+        if chinese := [i for i, language in enumerate(batch.languages) if language == "zh"]:
+            bodies = self.batch([Document("", None, batch.documents[i].text) for i in chinese])
+            for i, found in zip(chinese, self.tagger(TagOptions()).tag(bodies), strict=True):
+                if not isinstance(found, str):
+                    spans[i] = [(title["start"], title["end"]) for title in found]
+        return spans
+
+
+class Model:
+    """Tags and headlines text in this process. `titlecore.load` makes one.
+
+    Keyword options are the flags of `titlecore tag` and `titlecore headline`, with underscores. `always`
+    and `never` take the titles themselves.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str] | None = None, *, version: int | None = None) -> None:
+        self._scorers = Scorers.open(None if folder is None else Store(folder), version)
+
+    @property
+    def version(self) -> int | None:
+        """The number of the version that was loaded; None for the starter model."""
+        return self._scorers.version.number if self._scorers.version else None
+
+    def tag(self, text: str, **options: Any) -> list[Title]:
+        """The titles of works in `text`, in order."""
+        return self.tag_many([text], **options)[0]
+
+    def tag_many(self, texts: Iterable[str], **options: Any) -> list[list[Title]]:
+        """As `tag` for each text, and many times faster."""
+        tagger = self._scorers.tagger(tag_options(options))
+        found = (each for batch in self._batches(texts, None) for each in tagger.tag(batch))
+        return [[] if isinstance(titles, str) else cast(list[Title], titles) for titles in found]
+
+    def headline(self, text: str, *, language: str | None = None, **options: Any) -> Headline:
+        """A headline for `text`. Without a `language`, its script decides."""
+        return self.headline_many([text], language=language, **options)[0]
+
+    def headline_many(
+        self, texts: Iterable[str], *, language: str | None = None, **options: Any
+    ) -> list[Headline]:
+        """As `headline` for each text, and many times faster."""
+        headliner = self._scorers.headliner(HeadlineOptions(**options))
+        return [
+            cast(Headline, row)
+            for batch in self._batches(texts, language)
+            for row in headliner.headline(batch)
+        ]
+
+    def _batches(self, texts: Iterable[str], language: str | None) -> Iterable[Batch]:
+        if isinstance(texts, str):
+            raise TypeError("expected several texts, not one string")
+        return map(self._scorers.batch, batched(as_document(text, language) for text in texts))
+
+
+def as_document(text: str, language: str | None = None) -> Document:
+    if not isinstance(text, str):
+        raise TypeError(f"a text must be a string, not {type(text).__name__}")
+    if language:
+        from titlecore.formats.languages import language_code
+
+        language = language_code(language)
+    return Document("", None, text, language)
+
+
+def tag_options(given: dict[str, Any]) -> TagOptions:
+    """From keyword arguments, where any collection of strings, or a single one, may stand for a tuple."""
+    for name in {"always", "never", "features"} & given.keys():
+        given = {**given, name: (given[name],) if isinstance(given[name], str) else tuple(given[name])}
+    return TagOptions(**given)

@@ -1,0 +1,88 @@
+"""Adds models that were counted apart."""
+
+from __future__ import annotations
+
+import contextlib
+import shutil
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from titlecore import locks
+from titlecore.counts.runs import Run
+from titlecore.counts.summing import RunSum
+from titlecore.errors import UsageError
+from titlecore.model import building
+from titlecore.model.state import COUNTS, SAMPLES, SECOND, Source, State, entries
+from titlecore.model.store import Store, Version
+from titlecore.storage import join
+from titlecore.tagging.options import CountOptions
+
+
+def merge(models: Sequence[Store], target: Store, keep: int) -> Version:
+    """Publishes in `target` the sum of `models` and of what it held. Content in several counts once.
+
+    The result is trained if any of them was. It has the settings of `target`, or else of the first model.
+    """
+    versions = [(store, store.version()) for store in models if store.folder != target.folder]
+    with target.updating(), contextlib.ExitStack() as exits:
+        if own := target.latest():
+            versions.insert(0, (target, own))
+        if not versions:
+            raise UsageError(f"no model at {target.folder}")
+        first_store, first = versions[0]
+        for store, version in versions:
+            if version.parts["segmenter"] != first.parts["segmenter"]:
+                raise UsageError(
+                    f"{store.folder} and {first_store.folder} were counted with different dictionaries or folding "
+                    "tables, so their counts cannot be added"
+                )
+        for store, version in versions[bool(own) :]:
+            exits.enter_context(locks.in_use(store.manifest_path(version.number)))
+        _copy(first_store, target, {first.parts["segmenter"]: first.files[first.parts["segmenter"]]})
+        previous = own or building.first_version(first.parts["segmenter"], first.dictionary)
+        train = any(version.trained for _, version in versions)
+        version = building.build(
+            target, previous, _sum(versions, target), CountOptions(**first.options), train=train
+        )
+        return target.publish(replace(version, command="merge", candidates=None), keep)
+
+
+def _sum(versions: list[tuple[Store, Version]], target: Store) -> State:
+    sources: dict[tuple[str, str], Source] = {}
+    counted: dict[tuple[str, str, str], Source] = {}
+    checksums: dict[str, str] = {}
+    runs: dict[str, list[Run]] = defaultdict(list)
+    for store, version in versions:
+        state = store.state(version)
+        repeated = [source for source in state.sources if source.identity in counted]
+        added = [source for source in state.sources if source.identity not in counted]
+        for layer in (COUNTS, SECOND):
+            for name, run in building.carried(store, state, layer, entries(repeated, layer)):
+                runs[name].append(run)
+        needed = state.checksums_of(entries(added, COUNTS, SAMPLES, SECOND))
+        _copy(store, target, needed)
+        checksums |= needed
+        for source in state.sources:
+            shared = counted.setdefault(source.identity, source)
+            other = sources.get((source.role, source.path))
+            # Two machines may have held different files at one path.
+            clash = other and other.identity != source.identity
+            path = f"{source.path} (in {store.folder}, {source.digest[:8]})" if clash else source.path
+            sources.setdefault((source.role, path), replace(shared, path=path, stamp=source.stamp))
+    summer = RunSum(target.data, target.scratch, target.files)
+    shards = {name: summer.extract_output(summer.merge_accumulators([found])) for name, found in runs.items()}
+    return State(
+        list(sources.values()), {name: [each] for name, each in shards.items() if each.rows}, checksums
+    )
+
+
+def _copy(store: Store, target: Store, checksums: dict[str, str]) -> None:
+    for name, checksum in checksums.items():
+        if target.fault(name, checksum):
+            store.verify({name: checksum})
+            with (
+                store.files.open(join(store.data, name)) as old,
+                target.files.create(join(target.data, name)) as new,
+            ):
+                shutil.copyfileobj(old, new, 1 << 20)

@@ -1,0 +1,201 @@
+"""A model directory on disk. Data files never change, and a version exists once its manifest does."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import io
+import os
+import re
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import orjson
+
+from titlecore import locks
+from titlecore.arrays import Arrays, load_arrays, write_arrays
+from titlecore.counts import runs
+from titlecore.errors import ModelError, UsageError
+from titlecore.model.state import State
+from titlecore.storage import LOCAL, UNFINISHED_PREFIX, FileSystem, absolute, is_url, join
+
+FORMAT_VERSION = 1
+_FORMAT = "titlecore-model"
+_MANIFEST = re.compile(r"(\d+)\.json")
+_DATA_FILE = re.compile(r"[a-z-]+-[0-9a-f]{32,64}\.(npy|npz|json)")
+_REJECTS = re.compile(r"rejects-([0-9a-f]{32})\.jsonl")
+
+
+@dataclass(frozen=True)
+class Version:
+    """A manifest. `parts` names the data file of the state and of each set of arrays, which ends in its SHA-256.
+
+    `model` is the same in all versions of one directory. `trained` says from what the learned parts were fitted.
+    """
+
+    model: str
+    number: int
+    created: str
+    command: str
+    dictionary: str
+    options: dict[str, Any]
+    parts: dict[str, str]
+    documents: int
+    candidates: str | None
+    trained: dict[str, Any] | None
+
+    @property
+    def files(self) -> dict[str, str]:
+        return {name: name.rpartition("-")[2].partition(".")[0] for name in self.parts.values()}
+
+
+def now() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+
+def _seal(manifest: dict[str, Any]) -> str:
+    return hashlib.sha256(orjson.dumps(manifest, option=orjson.OPT_SORT_KEYS)).hexdigest()
+
+
+class Store:
+    def __init__(self, folder: str | os.PathLike[str], files: FileSystem = LOCAL) -> None:
+        self.folder = absolute(os.fspath(folder)).rstrip("/")
+        self.files = files
+        self.data = join(self.folder, "data")
+        self.scratch = join(self.folder, ".scratch")
+
+    def manifest_path(self, number: int) -> str:
+        return join(self.folder, "versions", f"{number:06d}.json")
+
+    def numbers(self) -> list[int]:
+        names = (os.path.basename(file.path) for file in self.files.walk(join(self.folder, "versions")))
+        return sorted(int(found[1]) for name in names if (found := _MANIFEST.fullmatch(name)))
+
+    def latest(self) -> Version | None:
+        return self.version() if self.numbers() else None
+
+    def version(self, number: int | None = None) -> Version:
+        numbers = self.numbers()
+        if not numbers:
+            raise UsageError(
+                f"no model at {self.folder}; make one with `titlecore count` or `titlecore train`"
+            )
+        if number is not None and number not in numbers:
+            held = ", ".join(map(str, numbers))
+            raise UsageError(f"the model {self.folder} has no version {number}; it has {held}")
+        path = self.manifest_path(number or numbers[-1])
+        try:
+            manifest = dict(self.files.read_json(path))
+            if (found := manifest["format_version"]) > FORMAT_VERSION:
+                raise ModelError(
+                    f"{path} has model format {found}, newer than this titlecore reads ({FORMAT_VERSION}); "
+                    "upgrade titlecore"
+                )
+            if manifest.pop("checksum") != _seal(manifest):
+                raise ValueError("its checksum is wrong")
+            del manifest["format"], manifest["format_version"]
+            version = Version(**manifest)
+            self._check_names(version.parts.values())
+        except (ValueError, KeyError, TypeError) as error:
+            raise ModelError(f"{path} is damaged: {error}") from error
+        return version
+
+    def state(self, version: Version | None) -> State:
+        if version is None:
+            return State()
+        name = version.parts["state"]
+        self.verify({name: version.files[name]})
+        state = State.from_json(self.files.read_json(join(self.data, name)))
+        self._check_names(state.files)
+        return state
+
+    def arrays(self, version: Version, part: str) -> Arrays:
+        return load_arrays(join(self.data, version.parts[part]), self.files) if part in version.parts else {}
+
+    def put_arrays(self, part: str, arrays: Arrays) -> str:
+        buffer = io.BytesIO()
+        write_arrays(buffer, arrays)
+        return self._put(part, "npz", buffer.getbuffer())
+
+    def put_state(self, state: State) -> str:
+        return self._put("state", "json", orjson.dumps(state))
+
+    def _put(self, part: str, extension: str, data: bytes | memoryview) -> str:
+        checksum = hashlib.sha256(data).hexdigest()
+        name = f"{part}-{checksum}.{extension}"
+        if self.fault(name, checksum):
+            with self.files.create(join(self.data, name)) as stream:
+                stream.write(data)
+        return name
+
+    def fault(self, name: str, checksum: str) -> str | None:
+        """What is wrong with a data file, if anything."""
+        path = join(self.data, name)
+        if not (found := self.files.info(path)):
+            return f"{path} is missing"
+        with self.files.open(path) as stream:
+            rows = (found.size - runs.HEADER_BYTES) // runs.ROW_BYTES
+            sound = not name.endswith(".npy") or stream.read(runs.HEADER_BYTES) == runs.header(rows)
+            content = hashlib.sha256()
+            while block := stream.read(1 << 20):
+                content.update(block)
+        return None if sound and content.hexdigest() == checksum else f"{path} does not match its checksum"
+
+    def verify(self, checksums: dict[str, str]) -> None:
+        for name, checksum in checksums.items():
+            if fault := self.fault(name, checksum):
+                raise ModelError(f"the model {self.folder} is damaged: {fault}")
+
+    def _check_names(self, names: Iterable[str]) -> None:
+        for name in names:
+            if not _DATA_FILE.fullmatch(name):
+                raise ModelError(f"the model {self.folder} is damaged: {name!r} is no data file's name")
+
+    @contextlib.contextmanager
+    def updating(self) -> Iterator[None]:
+        """Everything that writes to the directory happens inside this."""
+        if not is_url(self.folder) and os.path.isfile(self.folder):
+            raise UsageError(f"the model {self.folder} is a file, and must be a folder")
+        if self.files.info(join(self.folder, ".titlecore", "job.json")):
+            raise UsageError(f"{self.folder} holds a job's results; give the model a folder of its own")
+        with locks.sole_writer(join(self.folder, ".lock"), f"the model {self.folder}"):
+            self.files.delete_folder(self.scratch)
+            try:
+                yield
+            finally:
+                with contextlib.suppress(OSError):
+                    self.files.delete_folder(self.scratch)
+
+    def publish(self, version: Version, keep: int) -> Version:
+        """Makes `version` the newest, under the next number, and drops all but the last `keep` versions."""
+        version = replace(version, number=max(self.numbers(), default=0) + 1, created=now())
+        manifest = {"format": _FORMAT, "format_version": FORMAT_VERSION, **asdict(version)}
+        sealed = {**manifest, "checksum": _seal(manifest)}
+        self.files.write_json(self.manifest_path(version.number), sealed, indent=True)
+        for number in self.numbers()[:-keep]:
+            if not locks.is_in_use(self.manifest_path(number)):
+                self.files.delete(self.manifest_path(number))
+        self._sweep()
+        return version
+
+    def data_files(self) -> list[str]:
+        return [os.path.basename(file.path) for file in self.files.walk(self.data)]
+
+    def _sweep(self) -> None:
+        """Deletes the files of ours that no version needs."""
+        needed: set[str] = set()
+        try:
+            for version in map(self.version, self.numbers()):
+                needed.update(version.files, self.state(version).files)
+        except ModelError:
+            return  # What a damaged version needs is unknown. It is dropped in its turn.
+        for name in self.data_files():
+            if name not in needed and (_DATA_FILE.fullmatch(name) or name.startswith(UNFINISHED_PREFIX)):
+                self.files.delete(join(self.data, name))
+        for path in self.files.children(self.folder):
+            name = os.path.basename(path)
+            rejects = _REJECTS.fullmatch(name)
+            if name.startswith(UNFINISHED_PREFIX) or (rejects and f"counts-{rejects[1]}.json" not in needed):
+                self.files.delete(path)

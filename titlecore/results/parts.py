@@ -1,0 +1,116 @@
+"""Writes and reads the files that hold a job's rows."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from collections.abc import Callable, Iterator
+from typing import Any, BinaryIO
+
+import orjson
+
+from titlecore.errors import TitlecoreError
+from titlecore.records import Row
+from titlecore.results.schemas import FORMAT_VERSION, Columns, arrow_type, avro_type
+from titlecore.storage import FileSystem
+
+Write = Callable[[list[Row]], object]
+_METADATA = {"titlecore.format": str(FORMAT_VERSION), "titlecore.meta": "json"}
+_ROW_GROUP_BYTES = 32 << 20
+
+
+def to_json(value: Any) -> bytes:
+    try:
+        return orjson.dumps(value)
+    except TypeError:  # An integer of over 64 bits.
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode()
+
+
+@contextlib.contextmanager
+def _json_lines(stream: BinaryIO, columns: Columns) -> Iterator[Write]:
+    yield lambda rows: rows and stream.write(b"\n".join([*map(to_json, rows), b""]))
+
+
+def _typed(rows: list[Row], columns: Columns) -> list[Row]:
+    """The rows as their schema has them: every list present, and JSON text where a string must stand."""
+    for name, kind in columns.items():
+        for row in rows:
+            value = row.get(name)
+            if kind == "json map":
+                row[name] = {key: to_json(each).decode() for key, each in (value or {}).items()}
+            elif value is None:
+                row[name] = [] if isinstance(kind, list) else None
+            elif kind == "string?" and not isinstance(value, str):
+                row[name] = to_json(value).decode()
+    return rows
+
+
+@contextlib.contextmanager
+def _avro(stream: BinaryIO, columns: Columns) -> Iterator[Write]:
+    from fastavro.write import Writer
+
+    writer = Writer(
+        stream,
+        avro_type(columns, "Row"),
+        codec="deflate",
+        compression_level=1,
+        sync_interval=1 << 18,
+        metadata=dict(_METADATA),
+    )
+    yield lambda rows: list(map(writer.write, _typed(rows, columns)))
+    writer.flush()
+
+
+@contextlib.contextmanager
+def _parquet(stream: BinaryIO, columns: Columns) -> Iterator[Write]:
+    import pyarrow
+    from pyarrow import parquet
+
+    schema = pyarrow.schema(arrow_type(columns), _METADATA)
+    held: list[Any] = []
+
+    def write(rows: list[Row], at_least: int = _ROW_GROUP_BYTES) -> None:
+        held.append(pyarrow.Table.from_pylist(_typed(rows, columns), schema))
+        if sum(each.nbytes for each in held) >= at_least and any(map(len, held)):
+            writer.write_table(pyarrow.concat_tables(held))
+            held.clear()
+
+    with parquet.ParquetWriter(stream, schema, compression="zstd") as writer:
+        yield write
+        write([], 0)
+
+
+WRITERS = {"jsonl": _json_lines, "avro": _avro, "parquet": _parquet}
+
+
+@contextlib.contextmanager
+def write_part(path: str, columns: Columns, files: FileSystem) -> Iterator[Write]:
+    """A function that takes batches of rows, and may change them. The file appears when the block ends well."""
+    with files.create(path) as stream, WRITERS[path.rpartition(".")[2]](stream, columns) as write:
+        yield write
+
+
+def read_part(path: str, files: FileSystem) -> Iterator[Row]:
+    with files.open(path) as stream:
+        try:
+            if path.endswith(".jsonl"):
+                yield from map(orjson.loads, stream)
+                return
+            for row in _typed_rows(path, stream):
+                if "meta" in row and "language" in row:
+                    row["meta"] = {key: json.loads(value) for key, value in dict(row["meta"]).items()}
+                yield row
+        except (ValueError, EOFError) as error:
+            raise TitlecoreError(f"{path} is damaged: {error}") from error
+
+
+def _typed_rows(path: str, stream: BinaryIO) -> Iterator[Any]:
+    if path.endswith(".avro"):
+        import fastavro
+
+        yield from fastavro.reader(stream)
+    else:
+        from pyarrow import parquet
+
+        for batch in parquet.ParquetFile(stream).iter_batches(4096):
+            yield from batch.to_pylist()

@@ -1,0 +1,76 @@
+"""The columns of each job's rows, for Avro and Parquet, which state them.
+
+A type is the name of a primitive (with `?` if it may be null), `"json map"`, a list of one type, or a dict of
+columns.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+FORMAT_VERSION = 1
+
+Columns = dict[str, Any]
+
+_TITLE = {
+    "field": "string",
+    "start": "long",
+    "end": "long",
+    "text": "string",
+    "score": "double",
+    "evidence": "string",
+}
+
+COLUMNS: dict[str, Columns] = {
+    "ingest": {
+        "id": "string",
+        "title": "string?",
+        "text": "string",
+        "language": "string",
+        "source": "string",
+        "meta": "json map",
+    },
+    "tag": {"id": "string", "source": "string", "titles": [_TITLE], "reason": "string?"},
+    "headline": {
+        "id": "string",
+        "source": "string",
+        "headline": "string",
+        "words": ["string"],
+        "method": "string?",
+        "candidates": [{"headline": "string", "score": "double"}],
+        "reason": "string?",
+    },
+    "index": {
+        "title": "string",
+        "mentions": "long",
+        "documents": "long",
+        "spellings": [{"text": "string", "mentions": "long"}],
+        "occurrences": [{"id": "string", "source": "string", "mentions": "long"}],
+        "catalogue": [{"id": "string", "source": "string", "title": "string"}],
+    },
+}
+
+
+def avro_type(kind: Any, name: str) -> Any:
+    if isinstance(kind, dict):
+        fields = [
+            {"name": column, "type": avro_type(each, f"{name}_{column}")} for column, each in kind.items()
+        ]
+        return {"type": "record", "name": name, "fields": fields}
+    if isinstance(kind, list):
+        return {"type": "array", "items": avro_type(kind[0], name)}
+    if kind == "json map":
+        return {"type": "map", "values": "string"}
+    return ["null", kind[:-1]] if kind.endswith("?") else kind
+
+
+def arrow_type(kind: Any) -> Any:
+    import pyarrow
+
+    if isinstance(kind, dict):
+        return pyarrow.struct([(column, arrow_type(each)) for column, each in kind.items()])
+    if isinstance(kind, list):
+        return pyarrow.list_(arrow_type(kind[0]))
+    if kind == "json map":
+        return pyarrow.map_(pyarrow.string(), pyarrow.string())
+    return {"string": pyarrow.string, "long": pyarrow.int64, "double": pyarrow.float64}[kind.rstrip("?")]()

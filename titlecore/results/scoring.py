@@ -1,0 +1,81 @@
+"""Turns one split into its part: all that a worker of `ingest`, `tag` or `headline` does."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from titlecore.compiled import Array
+from titlecore.corpus.split_reader import SplitReader
+from titlecore.corpus.splits import Split
+from titlecore.counts.table import no_rows
+from titlecore.formats.options import ReadOptions
+from titlecore.model.loaded import Scorers
+from titlecore.model.store import Store, Version
+from titlecore.records import Row
+from titlecore.results import duplicates
+from titlecore.results.examples import add_examples
+from titlecore.results.folder import Finished, OutputFolder
+from titlecore.results.parts import write_part
+from titlecore.results.rows import RowMaker
+from titlecore.storage import join
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """What a worker needs to know. The model travels as the names of its files."""
+
+    maker: RowMaker
+    reading: ReadOptions
+    folder: OutputFolder
+    extension: str
+    store: Store | None = None
+    version: Version | None = None
+    dedup: bool = False
+
+    @property
+    def progress(self) -> str:
+        return join(self.folder.scratch, "progress")
+
+
+def hash_split(split: Split, work: Scoring) -> Array:
+    with SplitReader(work.reading, work.folder.files, None) as reader:
+        batches = (batch for part in split.slices for batch in reader.batches(part, digest=False))
+        return np.concatenate([no_rows(), *map(duplicates.hashes, batches)])
+
+
+def score_split(split: Split, work: Scoring, scorers: Scorers) -> Finished:
+    """Writes the part and the rejects, then commits them. Doing so twice leaves the same files."""
+    folder, files = work.folder, work.folder.files
+    drops = set(
+        duplicates.load(duplicates.drops_path(folder, split.name), folder).tolist() if work.dedup else ()
+    )
+    examples: list[Row] = []
+    hashes = [no_rows()]
+    seen = 0
+    with (
+        SplitReader(
+            work.reading, files, folder.rejects(split.name), join(work.progress, split.name)
+        ) as reader,
+        write_part(folder.part(split.name, work.extension), work.maker.columns, files) as write,
+    ):
+        for position, part in enumerate(split.slices):
+            for batch in reader.batches(part):
+                counters = reader.receipts[-1].counters
+                documents = [each for i, each in enumerate(batch, seen) if i not in drops] if drops else batch
+                seen += len(batch)
+                if dropped := len(batch) - len(documents):
+                    counters.update({"documents": -dropped, duplicates.COUNTER: dropped})
+                if work.dedup:
+                    hashes.append(duplicates.hashes(documents, position))
+                rows = work.maker.rows(documents, scorers, counters)
+                add_examples(examples, documents, rows, position)
+                write(rows)
+    if work.dedup:
+        duplicates.save(duplicates.hashes_path(folder, split.name), np.concatenate(hashes), folder)
+    finished = Finished(
+        split.name, reader.receipts, work.version.number if work.version else None, work.maker.check(scorers)
+    )
+    folder.commit(finished, examples)
+    return finished
