@@ -21,13 +21,26 @@ EVIDENCE = {
     "quotes": "a quotation, weighed by the learned model",
     "unmarked": "unmarked text, weighed by the learned model",
     "repeat": "the document has the same string as a title elsewhere",
+    "translation": "it is the foreign name of a title, in parentheses",
     "always": "it is listed as always a title",
     "never": "it is listed as never a title",
 }
 NAMES = list(EVIDENCE)
-MARKS, LEXICON, SENTENCE, COLON, POSSIBLE, BAYES, BOILERPLATE, QUOTES, UNMARKED, REPEAT, ALWAYS, NEVER = (
-    range(12)
-)
+(
+    MARKS,
+    LEXICON,
+    SENTENCE,
+    COLON,
+    POSSIBLE,
+    BAYES,
+    BOILERPLATE,
+    QUOTES,
+    UNMARKED,
+    REPEAT,
+    TRANSLATION,
+    ALWAYS,
+    NEVER,
+) = range(13)
 REFUSED = -1.0  # The score of a span that no threshold admits.
 
 

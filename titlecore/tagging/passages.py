@@ -43,6 +43,15 @@ class Passages:
     def have_han(self) -> Array:
         return _have_han(self.codes, self.bounds, self.segmenter.kinds)
 
+    def edited(self, raw: Array, kept: Array) -> Passages:
+        """These passages with other characters, and only those `kept`. Their `documents` stay as they were."""
+        other = Passages([], self.segmenter)
+        before = np.append(0, np.cumsum(kept))
+        other.documents, other.text_starts = self.documents, before[self.text_starts]
+        other.raw, other.bounds = raw[kept], before[self.bounds]
+        other.codes = self.segmenter.folds[other.raw].astype(np.uint32)
+        return other
+
     def owners(self, offsets: Array) -> Array:
         """The passage that each offset lies in."""
         return np.searchsorted(self.bounds, offsets, "right") - 1

@@ -12,6 +12,7 @@ from titlecore.records import Row
 from titlecore.tagging.bayes import Verifier
 from titlecore.tagging.corrections import Corrections
 from titlecore.tagging.decisions import NAMES, Decisions
+from titlecore.tagging.learned import LearnedTagger
 from titlecore.tagging.options import TagOptions
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.rules import Rules
@@ -37,12 +38,16 @@ class Tagger:
         self.tables, self.segmenter, self.options = tables, segmenter, options
         self.rules = Rules(tables)
         self.verifier = Verifier(tables, options.features, options.prior)
+        self.learned = LearnedTagger(tables, learned) if self.method == "learned" else None
         corrected = options.always or options.never
         self._corrections = Corrections(options.always, options.never, segmenter) if corrected else None
 
     def weigh(self, passages: Passages) -> Decisions:
         """Every span that the method looked at, whether or not it is a title."""
-        weighed = self.rules.decide(passages, self.verifier if self.method == "bayes" else None)
+        if self.learned:
+            weighed = self.learned.decide(passages)
+        else:
+            weighed = self.rules.decide(passages, self.verifier if self.method == "bayes" else None)
         weighed = weighed._replace(scores=weighed.scores.round(4))
         if self._corrections:
             weighed = self._corrections.apply(passages, weighed, self.options.threshold)

@@ -1,0 +1,129 @@
+"""Lets one title of a document vouch for others: its further mentions, and its foreign name."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from titlecore.compiled import Array, compiled, inlined
+from titlecore.tagging import decisions
+from titlecore.tagging.analysis import DIGIT, FOREIGN, HAN_SHAPE, SHAPE, Analysis
+from titlecore.tagging.decisions import Decisions
+from titlecore.tagging.marks import MARKED, PLAIN, QUOTED, title_keys
+from titlecore.tagging.matching import mentions
+from titlecore.tagging.spans import aside_end
+from titlecore.tagging.statistics import IN_MARKS
+from titlecore.tagging.tables import IN_PLAIN
+
+_LEAST_VOUCHING = 0.2
+# The chance that a further mention, or a foreign name in parentheses, is a title if the first is.
+_QUOTED_REPEAT, _PLAIN_REPEAT, _SHORT_REPEAT, _WORD_REPEAT, _FOREIGN_NAME = 0.97, 0.9, 0.6, 0.25, 0.92
+_OPENING, _CLOSING, _COMMA, _SEMICOLON, _COLON = map(ord, "(),;:")
+
+
+def agree(analysis: Analysis, weighed: Decisions) -> Decisions:
+    """`weighed` has each span's marking as its rank. In the result, the likelier of two unmarked spans wins."""
+    weighed = _best_of_each(_with_foreign_names(analysis, weighed))
+    weighed = _best_of_each(Decisions.join([weighed, _repeats(analysis, weighed)]))
+    return weighed._replace(ranks=np.where(weighed.ranks == PLAIN, PLAIN + 1 - weighed.scores, weighed.ranks))
+
+
+def _best_of_each(weighed: Decisions) -> Decisions:
+    """One decision for each span, by start: its highest score, with its lowest rank."""
+    places = weighed.starts * 256 + (weighed.ends - weighed.starts)
+    order = np.lexsort((-weighed.scores, places))
+    firsts = np.flatnonzero(np.diff(places[order], prepend=-1))
+    return weighed.take(order[firsts])._replace(ranks=np.minimum.reduceat(weighed.ranks[order], firsts))
+
+
+def _repeats(analysis: Analysis, weighed: Decisions) -> Decisions:
+    passages, words = analysis.passages, analysis.words
+    ranked = weighed._replace(
+        ranks=np.where(weighed.ranks == PLAIN, PLAIN + 1 - weighed.scores, weighed.ranks)
+    )
+    sure = weighed.take(ranked.taken(_LEAST_VOUCHING))
+    strings, (starts, ends, firsts) = mentions(passages, sure.starts, sure.ends)
+    best = np.zeros(len(strings))
+    np.maximum.at(best, strings, sure.scores)
+
+    lengths = ends - starts
+    counts = analysis.attested(title_keys(passages.codes, starts, ends), starts)
+    common = (words.at[starts] == words.at[ends - 1]) & (words.ranks[words.at[starts]] > 2)
+    common = (common | (counts[:, IN_PLAIN] > 20)) & (counts[:, IN_PLAIN] >= 5 * counts[:, IN_MARKS])
+    cut = (words.at[starts - 1] == words.at[starts]) | (words.at[ends] == words.at[ends - 1])
+    doubtful = common | (lengths == 1) | (cut & (lengths <= 3))
+    trust = np.where(doubtful, _WORD_REPEAT, np.where(lengths == 2, _SHORT_REPEAT, _PLAIN_REPEAT))
+    enclosed = passages.enclosed.take(passages.enclosed.markings <= QUOTED)
+    trust[np.isin(starts * 256 + lengths, enclosed.starts * 256 + enclosed.ends - enclosed.starts)] = (
+        _QUOTED_REPEAT
+    )
+    return Decisions.of(starts, ends, best[firsts] * trust, decisions.REPEAT, PLAIN)
+
+
+def _with_foreign_names(analysis: Analysis, weighed: Decisions) -> Decisions:
+    """Adds the name in 《甲》(Alpha). Parts 《甲(Alpha)》 into two titles."""
+    likely = np.flatnonzero(weighed.scores >= _LEAST_VOUCHING)
+    sure = weighed.take(likely)
+    found = _foreign_names(
+        analysis.passages.codes, analysis.notes, sure.starts, sure.ends, sure.ranks != PLAIN
+    )
+    ends = weighed.ends.copy()
+    ends[likely] = found[:, 2]
+    named = found[:, 1] > found[:, 0]
+    names = Decisions.of(
+        found[named, 0],
+        found[named, 1],
+        sure.scores[named] * _FOREIGN_NAME,
+        decisions.TRANSLATION,
+        MARKED + 0.5,
+    )
+    return Decisions.join([weighed._replace(ends=ends), names])
+
+
+@inlined
+def _foreign_name(codes: Array, notes: Array, start: int, limit: int) -> tuple[int, int]:
+    """The name in a parenthesis that holds `start:limit`. Notes may stand round it, as in (英语:Alpha,暂译)."""
+    i = start
+    while i < limit and notes[i, SHAPE] == HAN_SHAPE:
+        i += 1
+    if start < i < limit and (codes[i] == _COLON or codes[i] == _COMMA):
+        start = i + 1
+    while start < limit and codes[start] == 32:
+        start += 1
+    end, letters, kana, han = start, 0, 0, 0
+    for i in range(start, limit):
+        shape = notes[i, SHAPE]
+        if codes[i] == _COMMA or codes[i] == _SEMICOLON:
+            following = notes[i + 1 + (codes[i + 1] == 32), SHAPE]
+            if following == HAN_SHAPE or following == DIGIT:  # noqa: SIM109
+                break
+        letters += HAN_SHAPE < shape < DIGIT
+        kana += shape == FOREIGN
+        han += shape == HAN_SHAPE
+        if codes[i] != 32:
+            end = i + 1
+    return start, end if kana > 0 or (letters > 1 and han == 0) else start
+
+
+@compiled
+def _foreign_names(codes: Array, notes: Array, starts: Array, ends: Array, enclosed: Array) -> Array:
+    """For each title: the start and end of its foreign name, which may be empty, and its own end."""
+    found = np.zeros((len(starts), 3), np.int64)
+    for span in range(len(starts)):
+        start, end = starts[span], ends[span]
+        found[span, 2] = end
+        opening = end + enclosed[span]
+        if enclosed[span] and codes[end - 1] == _CLOSING:
+            opening = end - 1
+            while opening > start and codes[opening] != _OPENING:
+                opening -= 1
+            opening -= opening > start and codes[opening - 1] == 32
+        han = False
+        for i in range(start, min(opening, end)):
+            han |= notes[i, SHAPE] == HAN_SHAPE
+        after = aside_end(codes, opening)
+        if han and after > opening:
+            first, last = _foreign_name(codes, notes, opening + 1 + (codes[opening] == 32), after - 1)
+            found[span, 0], found[span, 1] = first, last
+            if last > first:
+                found[span, 2] = min(opening, end)
+    return found

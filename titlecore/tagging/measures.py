@@ -1,0 +1,201 @@
+"""The named numbers that describe a span to the network. Each is of about unit size, and mostly 0."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from titlecore.compiled import Array, compiled
+from titlecore.tagging import cues, wording
+from titlecore.tagging.analysis import (
+    CUE_ENDS,
+    CUE_STARTS,
+    DIGIT,
+    FOREIGN,
+    GRADE_GOES_ON,
+    HAN_SHAPE,
+    LOWER,
+    SHAPE,
+    UPPER,
+    Analysis,
+)
+from titlecore.tagging.attestation import LEFT_UNLABELLED, own_keys, strengths
+from titlecore.tagging.marks import MARKED
+from titlecore.tagging.sequence import Chain
+from titlecore.tagging.spans import Spans
+from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS, IN_QUOTES
+from titlecore.tagging.tables import IN_PLAIN
+
+Measures = dict[str, Array]
+
+_CUE_GROUPS = {
+    "works": ("screen", "book", "music", "game", "stage", "work", "measure"),
+    "making and release": ("making", "release", "creator"),
+    "enjoying": ("enjoying",),
+    "chat": ("chat",),
+}
+_GROUP_OF = np.full(cues.CLASSES, len(_CUE_GROUPS), np.uint8)
+for _group, _names in enumerate(_CUE_GROUPS.values()):
+    _GROUP_OF[[cues.NAMES.index(name) for name in _names]] = _group
+_NEARBY = 60
+_STOPS = tuple(map(ord, ",。!?;"))
+_COLON, _LF = map(ord, ":\n")
+
+
+def of_text(analysis: Analysis, spans: Spans) -> Measures:
+    """What the span itself, its surroundings and the tables say."""
+    starts, ends, notes, words = spans.starts, spans.ends, analysis.notes, analysis.words
+    lengths = ends - starts
+    counts = analysis.attested(spans.keys, spans.owners)
+    logs = np.log1p(counts.astype(np.float32)) / 2
+    inside = _inside(analysis.letters, notes, starts, ends)
+    first_word, last_word = words.at[starts], words.at[ends - 1]
+    cut_before, cut_after = words.at[starts - 1] == first_word, words.at[ends] == last_word
+    one_word = (first_word == last_word) & ~cut_before & ~cut_after
+    nearby = _cues_nearby(notes, analysis.passages.bounds, spans.owners, starts, ends, _GROUP_OF)
+    before, after = notes[spans.befores - 1], notes[spans.afters]
+    return {
+        "documents that mark it": logs[:, IN_MARKS],
+        "documents that quote it": logs[:, IN_QUOTES],
+        "documents with it as plain text": logs[:, IN_PLAIN],
+        "documents that label it": logs[:, IN_LABELS],
+        "documents that leave it unlabelled": logs[:, LEFT_UNLABELLED],
+        "marked elsewhere": counts[:, IN_MARKS] > 0,
+        "in a catalogue": counts[:, IN_CATALOGUE] > 0,
+        "share of uses as a title": 2 * strengths(counts, lengths),
+        "length": np.log(lengths / 4),
+        "two characters or fewer": lengths <= 2,
+        "frequency as a dictionary word": one_word * words.ranks[first_word] / 3,
+        "starts inside a word": cut_before,
+        "ends inside a word": cut_after,
+        "a known title runs on before": (notes[starts - 1, GRADE_GOES_ON] >> 5) / 4,
+        "a known title runs on after": (notes[ends - 1, GRADE_GOES_ON] >> 5) / 4,
+        "share of letters": inside[:, 0] / lengths,
+        "share of digits": inside[:, 1] / lengths,
+        "holds a comma or stop": inside[:, 2] > 0,
+        "holds other symbols": inside[:, 3] > 0,
+        "names a show": is_show(analysis, spans),
+        "ends like a periodical": notes[ends - 1, CUE_ENDS] == cues.PERIODICAL,
+        "follows a kind of work": _GROUP_OF[before[:, CUE_ENDS]] == 0,
+        "precedes a kind of work": _GROUP_OF[after[:, CUE_STARTS]] == 0,
+        "follows a symbol": before[:, SHAPE] > FOREIGN,
+        "precedes a symbol": after[:, SHAPE] > FOREIGN,
+        "follows a colon": analysis.letters[spans.befores - 1] == _COLON,
+        "precedes a parenthesis": spans.afters - ends > 2,
+        **{f"words of {name} nearby": np.log1p(nearby[:, i]) for i, name in enumerate(_CUE_GROUPS)},
+    }
+
+
+def of_document(analysis: Analysis, spans: Spans) -> Measures:
+    passages = analysis.passages
+    marked = passages.enclosed.owners[passages.enclosed.markings == MARKED]
+    return {
+        "length of the document": np.log(np.diff(passages.bounds)[spans.owners].clip(max=1000) / 100),
+        "the document uses title marks": np.bincount(marked, minlength=len(passages.bounds))[spans.owners]
+        > 0,
+    }
+
+
+def of_chain(analysis: Analysis, spans: Spans, chain: Chain) -> Measures:
+    chances = chain.of_spans(spans.starts, spans.ends).clip(1e-5, 1 - 1e-4)
+    odds = np.log(chances / (1 - chances)) / 3
+    chance = chances[:, 0]
+    sizes = np.diff(analysis.passages.bounds)[spans.owners]
+    others = np.bincount(spans.owners, chance)[spans.owners] - chance if len(chance) else chance
+    starting, ending = (
+        _at_edges(edges, chance) for edges in ((spans.ends + 1, spans.starts), (spans.starts - 1, spans.ends))
+    )
+    return {
+        "sequence model": odds[:, 0],
+        "sequence model, as a chance": 2 * chance,
+        "sequence model, on its start": odds[:, 1],
+        "sequence model, on its end": odds[:, 2],
+        "other likely titles in the document": np.log1p(100 * others.clip(min=0) / (sizes + 30)),
+        "a likely title just before": starting,
+        "a likely title just after": ending,
+    }
+
+
+def _at_edges(edges: tuple[Array, Array], chances: Array) -> Array:
+    """For each of the second offsets, the summed chances of the spans that have it as their first."""
+    places, positions = np.unique(np.concatenate(edges), return_inverse=True)
+    return np.bincount(positions[: len(chances)], chances, len(places))[positions[len(chances) :]]
+
+
+def groups(spans: Spans) -> Array:
+    """For each span, a number shared by the spans of its string in its passage, and one shared by its list."""
+    return np.column_stack(
+        [np.unique(own_keys(spans.keys, spans.owners), return_inverse=True)[1], spans.lists]
+    )
+
+
+def of_wording(scores: Array, groups: Array) -> Measures:
+    """The scores of `wording`, for the span and for its fellows."""
+    scores = scores.astype(float) / 3
+    strings, lists = groups.T
+    repeats, others = _of_others(strings, scores[:, 0] + scores[:, 1])
+    members, fellows = _of_others(lists, scores[:, 2])
+    best = np.full(len(strings) and strings.max() + 1, -np.inf)
+    np.maximum.at(best, strings, scores[:, 3])
+    return {
+        **dict(zip(wording.SCORES, scores.T, strict=True)),
+        "other mentions": np.log1p(repeats),
+        "context of its other mentions": others,
+        "lead of its best mention": best[strings] - scores[:, 3],
+        "stands in a list": members > 0,
+        "words of the rest of its list": fellows,
+    }
+
+
+def _of_others(groups: Array, values: Array) -> tuple[Array, Array]:
+    """How many others each one's group has, and their mean value."""
+    others = np.bincount(groups)[groups] - 1
+    return others, (np.bincount(groups, values)[groups] - values) / others.clip(min=1)
+
+
+def matrix(measures: Measures) -> Array:
+    return np.ascontiguousarray(np.array(list(measures.values()), np.float32).T)
+
+
+def is_show(analysis: Analysis, spans: Spans) -> Array:
+    """Concerts, exhibitions and ceremonies often stand in title marks, and are no works."""
+    notes = analysis.notes
+    beside = (notes[spans.befores - 1, CUE_ENDS] == cues.SHOW) | (
+        notes[spans.afters, CUE_STARTS] == cues.SHOW
+    )
+    return beside | (_inside(analysis.letters, notes, spans.starts, spans.ends)[:, 4] > 0)
+
+
+def is_law(analysis: Analysis, spans: Spans) -> Array:
+    """Laws and official papers stand in title marks too. Whether they are titles is a matter of convention."""
+    return analysis.notes[spans.ends - 1, CUE_ENDS] == cues.LAW
+
+
+@compiled
+def _inside(letters: Array, notes: Array, starts: Array, ends: Array) -> Array:
+    """Each span's letters, digits, stops, other symbols and words for a show."""
+    counts = np.zeros((len(starts), 5), np.int64)
+    for span in range(len(starts)):
+        for i in range(starts[span], ends[span]):
+            shape = notes[i, SHAPE]
+            if shape == LOWER or shape == UPPER or shape == FOREIGN:  # noqa: SIM109
+                counts[span, 0] += 1
+            elif shape == DIGIT:
+                counts[span, 1] += 1
+            elif shape != HAN_SHAPE and letters[i] > 32:
+                counts[span, 2 if np.int64(letters[i]) in _STOPS else 3] += 1
+            counts[span, 4] += notes[i, CUE_ENDS] == cues.SHOW
+    return counts
+
+
+@compiled
+def _cues_nearby(
+    notes: Array, bounds: Array, owners: Array, starts: Array, ends: Array, group_of: Array
+) -> Array:
+    counts = np.zeros((len(starts), 5), np.float32)
+    for span in range(len(starts)):
+        first = max(starts[span] - _NEARBY, bounds[owners[span]])
+        for i in range(first, min(ends[span] + _NEARBY, bounds[owners[span] + 1])):
+            cue = notes[np.uint64(i), CUE_STARTS]
+            if cue:
+                counts[span, group_of[cue]] += i < starts[span] or i >= ends[span]
+    return counts

@@ -1,0 +1,282 @@
+"""A character CRF with hashed features, which proposes titles that have no marks.
+
+A character is outside a title, or begins, continues, ends or is one. Features belong to the gap after a
+character, and each has one row of 16 weights: those four tags, for the two characters on either side. So a
+feature costs one read of memory. With no transition weights, the chain has two states, in and out.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from titlecore.compiled import Array, compiled, hot, inlined
+from titlecore.tagging.analysis import (
+    CUE_ENDS,
+    CUE_STARTS,
+    GRADE_ENDS,
+    GRADE_GOES_ON,
+    GRADE_STARTS,
+    SHAPE,
+    Analysis,
+)
+from titlecore.tagging.vectors import LANES, add_rows, add_scaled
+
+BEGIN, MIDDLE, END, SINGLE, OUTSIDE, UNKNOWN = range(6)
+FEATURES = 14
+_ROW_BITS = 18
+ROWS = 1 << _ROW_BITS
+SCALE = 40  # Stored weights are bytes, in these fractions of 1.
+LONGEST_PROPOSAL = 40
+_BLOCK = 512
+_LF = 10
+_LIMIT = 25
+_RATE = 0.12
+_DROPOUT = 0.25
+_DROPPED = 0b10000000011111  # The features that name a character or a word.
+
+
+@inlined
+def _row(feature: int, first: Any, second: Any) -> Any:
+    mixed = (np.uint64(first) * np.uint64(0xD6E8FEB86659FD93) + np.uint64(second)) * np.uint64(
+        64
+    ) + np.uint64(feature)
+    return (mixed * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - _ROW_BITS)
+
+
+@hot
+def _describe(
+    letters: Array, notes: Array, keys: Array, tags: Array, ranks: Array, at: Array, first: int, rows: Array
+) -> None:
+    """Fills `rows` for the gaps from `first` on. No feature looks past the start or end of a line."""
+    last = len(letters) - 1
+    for gap in range(len(rows)):
+        i = np.uint64(first + gap)
+        j = np.uint64(min(first + gap + 1, last))
+        h = i if letters[i] == _LF else i - np.uint64(1)
+        k = j if letters[j] == _LF else j + np.uint64(1)
+        left, right = np.uint32(at[i]), np.uint32(at[j])
+        cut = np.int64(left != right)
+        pair = np.int64(letters[i]) << 21 | np.int64(letters[j])
+        shapes = np.int64(notes[i, SHAPE]) << 8 | np.int64(notes[j, SHAPE])
+        ending, starting = np.int64(notes[i, GRADE_ENDS]), np.int64(notes[j, GRADE_STARTS])
+        rows[gap, 0] = _row(0, letters[i], 0)
+        rows[gap, 1] = _row(1, letters[j], cut)
+        rows[gap, 2] = _row(2, pair, 0)
+        rows[gap, 3] = _row(3, keys[left], cut)
+        rows[gap, 4] = _row(4, keys[right] if cut else np.uint64(tags[right]), ranks[right])
+        rows[gap, 5] = _row(5, np.int64(tags[left]) << 16 | np.int64(tags[right]), cut)
+        rows[gap, 6] = _row(6, notes[i, CUE_ENDS], notes[j, SHAPE])
+        rows[gap, 7] = _row(7, notes[j, CUE_STARTS], notes[i, SHAPE])
+        rows[gap, 8] = _row(8, ending, cut)
+        rows[gap, 9] = _row(9, starting, cut)
+        rows[gap, 10] = _row(10, notes[i, GRADE_GOES_ON], 0)
+        rows[gap, 11] = _row(11, shapes, np.int64(notes[h, SHAPE]) << 8 | np.int64(notes[k, SHAPE]))
+        rows[gap, 12] = _row(12, shapes, (ending >> 5) << 3 | starting >> 5)
+        rows[gap, 13] = _row(13, np.int64(letters[h]) << 21 | np.int64(letters[i]), notes[j, SHAPE])
+
+
+def _text(analysis: Analysis) -> tuple[Array, ...]:
+    return analysis.letters, analysis.notes, *analysis.words[1:]
+
+
+def describe(analysis: Analysis) -> Array:
+    """The rows of weights of each gap."""
+    rows = np.empty((len(analysis.letters), FEATURES), np.int32)
+    _describe(*_text(analysis), 0, rows)
+    return rows
+
+
+class Chain(NamedTuple):
+    """For each character, the chance that a title begins at it or is just it; and, given that one is open,
+    that it goes on or ends. The columns are the tags."""
+
+    chances: Array
+
+    def of_spans(self, starts: Array, ends: Array) -> Array:
+        return _span_chances(self.chances, starts, ends)
+
+    def proposals(self, least: float) -> tuple[Array, Array]:
+        """The starts and ends of all spans with at least this chance, which are 1 / `least` a character at most."""
+        room = len(self.chances) // 8
+        while True:
+            found = np.empty((2, room), np.int64)
+            count = _propose(self.chances, least, found)
+            if count <= room:
+                return found[0, :count], found[1, :count]
+            room = count
+
+
+def run(analysis: Analysis, weights: Array) -> Chain:
+    """`weights` are int8. Their sums are exact, so a passage's result does not depend on its place in a batch."""
+    size = len(analysis.letters)
+    scores = np.zeros(4 * (size + 3), np.float32)
+    _score(*_text(analysis), weights, np.empty((_BLOCK, FEATURES), np.int32), scores)
+    odds = scores[4 : 4 * size + 4].reshape(size, 4)
+    _exponentiate(scores, _EXPONENTIALS)
+    _smooth(odds, analysis.letters, np.empty(size, np.float64), False)
+    return Chain(odds)
+
+
+_EXPONENTIALS = np.exp(np.arange(-_LIMIT * SCALE, _LIMIT * SCALE + 1) / SCALE).astype(np.float32)
+
+
+@hot
+def _exponentiate(scores: Array, exponentials: Array) -> None:
+    for i in range(len(scores)):
+        scores[i] = exponentials[
+            np.uint32(min(max(np.int32(scores[i]) + _LIMIT * SCALE, 0), 2 * _LIMIT * SCALE))
+        ]
+
+
+@hot
+def _score(
+    letters: Array,
+    notes: Array,
+    keys: Array,
+    tags: Array,
+    ranks: Array,
+    at: Array,
+    weights: Array,
+    rows: Array,
+    scores: Array,
+) -> None:
+    """`scores` has the four tags of character `i` from `4 * (i + 1)`."""
+    for first in range(0, len(letters), _BLOCK):
+        size = min(_BLOCK, len(letters) - first)
+        _describe(letters, notes, keys, tags, ranks, at, first, rows[:size])
+        for phase in range(4):  # Neighbouring gaps write to overlapping places, which would stall.
+            for gap in range(phase, size, 4):
+                add_rows(scores, 4 * (first + gap), weights, rows, gap * FEATURES, FEATURES)
+
+
+@hot
+def _smooth(odds: Array, letters: Array, ahead: Array, marginal: bool) -> None:
+    """Forward-backward. Turns each tag's odds against OUTSIDE into a `Chain`'s chances, or into marginals."""
+    ratio = 0.0  # What the rest of the line weighs if a title is open, against what it weighs if none is.
+    for i in range(len(odds) - 1, -1, -1):
+        if letters[i] == _LF:
+            odds[i, BEGIN] = odds[i, MIDDLE] = odds[i, END] = odds[i, SINGLE] = ratio = 0.0
+        ahead[i] = ratio
+        ratio = (odds[i, MIDDLE] * ratio + odds[i, END]) / (1.0 + odds[i, SINGLE] + odds[i, BEGIN] * ratio)
+        ratio = min(ratio, 1e100)
+    inside = 0.0
+    for i in range(len(odds)):
+        begin, middle = odds[i, BEGIN] * ahead[i], odds[i, MIDDLE] * ahead[i]
+        outside = (1.0 - inside) / (1.0 + odds[i, SINGLE] + begin)
+        staying = 1.0 / (middle + odds[i, END] + 1e-300)
+        given = inside if marginal else 1.0
+        odds[i, BEGIN] = outside * begin
+        odds[i, SINGLE] *= outside
+        odds[i, MIDDLE] = middle * staying * given
+        odds[i, END] *= staying * given
+        inside = outside * begin + inside * (middle * staying)
+
+
+@hot
+def _propose(chances: Array, least: float, found: Array) -> int:
+    count = 0
+    for start in range(len(chances)):
+        chance = chances[start, BEGIN]
+        end = start + 1
+        while chance >= least and end - start < LONGEST_PROPOSAL:
+            if chance * chances[end, END] >= least:
+                if count < found.shape[1]:
+                    found[0, count], found[1, count] = start, end + 1
+                count += 1
+            chance *= chances[end, MIDDLE]
+            end += 1
+        if chances[start, SINGLE] >= least:
+            if count < found.shape[1]:
+                found[0, count], found[1, count] = start, start + 1
+            count += 1
+    return count
+
+
+@compiled
+def _span_chances(chances: Array, starts: Array, ends: Array) -> Array:
+    """For each span: its own chance, that of a title with its start, and that of a title with its end if open."""
+    found = np.empty((len(starts), 3), np.float64)
+    for span in range(len(starts)):
+        start, last = starts[span], ends[span] - 1
+        chance = np.float64(chances[start, BEGIN]) * chances[last, END]
+        for i in range(start + 1, last):
+            chance *= chances[i, MIDDLE]
+        found[span, 0] = chance if last > start else chances[start, SINGLE]
+        found[span, 1], found[span, 2] = chances[start, BEGIN], chances[last, END]
+    return found
+
+
+class Lines(NamedTuple):
+    """Training text: line `i` is `bounds[i]:bounds[i + 1]` of the rows from `describe`, letters and tags."""
+
+    rows: Array
+    letters: Array
+    tags: Array
+    bounds: Array
+
+
+def train(lines: Lines, order: Array) -> Array:
+    """Float weights, by AdaGrad over the lines in `order`, in which they may recur."""
+    weights = np.zeros((ROWS, LANES), np.float32)
+    longest = int(np.diff(lines.bounds).max(initial=0))
+    scores = np.empty(4 * (longest + 3), np.float32)
+    scratch = scores, scores[4:].reshape(-1, 4), np.empty(longest), np.empty((longest, FEATURES), np.int32)
+    _train(*lines, order, weights, np.full(ROWS, 0.2, np.float32), *scratch, _EXPONENTIALS)
+    weights[0] = 0
+    return weights
+
+
+def quantised(weights: Array) -> Array:
+    return np.rint(weights * SCALE).clip(-127, 127).astype(np.int8)
+
+
+@hot
+def _train(
+    all_rows: Array,
+    letters: Array,
+    tags: Array,
+    bounds: Array,
+    order: Array,
+    weights: Array,
+    squares: Array,
+    scores: Array,
+    odds: Array,
+    ahead: Array,
+    rows: Array,
+    exponentials: Array,
+) -> None:
+    noise = np.uint64(1)
+    for line in order:
+        first, size = bounds[line], bounds[line + 1] - bounds[line]
+        for i in range(4 * (size + 3)):
+            scores[i] = 0
+        for gap in range(size):
+            noise = noise * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+            for feature in range(FEATURES):  # Dropout, to row 0, which is never updated.
+                dropped = (noise >> np.uint64(8 + 4 * feature)) & np.uint64(15) < _DROPOUT * 16
+                rows[gap, feature] = (
+                    0 if dropped and _DROPPED >> feature & 1 else all_rows[first + gap, feature]
+                )
+        for phase in range(4):
+            for gap in range(phase, size, 4):
+                add_rows(scores, 4 * gap, weights, rows, gap * FEATURES, FEATURES)
+        for i in range(4, 4 * size + 4):
+            scores[i] *= SCALE
+        _exponentiate(scores[4 : 4 * size + 4], exponentials)
+        _smooth(odds[:size], letters[first : first + size], ahead, np.bool_(size > 0))
+        for i in range(size + 3):  # From marginals to the gradient, with none beyond the line.
+            tag = tags[first + i - 1] if 0 < i <= size else UNKNOWN
+            for each in range(4):
+                scores[4 * i + each] = 0 if tag == UNKNOWN else (tag == each) - scores[4 * i + each]
+        for gap in range(size):
+            square = np.float32(0)
+            for lane in range(LANES):
+                square += scores[4 * gap + lane] ** 2
+            if square > 1e-4:
+                for feature in range(FEATURES):
+                    row = rows[gap, feature]
+                    if row:
+                        squares[row] += square * np.float32(0.25)
+                        add_scaled(weights, row, scores, 4 * gap, np.float32(_RATE) / np.sqrt(squares[row]))

@@ -1,0 +1,118 @@
+"""The spans that the learned tagger weighs: all that are enclosed in marks, and the likely unmarked ones."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from titlecore.compiled import Array, compiled, inlined
+from titlecore.tagging.analysis import Analysis
+from titlecore.tagging.marks import BRACKETED, MARKED, QUOTED, STOP, title_keys
+from titlecore.tagging.passages import Passages
+from titlecore.tagging.sequence import Chain
+
+_LONGEST_QUOTATION = 50
+_LEAST_CHANCE = 0.01
+_LEAST_STRENGTH = 0.3
+_LONGEST_ASIDE = 80
+_JOINERS = tuple(map(ord, "、,和与及跟或/ "))
+_OPENING, _CLOSING = map(ord, "()")
+
+
+class Spans(NamedTuple):
+    """By start. A span's context lies before `befores` and from `afters`, beyond its marks and any parenthesis.
+
+    Spans that follow one another as in 「A」、「B」 have the same number in `lists`.
+    """
+
+    starts: Array
+    ends: Array
+    befores: Array
+    afters: Array
+    markings: Array
+    owners: Array
+    keys: Array
+    lists: Array
+
+    def take(self, chosen: Array) -> Spans:
+        return Spans(*(column[chosen] for column in self))
+
+
+def enclosed_spans(passages: Passages) -> Spans:
+    spans = passages.enclosed
+    short = spans.ends - spans.starts <= _LONGEST_QUOTATION
+    spans = spans.take((spans.markings == MARKED) | ((spans.markings == QUOTED) & short))
+    afters = _past_asides(passages.codes, spans.closes + 1)
+    lists = _lists(passages.codes, spans.opens, afters)
+    return Spans(
+        spans.starts, spans.ends, spans.opens, afters, spans.markings, spans.owners, spans.keys, lists
+    )
+
+
+def unmarked_spans(analysis: Analysis, chain: Chain, marking: int) -> Spans:
+    """What the sequence model proposes, well attested strings, and what stands in lesser brackets."""
+    passages, enclosed = analysis.passages, analysis.passages.enclosed
+    size = len(passages.codes)
+    sources = (
+        chain.proposals(_LEAST_CHANCE),
+        analysis.known.take(analysis.strengths >= _LEAST_STRENGTH),
+        enclosed.take(enclosed.markings == BRACKETED),
+    )
+    places = np.sort(np.concatenate([source[0] * size + source[1] for source in sources]))
+    starts, ends = np.divmod(places[np.append(True, places[1:] != places[:-1])[: len(places)]], size)
+    free = _free(passages.codes, starts, ends, enclosed.starts, enclosed.ends, enclosed.markings)
+    starts, ends = starts[free], ends[free]
+    keys, markings = title_keys(passages.codes, starts, ends), np.full(len(starts), marking, np.uint8)
+    return Spans(starts, ends, starts, ends, markings, passages.owners(starts), keys, np.arange(len(starts)))
+
+
+@compiled
+def _free(codes: Array, starts: Array, ends: Array, firsts: Array, lasts: Array, markings: Array) -> Array:
+    """Whether each span keeps out of title marks, and is not just a quotation."""
+    taken = np.zeros(
+        len(codes), np.uint8
+    )  # In title marks (1), or the length of a quotation from here, plus 1.
+    for span in range(len(firsts)):
+        if markings[span] == MARKED:
+            for i in range(firsts[span] - 1, lasts[span] + 1):
+                taken[i] = 1
+        elif markings[span] == QUOTED and taken[firsts[span]] == 0:
+            taken[firsts[span]] = lasts[span] - firsts[span] + 1
+    free = np.ones(len(starts), np.bool_)
+    for span in range(len(starts)):
+        free[span] = taken[starts[span]] != ends[span] - starts[span] + 1
+        for i in range(starts[span], ends[span]):
+            free[span] &= taken[i] != 1
+    return free
+
+
+@inlined
+def aside_end(codes: Array, at: int) -> int:
+    """The end of the parenthesis that opens at `at`, or after a space there. Without one, `at`."""
+    i = at + (codes[at] == 32)
+    end = at
+    if codes[i] == _OPENING:
+        while i - at < _LONGEST_ASIDE and codes[i] != STOP and codes[i] != _CLOSING:
+            i += 1
+        if codes[i] == _CLOSING:
+            end = i + 1
+    return end
+
+
+@compiled
+def _past_asides(codes: Array, afters: Array) -> Array:
+    ends = np.empty_like(afters)
+    for span in range(len(afters)):
+        ends[span] = aside_end(codes, afters[span])
+    return ends
+
+
+@compiled
+def _lists(codes: Array, befores: Array, afters: Array) -> Array:
+    lists = np.zeros(len(befores), np.int64)
+    for span in range(1, len(befores)):
+        gap = befores[span] - afters[span - 1]
+        joined = gap == 0 or (0 < gap <= 2 and np.int64(codes[befores[span] - 1]) in _JOINERS)
+        lists[span] = lists[span - 1] + (not joined)
+    return lists

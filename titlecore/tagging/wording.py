@@ -1,0 +1,204 @@
+"""A logistic model of the words in and round a span, with hashed features.
+
+It gives four scores: from the near context alone, the wide context alone, the span's own words alone, and all.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from titlecore.compiled import Array, compiled, hot, inlined
+from titlecore.tagging.analysis import CUE_ENDS, CUE_STARTS, SHAPE, Analysis
+from titlecore.tagging.marks import STOP
+from titlecore.tagging.spans import Spans
+from titlecore.text.keys import extend
+
+SCORES = ("near context", "wide context", "own words", "all words")
+_NEAR, _WIDE, _OWN, COLUMNS = 0, 32, 72, 120  # Where each group's features start in a span's row.
+_GROUPS = (_NEAR, _WIDE, _OWN, COLUMNS)
+_ROW_BITS = 19
+ROWS = 1 << _ROW_BITS
+SCALE = 50
+_BAG = 10  # Words on each side.
+_CUE_REACH = 24
+_RATE = 0.07
+_LF = 10
+
+
+def describe(analysis: Analysis, spans: Spans) -> Array:
+    """Each span's rows of weights. Row 0 pads, and weighs nothing."""
+    firsts = np.searchsorted(spans.lists, spans.lists)
+    lasts = np.searchsorted(spans.lists, spans.lists, "right") - 1
+    rows = np.zeros((len(spans.starts), COLUMNS), np.int32)
+    text = analysis.passages.codes, analysis.letters, analysis.notes, *analysis.words
+    _describe_context(*text, spans.befores[firsts], spans.afters[lasts], rows)
+    _describe_content(*text, spans.starts, spans.ends, rows)
+    return rows
+
+
+@inlined
+def _row(feature: int, first: Any, second: Any) -> Any:
+    mixed = (np.uint64(first) * np.uint64(0xD6E8FEB86659FD93) + np.uint64(second)) * np.uint64(128)
+    return ((mixed + np.uint64(feature)) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - _ROW_BITS)
+
+
+@hot
+def _describe_context(
+    codes: Array,
+    letters: Array,
+    notes: Array,
+    bounds: Array,
+    keys: Array,
+    tags: Array,
+    ranks: Array,
+    at: Array,
+    befores: Array,
+    afters: Array,
+    rows: Array,
+) -> None:
+    """A member of a list has the context of the whole list."""
+    for span in range(len(befores)):
+        for side in range(2):
+            step, edge = 2 * side - 1, afters[span] if side else befores[span] - 1
+            near, wide, feature = _NEAR + 13 * side, _WIDE + 20 * side, 32 * side
+            while letters[edge] == 32:
+                edge += step
+            i, key = edge, np.uint64(0)
+            for n in range(3):
+                key = extend(key, letters[i])
+                rows[span, near + n] = _row(feature, key, 0)
+                i += step * (letters[i] != _LF)
+            word, key, pattern = at[edge], np.uint64(0), np.uint64(0)
+            for n in range(_BAG):
+                if n < 3:
+                    key, pattern = extend(key, keys[word]), extend(pattern, tags[word])
+                    rows[span, near + 3 + n] = _row(feature + 1, keys[word], n)
+                    rows[span, near + 6 + n] = _row(feature + 2, pattern, 0)
+                if n == 1:
+                    rows[span, near + 9] = _row(feature + 3, key, 0)
+                if codes[bounds[word]] == STOP:
+                    break
+                rows[span, wide + n] = _row(feature + 4 if n < 4 else 5, keys[word], 0)
+                word += step
+            i, cues, stops = edge, 0, 0
+            for distance in range(_CUE_REACH):
+                if codes[i] == STOP or cues == 10:
+                    break
+                stops += notes[i, SHAPE] > 4
+                cue = notes[i, CUE_STARTS if side else CUE_ENDS]
+                if cue:
+                    reach = (distance > 0) + (distance > 1) + (distance > 4) + (distance > 10)
+                    if cues < 2 and distance < 12:
+                        rows[span, near + 10 + cues] = _row(feature + 6, cue, 2 * reach + min(stops, 1))
+                    if distance < 2 and rows[span, near + 12] == 0:
+                        rows[span, near + 12] = _row(feature + 7, cue, letters[edge] if distance else 0)
+                    rows[span, wide + _BAG + cues] = _row(feature + 8, cue, min(stops, 2))
+                    cues += 1
+                i += step
+        left, right = befores[span] - 1, afters[span]
+        rows[span, _NEAR + 26] = _row(64, letters[left], letters[right])
+        rows[span, _NEAR + 27] = _row(65, tags[at[left]], tags[at[right]])
+        rows[span, _NEAR + 28] = _row(66, keys[at[left]], tags[at[right]])
+        rows[span, _NEAR + 29] = _row(67, tags[at[left]], keys[at[right]])
+        rows[span, _NEAR + 30] = _row(68, notes[left, CUE_ENDS], notes[right, CUE_STARTS])
+        rows[span, _NEAR + 31] = _row(69, 0, 0)
+
+
+@hot
+def _describe_content(
+    codes: Array,
+    letters: Array,
+    notes: Array,
+    bounds: Array,
+    keys: Array,
+    tags: Array,
+    ranks: Array,
+    at: Array,
+    starts: Array,
+    ends: Array,
+    rows: Array,
+) -> None:
+    for span in range(len(starts)):
+        start, last = starts[span], ends[span] - 1
+        first_word, last_word = at[start], at[last]
+        words, length = last_word - first_word + 1, last + 1 - start
+        pattern, shape = np.uint64(0), np.uint64(0)
+        for n in range(min(words, 6)):
+            pattern = extend(pattern, tags[first_word + n])
+            rows[span, _OWN + 14 + n] = _row(70, keys[first_word + n], 0)
+            rows[span, _OWN + 20 + n] = _row(71, tags[first_word + n], ranks[first_word + n])
+        for i in range(start, last + 1):
+            if i == start or notes[i, SHAPE] != notes[i - 1, SHAPE]:
+                shape = extend(shape, notes[i, SHAPE])
+        for n in range(min(length, 12)):
+            rows[span, _OWN + 26 + n] = _row(72, letters[start + n], 0)
+        for n in range(min(length - 1, 10)):
+            rows[span, _OWN + 38 + n] = _row(73, letters[start + n], letters[start + n + 1])
+        rows[span, _OWN] = _row(74, min(length, 20), 0)
+        rows[span, _OWN + 1] = _row(75, letters[start], 0)
+        rows[span, _OWN + 2] = _row(76, letters[last], 0)
+        rows[span, _OWN + 3] = _row(77, letters[last], letters[max(last - 1, start)])
+        rows[span, _OWN + 4] = _row(78, keys[first_word], 0)
+        rows[span, _OWN + 5] = _row(79, keys[last_word], 0)
+        rows[span, _OWN + 6] = _row(80, tags[first_word], min(words, 3))
+        rows[span, _OWN + 7] = _row(81, tags[last_word], min(words, 3))
+        rows[span, _OWN + 8] = _row(82, pattern, 0)
+        rows[span, _OWN + 9] = _row(83, shape, 0)
+        rows[span, _OWN + 10] = _row(84, notes[last, CUE_ENDS], 0)
+        rows[span, _OWN + 11] = _row(85, notes[start, CUE_STARTS], 0)
+        rows[span, _OWN + 12] = _row(86, min(length, 10), min(words, 8))
+        rows[span, _OWN + 13] = _row(87, min(length, 5), ranks[first_word] + 1 if words == 1 else 0)
+
+
+@compiled
+def score(rows: Array, weights: Array) -> Array:
+    """`weights` is int8, of shape (ROWS, 2): a feature's weight within its group, and among all."""
+    scores = np.zeros((len(rows), len(SCORES)), np.float32)
+    for span in range(len(rows)):
+        together = 0
+        for group in range(3):
+            alone = 0
+            for column in range(_GROUPS[group], _GROUPS[group + 1]):
+                row = np.uint32(rows[span, column])
+                alone += weights[row, 0]
+                together += weights[row, 1]
+            scores[span, group] = alone / SCALE
+        scores[span, 3] = together / SCALE
+    return scores
+
+
+def train(rows: Array, labels: Array, importance: Array, order: Array) -> Array:
+    """Float weights, by AdaGrad over the examples in `order`."""
+    state = np.zeros((ROWS, 4), np.float32)
+    state[:, 2:] = 0.3
+    _train(rows, labels, importance, order, state, np.empty(4, np.float32))
+    return state[:, :2]
+
+
+def quantised(weights: Array) -> Array:
+    return np.rint(weights * SCALE).clip(-127, 127).astype(np.int8)
+
+
+@hot
+def _train(rows: Array, labels: Array, importance: Array, order: Array, state: Array, errors: Array) -> None:
+    """A row of `state` has the two weights, and the sums of their squared gradients."""
+    for span in order:
+        errors[3] = 0
+        for group in range(3):
+            errors[group] = 0
+            for column in range(_GROUPS[group], _GROUPS[group + 1]):
+                errors[group] += state[rows[span, column], 0]
+                errors[3] += state[rows[span, column], 1]
+        for each in range(4):
+            errors[each] = importance[span] * (labels[span] - 1 / (1 + np.exp(-errors[each])))
+        for group in range(3):
+            alone, together = errors[group], errors[3]
+            for column in range(_GROUPS[group], _GROUPS[group + 1]):
+                row = rows[span, column]
+                if row:
+                    state[row, 2] += alone * alone
+                    state[row, 3] += together * together
+                    state[row, 0] += np.float32(_RATE) * alone / np.sqrt(state[row, 2])
+                    state[row, 1] += np.float32(_RATE) * together / np.sqrt(state[row, 3])
