@@ -1,1 +1,1 @@
-"""Turns files into documents. `reading` and `options` are the way in; each other module is one format or step."""
+"""Turns files into documents. `reading` and `options` are the way in; the rest are formats and steps."""

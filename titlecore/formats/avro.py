@@ -47,6 +47,8 @@ def read(source: Source) -> Iterator[Document]:
     blocks = split(source.stream, header["sync"], limit, source.reject_too_large, source.start, source.end)
     for offset, block in blocks:
         if offset == 0:
+            if len(block) + len(header["sync"]) == source.stream.tell() and source.stream.is_short:
+                source.skip("file without records")
             continue
         try:
             for number, (record, size) in enumerate(_records(block, codec, schema, limit, source), 1):
@@ -58,6 +60,8 @@ def read(source: Source) -> Iterator[Document]:
                 except BadRecord as fault:
                     source.reject(position, fault, repr(record))
         except BadRecord as fault:
+            if fault.reason == "damaged block" and offset + len(block) == source.stream.tell():
+                source.log.truncated, fault = True, BadRecord("truncated file", fault.detail)
             source.reject(offset, fault, block)
 
 
@@ -85,8 +89,7 @@ def _records(block: bytes, codec: str, schema: Any, limit: int, source: Source) 
         size: Any = fastavro.schemaless_reader(stream, "long")
         data = block[stream.tell() :]
         if len(data) < size:
-            source.log.truncated = True
-            raise BadRecord("truncated file", f"a block of {count} records ends early")
+            raise BadRecord("damaged block", f"a block of {count} records ends early")
         if len(data) >= size + 16:
             source.reject(
                 f"{size} bytes into a block", BadRecord("damaged block", "a sync marker is missing")

@@ -132,13 +132,20 @@ def _is_utf8(data: bytes) -> bool:
     except UnicodeDecodeError:
         text = codecs.utf_8_decode(data, "ignore", False)[0]
         bad = len(data) - len(text.encode())
-        return len(text) - len(text.encode("ascii", "ignore")) >= bad or _has_utf8_lines(data)
+        wide = len(re.findall("[^\0-\u07ff]", text))
+        narrow = len(text) - len(text.encode("ascii", "ignore")) - wide  # These turn up in GBK by chance.
+        return 4 * wide + narrow >= 4 * bad or _has_utf8_lines(data)
     return True
 
 
 def _has_utf8_lines(data: bytes) -> bool:
     lines = [line for line in data.split(b"\n") if not line.isascii()]
     return 2 * sum(_as_utf8(line) is not None for line in lines) > len(lines)
+
+
+def is_mostly_utf8(data: bytes) -> bool:
+    lines = [line for line in data.split(b"\n") if line.strip()]
+    return 2 * sum(line.isascii() or _as_utf8(line) is not None for line in lines) > len(lines)
 
 
 def _as_utf8(line: bytes) -> str | None:
@@ -152,9 +159,15 @@ def _is_western(data: bytes) -> bool:
     """Accents and typographic marks stand alone or in pairs, among many more ASCII letters."""
     runs = re.findall(rb"[\x80-\xff]+", data)
     alone = sum(len(run) == 1 for run in runs)
+    short = sum(len(run) <= 2 for run in runs)
     letters = len(re.findall(rb"[A-Za-z]", data))
-    undefined = re.search(rb"[\x81\x8d\x8f\x90\x9d]", data)
-    return not undefined and alone >= 0.7 * len(runs) and letters >= 2 * sum(map(len, runs))
+    undefined = re.search(rb"[\0\x81\x8d\x8f\x90\x9d\xfe\xff]", data)
+    return (
+        not undefined
+        and short >= 0.9 * len(runs)
+        and alone >= 0.3 * len(runs)
+        and letters >= 2 * sum(map(len, runs))
+    )
 
 
 def _inside_words(data: bytes, encoding: str) -> bool:
@@ -185,6 +198,10 @@ def detect(data: bytes, declared: str | None = None) -> str | None:
         scores[encoding] = _plausibility(text, encoding) + (0.3 if encoding == hint else 0.0)
         if scores[encoding] > 1.5 and len(sample) > 200:
             break
+    if max(scores.values()) < 0.75 and len(data) % 2 == 0:  # Chinese in UTF-16 need hold no zero byte.
+        for encoding in ("utf-16-le", "utf-16-be"):
+            if _plausibility(data[:4096].decode(encoding, _MARK), encoding) > 1.1:
+                return encoding
     best = max(scores, key=scores.__getitem__)
     western = _is_western(data[: 4 * HEAD_BYTES])
     if scores[best] >= (0.75 if western else 0.45) and not (western and _inside_words(data, best)):

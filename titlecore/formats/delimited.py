@@ -9,8 +9,9 @@ from collections import Counter, deque
 from collections.abc import Iterator
 
 from titlecore.formats import field_names, table
-from titlecore.formats.faults import BadFile, BadRecord, too_large
+from titlecore.formats.faults import BadRecord, too_large
 from titlecore.formats.source import Source
+from titlecore.formats.streams import runs
 from titlecore.records import Document
 
 SEPARATORS = ",\t;|\x01，；"
@@ -71,7 +72,8 @@ def read(source: Source) -> Iterator[Document]:
     rows = _sample(head, separator)
     at = table.find_header(rows, named)
     count = len(rows[at]) if at is not None else Counter(map(len, rows or [[]])).most_common(1)[0][0]
-    spaced = separator != "\t" and all(separator + " " in line for line in head[:3] if separator in line)
+    after_separators = [line.count(separator + " ") for line in head[:10] if separator in line]
+    spaced = separator != "\t" and count > 1 and all(spaces >= count - 1 for spaces in after_separators)
     yield from table.documents(_rows(lines, separator, count, spaced, source), source, separator)
 
 
@@ -79,28 +81,33 @@ class _Lines:
     """Numbered lines, for `csv.reader`. Those of the current row are kept, to be read again if it is bad."""
 
     def __init__(self, source: Source) -> None:
+        self._source = source
         self._limit = source.limit
+        self._number = self._passed = 0  # The last line given, and the lines too large to give since.
         self._fresh = self._split(source)
         self._again: deque[tuple[int, str]] = deque()
         self.taken: list[tuple[int, str]] = []
         self._size = 0
 
-    @staticmethod
-    def _split(source: Source) -> Iterator[tuple[int, str]]:
-        number, rest, oversized = 0, "", False
-        for text in source.text():
-            *lines, rest = re.split(r"\r\n|\n|\r(?!\Z)", rest + text)
+    def _split(self, source: Source) -> Iterator[tuple[int, str]]:
+        number, rest = 0, b""
+        for _, run in runs(source.utf8(), b"\n", source.limit, self._too_large):
+            number += self._passed
+            self._passed = 0
+            if len(run) > 1 << 12 and not self.taken and not run.strip(b"\n"):
+                number += len(run)
+                source.log.skipped["empty row"] += len(run)
+                continue
+            *lines, rest = run.split(b"\n")
             for line in lines:
-                number += 1
-                if not oversized:
-                    yield number, line + "\n"
-                oversized = False
-            if len(rest) > source.limit or oversized:
-                if not oversized:
-                    source.reject_too_large(number + 1, rest)
-                rest, oversized = rest[-1:], True
-        if rest.strip("\x1a") and not oversized:
-            yield number + 1, rest.removesuffix("\r")
+                number = self._number = number + 1
+                yield number, line.decode("utf-8", "surrogatepass") + "\n"
+        if rest.strip(b"\x1a"):
+            yield number + 1, rest.decode("utf-8", "surrogatepass")
+
+    def _too_large(self, offset: int, start: bytes) -> None:
+        self._passed += 1
+        self._source.reject_too_large(self._number + self._passed, start)
 
     def __iter__(self) -> _Lines:
         return self
@@ -135,8 +142,6 @@ def _rows(lines: _Lines, separator: str, count: int, spaced: bool, source: Sourc
             problem = "a quoted cell runs into other rows"
         except csv.Error as error:
             problem = str(error)
-        except BadFile:
-            raise
         number, line = lines.taken[0]
         if (cells := _loosely(lines, separator, count)) is not None:
             yield str(number), cells
@@ -151,15 +156,15 @@ def _rows(lines: _Lines, separator: str, count: int, spaced: bool, source: Sourc
 def _loosely(lines: _Lines, separator: str, count: int) -> list[str] | None:
     """The row's first line, where it gives the right number of cells with its stray quotes taken as text."""
     line = lines.taken[0][1].removesuffix("\n")
+    if len(line) > 1 << 16 or line.count(separator) > 500:
+        return None
     mark = re.escape(separator)
-    # A cell in quotes, perhaps with spaces after it or with \" or bare quotes in it; or else a bare cell.
-    found = re.findall(
-        rf'(?:^|{mark})(?: *"((?:[^"\\]|\\.|""|"(?! *(?:{mark}|$)))*+)" *(?={mark}|$)|([^{mark}]*))',
-        line[: 1 << 16],
-    )
-    if len(line) > 1 << 16 or len(found) != count:
-        return None
-    if separator != "\t" and any(bare.startswith('"') and bare.count('"') % 2 for _, bare in found):
-        return None
-    lines.keep_first()
-    return [bare or quoted.replace('""', '"').replace('\\"', '"') for quoted, bare in found]
+    end = rf" *(?:{mark}|$)"
+    # A cell is in quotes, perhaps with spaces after it, or else bare. Inside quotes, \" is tried, then ".
+    for inside in (r'[^"\\]|\\.|""', rf'[^"]|""|"(?!{end})'):
+        found = re.findall(rf'(?:^|{mark})(?: *"((?:{inside})*+)"(?={end}) *|([^{mark}]*))', line)
+        unclosed = any(bare.startswith('"') and bare.count('"') % 2 for _, bare in found)
+        if len(found) == count and (separator == "\t" or not unclosed):
+            lines.keep_first()
+            return [bare or quoted.replace('""', '"').replace('\\"', '"') for quoted, bare in found]
+    return None

@@ -9,7 +9,8 @@ from titlecore.formats.faults import BadFile
 from titlecore.formats.source import Source
 
 _MAGIC = re.compile(
-    rb"(?P<avro>Obj\x01)|(?P<parquet>PAR1[\x00-\x1f])|(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<tar>.{257}ustar[\0 ])"
+    rb"(?P<avro>Obj\x01)|(?P<parquet>PAR1[\x00-\x1f])"
+    rb"|(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<tar>.{257}ustar[\0 ])"
     rb"|(?P<warc>\s*WARC/\d\.\d+\r?\n)|(?P<xlsx>\xd0\xcf\x11\xe0)"
     rb"|(?P<marc>(?:\xef\xbb\xbf)?\s*[\d ]{5}[^\x1e\n]{7}[\d ]{5}[^\x1e\n]{7}(?:\w{3}\d{9})+\x1e)",
     re.DOTALL,
@@ -24,11 +25,10 @@ _HTML_ROOTS = re.compile(
 )
 _BIO_LINE = re.compile(r"(?:.*[ \t])(?:O|([BIESMLU])(?:[-_][\w.-]+)?)\s*")
 _JSON_ARRAY = re.compile(r'\[\s*(?:\{\s*["}]|"(?:[^"\\\n]|\\.)*"\s*[,\]]|\]\s*$|$)')
-_BY_SUFFIX = {
-    "jsonl": "jsonl", "ndjson": "jsonl", "json": "jsonl", "csv": "csv", "tsv": "tsv", "tab": "tsv", "psv": "csv",
-    "html": "html", "htm": "html", "md": "markdown", "markdown": "markdown", "bio": "bio", "conll": "bio",
-    "mrc": "marc", "marc": "marc", "avro": "avro", "parquet": "parquet", "xlsx": "xlsx", "warc": "warc",
-}  # fmt: skip
+_BY_SUFFIX = {name: name for name in ("jsonl", "csv", "tsv", "html", "markdown", "bio", "marc", "warc")}
+_BY_SUFFIX |= {name: name for name in ("avro", "parquet", "xlsx")}
+_BY_SUFFIX |= {"ndjson": "jsonl", "json": "jsonl", "tab": "tsv", "psv": "csv", "htm": "html"}
+_BY_SUFFIX |= {"md": "markdown", "conll": "bio", "mrc": "marc"}
 
 
 def binary_format(head: bytes) -> str | None:
@@ -51,9 +51,7 @@ def detect(source: Source) -> str:
         return known
     if charsets.is_binary(text) and by_name != "jsonl":
         raise BadFile("unsupported format", "it is binary, and in no format that titlecore reads")
-    lines = text[:16384].splitlines()[:200]
-    if len(text) > 16384 and len(lines) > 1:
-        lines.pop()
+    lines = text.splitlines()[:200]
     if by_name != "csv" and _is_bio(lines):
         return "bio"
     if by_name in ("csv", "tsv", "markdown"):
@@ -68,6 +66,8 @@ def detect(source: Source) -> str:
 
 
 def _json(text: str, source: Source) -> str | None:
+    if source.suffix in ("json", "jsonl", "ndjson"):
+        text = re.sub(rf"\A{json_values.COMMENTS}+", "", text)
     if _JSON_ARRAY.match(text):
         broken_first_line = source.suffix in ("jsonl", "ndjson") and re.match(r".*\]\s*\n\s*[\[{]", text)
         return "jsonl" if broken_first_line or re.match(r".*\]\s*\n\{", text) else "json"
@@ -122,6 +122,7 @@ def _markup(text: str, by_name: str | None) -> str | None:
 
 def _is_bio(lines: list[str]) -> bool:
     filled = [line for line in lines if line.strip() and not line.startswith(("# ", "-DOCSTART-"))]
+    filled = [line[-200:] for line in filled]
     if len(filled) < 2 or not any(_BIO_LINE.fullmatch(line) for line in filled[:5]):
         return False
     tagged = [found for line in filled if (found := _BIO_LINE.fullmatch(line))]

@@ -38,7 +38,7 @@ class ExpandsTooMuch(BadFile):
 
 
 class OutsideError(BaseException):
-    """Carries an error of the storage or the caller past code that blames every `Exception` on the content."""
+    """Carries the storage's or the caller's error past code that blames every `Exception` on content."""
 
     def __init__(self, error: Exception) -> None:
         self.error = error

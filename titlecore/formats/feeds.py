@@ -51,7 +51,7 @@ def _document(entry: Any, number: int, source: Source, meta: dict[str, Any]) -> 
     )
     if not title and not text:
         raise BadRecord("no text", "the entry has no title, content or summary")
-    date = entry.get("published") or (entry["updated"] if "updated" in entry else None)
+    date = entry.get("published") or dict(entry).get("updated")
     meta = {"url": entry.get("link"), "date": date, "author": entry.get("author"), **meta}
     return source.document(number, title, text, id=entry.get("id"), meta=meta)
 

@@ -30,8 +30,8 @@ _NAMES = {
     """,
     "text": """
         text
-        content body 正文 内容 內容 内文 內文 全文 文本 本文 fulltext maintext bodytext articlebody articletext
-        contents newscontent articlecontent newstext plaintext rawtext rawcontent textcontent
+        content body 正文 内容 內容 内文 內文 全文 文本 本文 fulltext maintext bodytext articlebody
+        articletext contents newscontent articlecontent newstext plaintext rawtext rawcontent textcontent
         新闻内容 新聞內容 文章内容 文章內容 正文内容 正文內容 新闻正文 新聞正文 新聞內文 వార్త విషయం
         article story document passage paragraph paragraphs sentence message 文章
         summary abstract 摘要 内容简介 內容簡介 内容提要 內容提要 内容摘要 內容摘要 提要 abst

@@ -94,6 +94,7 @@ class _Layout:
     own: bool  # One of our ingested documents.
     nested: bool  # Some part may lie deeper.
     labelled: bool
+    plain: bool = False  # It has a text, and none of the above applies.
 
 
 class Fields:
@@ -113,9 +114,14 @@ class Fields:
         """Takes `record` over as the document's `meta`. Its values must be JSON-safe."""
         keys = tuple(record)
         layout = self._layouts.get(keys) or self._layout(keys)
-        take: Any = record.pop
-        id, title = take(layout.id, None), take(layout.title, None)
-        text, language = take(layout.text, None), take(layout.language, None)
+        id = record.pop(layout.id) if layout.id else None
+        title = record.pop(layout.title) if layout.title else None
+        text = record.pop(layout.text) if layout.text else None
+        if layout.plain and type(text) is str and (title is None or type(title) is str):
+            if type(id) is not str or not id:
+                id = _identifier(id, record, layout.id) or f"{self._name}#{position}"
+            return Document(id, title or None, text, self._language, self._name, record or None)
+        language = record.pop(layout.language) if layout.language else None
         if layout.nested:
             id, title, text, language = self._dig(record, layout, [id, title, text, language])
         if type(title) is not str and title is not None:
@@ -136,13 +142,13 @@ class Fields:
             labels.normalise(record, text, required=self._role == "labelled")
         elif self._role == "catalogue" and not title:
             raise BadRecord("no title", _found(keys, "title"))
-        return Document(id, title, text, language or self._language, source, record or None)
+        return Document(id, title or None, text, language or self._language, source, record or None)
 
     def _layout(self, keys: tuple[str, ...]) -> _Layout:
         chosen: dict[str, str | None] = {}
         free = [key for key in keys if key != "titles"]
         for part, name in self._named.items():
-            chosen[part] = field_names.find(keys, name)
+            chosen[part] = field_names.find((key for key in keys if key not in chosen.values()), name)
         free = [key for key in free if key not in chosen.values()]
         for part in field_names.PARTS:
             if part not in chosen:
@@ -152,11 +158,16 @@ class Fields:
         self._source.note_fields(**{part: key for part, key in chosen.items() if key is not None})
         wanted = [*self._named, "title" if self._role == "catalogue" else "text"]
         layout = _Layout(
-            **chosen,
+            id=chosen["id"],
+            title=chosen["title"],
+            text=chosen["text"],
+            language=chosen["language"],
             own=set(keys) == _OWN_KEYS,
             nested=not self._flat and any(chosen[part] is None for part in wanted),
             labelled=self._role == "labelled" or (self._role == "text" and labels.may_hold(keys)),
         )
+        special = layout.own or layout.nested or layout.labelled or layout.language
+        layout.plain = self._role == "text" and layout.text is not None and not special
         if len(self._layouts) >= _MAX_LAYOUTS:
             self._layouts.clear()
         self._layouts[keys] = layout
@@ -210,6 +221,8 @@ def _found(keys: tuple[str, ...], part: str) -> str:
 
 
 def _identifier(value: Any, record: dict[str, Any], key: str | None) -> str | None:
+    if value is None:
+        return None
     if type(value) is float and value.is_integer():  # A column of whole numbers with a gap in it.
         return str(int(value))
     if type(value) in (int, float):
@@ -222,8 +235,9 @@ def _identifier(value: Any, record: dict[str, Any], key: str | None) -> str | No
 
 
 def _wrapper(record: dict[str, Any]) -> str | None:
-    inner = (key for key, value in record.items() if isinstance(value, dict))
-    return next((key for key in inner if field_names.candidates(record[key], "text")), None)
+    inner = [key for key, value in record.items() if isinstance(value, dict)]
+    found = [key for key in inner if field_names.candidates(record[key], "text")]
+    return found[0] if len(found) == 1 else "data" if "data" in found else None
 
 
 def _take(value: Any, path: list[str]) -> Any:

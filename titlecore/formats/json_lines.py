@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Iterator
 
 import orjson
@@ -10,13 +11,14 @@ from titlecore.formats import json_values
 from titlecore.formats.faults import MAX_NESTING, BadRecord
 from titlecore.formats.fields import Fields
 from titlecore.formats.source import Source
+from titlecore.formats.streams import runs
 from titlecore.records import Document
 
 
 def is_plain(source: Source) -> bool:
     """Whether lines can be cut from the bytes as they are."""
     head = source.stream.head
-    return source.encoding == "utf-8" and (b"\n" in head or b"}\r{" not in head)
+    return source.encoding in ("utf-8", None) and (b"\n" in head or b"}\r{" not in head)
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -24,18 +26,32 @@ def read(source: Source) -> Iterator[Document]:
     if plain:
         source.note_encoding("utf-8")
     fields = Fields(source)
-    loads, convert = orjson.loads, fields.document
-    for offset, line in source.records(source.stream if plain else source.utf8(), b"\n"):
-        try:
-            document = convert(record, offset) if type(record := loads(line)) is dict else None
-        except (orjson.JSONDecodeError, BadRecord):
-            document = None
-        # orjson reads deeper nesting than it writes, and rounds whole numbers beyond 64 bits.
-        if (
-            document is None
-            or (document.meta and line.count(b"[") + line.count(b"{") > MAX_NESTING)
-            or (len(document.id) > 18 and document.id.lstrip("-").isdigit())
-        ):
-            yield from json_values.documents_in(line, offset, fields, source)
-        else:
-            yield document
+    loads, convert, limit = orjson.loads, fields.document, source.limit
+    stream = source.stream if plain else source.utf8()
+    for end, run in runs(stream, b"\n", limit, source.reject_too_large, source.start, source.end):
+        if run.isspace() and len(run) <= limit:
+            continue
+        may_overflow = len(run) > limit
+        for line in io.BytesIO(run).readlines():  # Over twice as fast as `split`.
+            offset = end
+            end += len(line)
+            if may_overflow and len(line) - line.endswith(b"\n") > limit:
+                source.reject_too_large(offset, line.removesuffix(b"\n"))
+                continue
+            try:
+                record = loads(line)
+                document = convert(record, offset) if type(record) is dict else None
+            except (orjson.JSONDecodeError, BadRecord):
+                document = None
+            if document is not None:
+                # orjson rounds whole numbers beyond 64 bits, and reads deeper nesting than it writes.
+                exact = len(document.id) < 19 or not document.id.lstrip("-").isdigit()
+                if record:
+                    for value in record.values():
+                        if type(value) is list or type(value) is dict:
+                            exact = exact and line.count(b"[") + line.count(b"{") <= MAX_NESTING
+                            break
+                if exact:
+                    yield document
+                    continue
+            yield from json_values.documents_in(line.removesuffix(b"\n"), offset, fields, source)

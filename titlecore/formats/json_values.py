@@ -18,7 +18,9 @@ from titlecore.records import Document
 _LENIENT = json.JSONDecoder(strict=False)
 _STRING = rb'"(?:[^"\\]++|\\.)*+"'
 _SCALAR = rb"(?:" + _STRING + rb"|[-+.\w]++)"
-_KEY = rb'"(?:data|items|records|rows|results?|docs|documents|articles|news|hits|list|entries|posts|books|response)"'
+_KEY = (
+    rb'"(?:data|items|records|rows|results?|docs|documents|articles|news|hits|list|entries|posts|response)"'
+)
 # An object that reaches an array of objects through such keys, past scalars and flat objects only.
 WRAPPER = re.compile(
     rb"\s*(?:\{\s*(?:"
@@ -34,7 +36,8 @@ WRAPPER = re.compile(
 _MARK = re.compile(rb'["{}\[\],]')
 _BRACKET = re.compile(rb'(?:[^"{}\[\]]++|' + _STRING + rb')*+(["{}\[\]])', re.DOTALL)
 _STRING_BODY = re.compile(rb'(?:[^"\\]++|\\.)*+', re.DOTALL)
-_BETWEEN = re.compile(rb"[\s,]*+")
+COMMENTS = r"(?:(?://|```|# ).*\s*)"  # Lines that people put round pasted JSON.
+_BETWEEN = re.compile(rb"[\s,]*+" + COMMENTS.encode() + rb"*+")
 
 
 def wrapper_end(head: bytes) -> int:
@@ -49,11 +52,7 @@ def wrapper_end(head: bytes) -> int:
 def read(source: Source) -> Iterator[Document]:
     fields = Fields(source)
     stream = source.utf8()
-    named = [name for name in field_names.named(source.options).values() if "." in name]
-    is_path = any(
-        b'"%s"' % name.split(".")[0].encode() in stream.head[: wrapper_end(stream.head)] for name in named
-    )
-    skipped = 0 if is_path and re.search(r"\.\d", "".join(named)) else wrapper_end(stream.head)
+    skipped = wrapper_end(stream.head)
     stream.read(skipped)
     for number, value in enumerate(_values(stream, source, wrapped=skipped > 0), 1):
         if value is None:
@@ -63,7 +62,7 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def _values(stream: Stream, source: Source, *, wrapped: bool) -> Iterator[bytes | None]:
-    """Each record's bytes, found by its brackets alone, so that a bad one costs no other. None if too large."""
+    """Each record's bytes (None if too large), found by brackets alone, so a bad one costs no other."""
     data, at = b"", 0
     start = -1  # Of the record in `data`; -1 between records.
     depth, in_array, in_string, oversized = 0, False, False, False
@@ -128,6 +127,8 @@ def documents_in(data: bytes, position: object, fields: Fields, source: Source) 
         text = data.decode().strip("\ufeff\x1e\x1a\0 \t\r\n").removesuffix(",")
         if not text:
             return
+        if re.fullmatch(COMMENTS, text):
+            return source.skip("comment")
         value = json_safe(_LENIENT.decode(text))
     except UnicodeDecodeError:
         return source.reject(position, undecodable(), data)

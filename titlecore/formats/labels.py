@@ -33,7 +33,7 @@ def kind_of(label: str) -> str | None:
 
 
 def without_marks(text: str, start: int, end: int) -> Span:
-    """Drops spaces and the marks round a title, but not the marks of one that only begins or ends with some."""
+    """Drops spaces and marks round a title, but not the marks of one that only begins or ends with some."""
     while start < end and text[start].isspace():
         start += 1
     while start < end and text[end - 1].isspace():
@@ -51,7 +51,7 @@ def without_marks(text: str, start: int, end: int) -> Span:
 
 
 def normalise(meta: dict[str, Any], text: str, *, required: bool) -> None:
-    """Puts `titles` and `neutral` in `meta`. Unless labels are `required`, a record that has none is left be."""
+    """Puts `titles` and `neutral` in `meta`. Unless `required`, a record without good labels is left be."""
     try:
         key, spans = _spans(meta, text)
         found: dict[str, list[Span]] = {"titles": [], "neutral": []}

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import functools
 import re
+import unicodedata
 
 _ALIASES = """
-zh zho chi cmn yue lzh chinese mandarin cantonese cn tw chs cht zhs zht 中文 汉语 漢語 简体中文 繁體中文 华语 華語
+zh zho chi cmn yue lzh chinese mandarin cantonese cn tw chs cht
+zh 中文 汉语 漢語 简体中文 繁體中文 华语 華語
 en eng english 英文 英语 英語
 te tel telugu తెలుగు
 ja jpn japanese jp 日文 日语 日語 日本語
@@ -29,7 +31,7 @@ _UNSTATED = {"und", "mul", "zxx", "mis", "unk", "nan", "na", "xx"}
 @functools.lru_cache(maxsize=1024)
 def language_code(stated: str) -> str | None:
     """None for whatever names no one language. An unlisted code of two or three letters stays as it is."""
-    stated = stated.strip().lower()
+    stated = unicodedata.normalize("NFKC", stated).strip().lower()
     first = re.split(r"[-_,;.(（\s]", stated, maxsplit=1)[0]
     if known := _CODES.get(first) or ("zh" if "chinese" in stated else None):
         return known

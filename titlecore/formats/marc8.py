@@ -37,9 +37,11 @@ def decode(data: bytes) -> str:
             at = escape.end()
             continue
         charset, size = sets[byte >> 7], 1
-        if byte == 0x1F:
+        if byte == 0x1F and data[at + 1 : at + 2].isalnum():
             found, size = (data[at : at + 2].decode("latin-1"), False), 2
-        elif byte <= 0x20 or byte in (0x88, 0x89):
+        elif byte < 0x20:
+            found = "", False
+        elif byte in (0x20, 0x88, 0x89):
             found = chr(byte), False
         elif charset == _EAST_ASIAN:
             code = re.match(rb"[^\x1b\x1f]{1,3}", data[at : at + 3])[0]  # type: ignore[index]

@@ -47,9 +47,11 @@ def records(
     stream = source.utf8()
     data, at, start, number = b"", 0, -1, 0  # `start` is that of the open record in `data`, or -1.
     closer, tail = b"", b""
+    passing = False  # Inside a record that was too large.
     while block := stream.read():
         keep = at if start < 0 else start
         data, at, start = data[keep:] + block, at - keep, min(start, 0)
+        ended = 0  # Where the last record in `data` ended.
         tail = (tail + block[-4096:])[-4096:]
         while True:
             if closer:
@@ -69,28 +71,37 @@ def records(
                 if start >= 0 and (wrapper_lacks is None or wrapper_lacks in data[start : found.start()]):
                     number += 1
                     source.reject(number, BadRecord("invalid XML", "it has no end tag"), data[start:at])
-                start = found.start()
+                start, passing = found.start(), False
+            elif start < 0 and not passing:
+                before = data[ended : found.start()]
+                if wrapper_lacks is None or wrapper_lacks in before:
+                    number += 1
+                    source.reject(number, BadRecord("invalid XML", "it has no start tag"), before)
+                ended = at
             if start >= 0 and (found[1] or found[2].endswith(b"/")):
                 number += 1
                 if at - start > source.limit:
                     source.reject_too_large(number, data[start:at])
                 else:
                     yield number, data[start:at].decode("utf-8", "surrogatepass")
-                start = -1
+                start, ended = -1, at
         if start >= 0 and at - start > source.limit:
             number += 1
             source.reject_too_large(number, data[start:at])
-            start = -1
+            start, passing = -1, True
     if start >= 0 or closer:
         raise Truncated(f"the file ends inside record {number + 1}")
+    if not number:
+        source.skip("file without records")
     root = root_tag(source.head_text)
-    if strict and root and not root[0].endswith("/>") and not re.fullmatch(names, local(root[1]), re.I):
-        if f"</{root[1]}".encode().lower() not in tail.lower():
-            raise Truncated(f"<{root[1]}> is never closed, so records may be missing")
+    if not strict or not root or root[0].endswith("/>") or re.fullmatch(names, local(root[1]), re.I):
+        return
+    if f"</{root[1]}".encode("utf-8", "replace").lower() not in tail.lower():
+        raise Truncated(f"<{root[1]}> is never closed, so records may be missing")
 
 
 def parse(markup: str) -> Element:
-    """One record's tree, with names less their prefixes. Bare ampersands and control characters are mended."""
+    """One record's tree, with names less their prefixes. Bare ampersands and controls are mended."""
     try:
         try:
             return _parse(markup)

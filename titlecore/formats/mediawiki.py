@@ -54,7 +54,8 @@ _VARIANTS = re.compile(r"-\{((?:(?!-\{|\}-).){0,500})\}-", re.DOTALL)
 def read(source: Source) -> Iterator[Document]:
     source.log.extracted = True
     head = source.head_text
-    stated = re.search(r'xml:lang="([\w-]+)"', head[:2048])
+    # English is the default, and heads exports in every language, so it is left to the script.
+    stated = re.search(r'xml:lang="(?!en")([\w-]+)"', head[:2048])
     namespaces = dict(re.findall(r'<namespace key="(-?\d+)"[^<>]*>([^<]+)<', head))
     media = _MEDIA | {namespaces[key].lower() for key in ("-2", "6", "14") if key in namespaces}
     for number, text in markup.records(source, "page"):

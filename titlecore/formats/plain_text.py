@@ -80,7 +80,7 @@ def _parser() -> Any:
 
 
 def _markdown(text: str, title: Any) -> tuple[str | None, str]:
-    """The heading that serves as title where there is none, and the prose: one line a block, with no syntax."""
+    """The heading that serves where there is no title, and the prose: one line a block, with no syntax."""
     heading = None
     lines: list[str] = []
     opener = ""

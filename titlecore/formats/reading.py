@@ -33,8 +33,8 @@ _WRONG_CALL = {"ambiguous table", "missing column", "unknown encoding", "newer f
 class Piece:
     """A byte range of the stored file; `end` None is its end.
 
-    A record belongs to the piece in which it starts, so any cut gives each record once. A file that cannot be
-    split belongs whole to the piece that holds its first byte.
+    A record belongs to the piece in which it starts, so any cut gives each record once. A file that cannot
+    be split belongs whole to the piece that holds its first byte.
     """
 
     path: str
@@ -181,9 +181,7 @@ def _documents(source: Source, layers: int) -> Iterator[Document]:
     except ImportError:
         raise
     except Exception as error:  # Parsers raise errors of every type for bad content.
-        fault = (
-            error if isinstance(error, Fault) else BadFile("damaged file", f"{type(error).__name__}: {error}")
-        )
+        fault = error if isinstance(error, Fault) else _as_fault(error)
         if not isinstance(fault, NeedsOption) or source.stream.is_short:
             fault = source.stream.fault or fault
         if isinstance(fault, ExpandsTooMuch) and source.is_member:
@@ -191,6 +189,10 @@ def _documents(source: Source, layers: int) -> Iterator[Document]:
         source.log.truncated |= isinstance(fault, Truncated | ExpandsTooMuch)
         if not source.start:
             source.reject("file", fault, b"" if isinstance(fault, Truncated) else source.stream.head[:256])
+
+
+def _as_fault(error: Exception) -> Fault:
+    return BadFile("damaged file", f"{type(error).__name__}: {error}")
 
 
 def _deeper(layers: int) -> int:

@@ -38,7 +38,7 @@ def read(source: Source) -> Iterator[Document]:
             yield fields.document(_record(_tree(text), source), number)
         except BadRecord as fault:
             source.reject(number, fault, text)
-    if not number and not source.log.rejected:
+    if not number and not re.search(r"(?i)<(?:doc|reuters)\b", source.head_text):
         raise NeedsOption("no records found", "it has no <doc> or <REUTERS> element; try --format xml")
 
 
@@ -110,6 +110,8 @@ def _reuters(element: Element) -> dict[str, Any]:
             record.update((part.tag, text_of(part).strip()) for part in child)
             if not len(child):  # A story that the collection's makers could not take apart.
                 record["UNPROCESSED"] = text_of(child).strip()
+        elif child.tag in ("TITLE", "BODY"):
+            record[child.tag] = text_of(child)
         elif child.tag != "UNKNOWN" and (
             value := [text_of(each) for each in child] or text_of(child).strip()
         ):

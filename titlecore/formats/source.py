@@ -77,7 +77,9 @@ class Source:
     @functools.cached_property
     def encoding(self) -> str | None:
         head = self.stream.head
-        return charsets.choose(head, self.options.encoding, charsets.declared_in(head))
+        found = charsets.choose(head, self.options.encoding, charsets.declared_in(head))
+        # Where only some lines are beyond reading, they should cost only their own records.
+        return found or ("utf-8" if charsets.is_mostly_utf8(head) else None)
 
     @functools.cached_property
     def head_text(self) -> str:
@@ -142,7 +144,7 @@ class Source:
 
     @contextlib.contextmanager
     def seekable(self, *, partial: bool = False) -> Iterator[Any]:
-        """The content with random access: the stored file, or a temporary copy (if `partial`, up to a cut)."""
+        """Random access: the stored file, or a temporary copy (if `partial`, of what precedes a cut)."""
         if self.stream.stored:
             self.stream.stored.seek(0)
             yield self.stream.stored
@@ -176,7 +178,7 @@ class Source:
         if self.role == "catalogue" and not title:
             raise BadRecord("no title")
         for value in (id, title, text, *meta.values()):
-            if isinstance(value, str) and charsets.UNDECODED.search(value):
+            if type(value) is str and charsets.UNDECODED.search(value):
                 raise undecodable()
         language = (language and language_code(language)) or self.language
         return Document(

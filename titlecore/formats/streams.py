@@ -9,7 +9,8 @@ from typing import Any, BinaryIO
 from titlecore.formats.faults import BadFile, OutsideError
 
 HEAD_BYTES = 1 << 16
-BLOCK_BYTES = 1 << 18
+BLOCK_BYTES = 1 << 16
+TooLarge = Callable[[int, bytes], None]
 
 
 class StoredFile(io.RawIOBase):
@@ -51,6 +52,13 @@ class StoredFile(io.RawIOBase):
     def tell(self) -> int:
         return self._position
 
+    def chunks(self) -> Iterator[bytes]:
+        """Reads grow, since a glance at the head is often all that is wanted, and each may be a request."""
+        size = HEAD_BYTES
+        while chunk := self.read(size):
+            yield chunk
+            size = min(2 * size, 1 << 20)
+
     def readable(self) -> bool:
         return True
 
@@ -73,8 +81,8 @@ class Stream:
         self.is_short = len(self.head) < HEAD_BYTES  # Then `head` is all there is.
 
     @classmethod
-    def of(cls, file: Any) -> Stream:
-        return cls(blocks(file), file if isinstance(file, StoredFile) else None)
+    def of(cls, file: StoredFile) -> Stream:
+        return cls(file.chunks(), file)
 
     def _fill(self, size: int) -> None:
         parts = [self._buffer[self._used :]] if self._used < len(self._buffer) else []
@@ -110,65 +118,68 @@ class Stream:
         """Moves within a stored file."""
         assert self.stored is not None
         self._position = self.stored.seek(min(offset, self.stored.size))
-        self._chunks, self._buffer, self._used = blocks(self.stored), b"", 0
+        self._chunks, self._buffer, self._used = self.stored.chunks(), b"", 0
 
 
 def blocks(file: Any) -> Iterator[bytes]:
-    """The first block is small, since a glance at the head is often all that is wanted."""
-    size = HEAD_BYTES
-    while block := file.read(size):
+    while block := file.read(BLOCK_BYTES):
         yield block
-        size = BLOCK_BYTES
+
+
+def runs(
+    stream: Stream,
+    separator: bytes,
+    limit: int,
+    on_too_large: TooLarge,
+    start: int = 0,
+    end: int | None = None,
+) -> Iterator[tuple[int, bytes]]:
+    """The (offset, bytes) of runs of whole records, with their separators: those that start in [start, end).
+
+    A record that outgrows `limit` while it is buffered is passed over, and `on_too_large` gets its offset and
+    first bytes. One that lies within a run is for the caller to measure.
+    """
+    width = len(separator)
+    stop = 1 << 63 if end is None else end
+    if start:
+        stream.jump(max(0, start - width))
+    offset, data = stream.tell(), b""
+    passing = start > 0  # Inside a record that is another piece's, or too large.
+    while offset < stop and (block := stream.read(max(BLOCK_BYTES, len(data) // 2))):
+        data += block
+        if passing:
+            found = data.find(separator)
+            passing = found < 0
+            passed = max(0, len(data) - width + 1) if passing else found + width
+            offset, data = offset + passed, data[passed:]
+            if passing or offset >= stop:
+                continue
+        last = data.find(separator, max(0, stop - offset - width)) if stop - offset <= len(data) else -1
+        if last >= 0 or (last := data.rfind(separator)) >= 0:
+            yield offset, data[: last + width]
+            offset, data = offset + last + width, data[last + width :]
+        if offset < stop and len(data) > limit + width:
+            on_too_large(offset, data)
+            passing = True
+    if data and not passing and offset < stop:
+        yield offset, data
 
 
 def split(
     stream: Stream,
     separator: bytes,
     limit: int,
-    on_too_large: Callable[[int, bytes], None],
+    on_too_large: TooLarge,
     start: int = 0,
     end: int | None = None,
 ) -> Iterator[tuple[int, bytes]]:
-    """The (offset, bytes) of each non-empty record that starts in [start, end), less its separator.
-
-    A record over `limit` is passed over unbuffered, and `on_too_large` gets its offset and first bytes.
-    """
-    width = len(separator)
-    stop = 1 << 63 if end is None else end
-    if start:
-        # What lies before the first separator from here starts before `start`, and so is dropped below.
-        stream.jump(max(0, start - width))
-    offset = stream.tell()
-    pending = b""
-    dropped = 0  # How much of the record at `offset` is no longer in `pending`.
-    while block := stream.read(max(BLOCK_BYTES, len(pending) // 2)):
-        if not pending and not dropped and width == 1 and not block.strip(separator):
-            offset += len(block)
+    """As `runs`, but each record that is not empty, less its separator."""
+    for offset, run in runs(stream, separator, limit, on_too_large, start, end):
+        if len(separator) == 1 and not run.strip(separator):
             continue
-        records = (pending + block).split(separator)
-        pending = records.pop()
-        if dropped and records:
-            offset += dropped + len(records.pop(0)) + width
-            dropped = 0
-        for record in records:
-            if offset >= stop:
-                return
-            size = len(record)
-            if size and offset >= start:
-                if size <= limit:
-                    yield offset, record
-                else:
-                    on_too_large(offset, record)
-            offset += size + width
-        if offset >= stop or (offset < start and stream.tell() >= stop):
-            return
-        if len(pending) > width and (dropped or offset < start or len(pending) > limit + width):
-            if not dropped and offset >= start:
-                on_too_large(offset, pending)
-            dropped += len(pending) - width
-            pending = pending[-width:]
-    if pending and not dropped and start <= offset < stop:
-        if len(pending) <= limit:
-            yield offset, pending
-        else:
-            on_too_large(offset, pending)
+        for record in run.split(separator):
+            if len(record) > limit:
+                on_too_large(offset, record)
+            elif record:
+                yield offset, record
+            offset += len(record) + len(separator)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -14,6 +15,8 @@ from titlecore.formats.source import Source, undecodable
 from titlecore.records import Document
 
 EARLY_ROWS = 50
+_TOTAL = re.compile(r"(?:grand |sub)?totals?\b|sum$|[合总總小共][计計]", re.IGNORECASE)
+_UNIT = re.compile(r"[(\[（].{1,20}[)\]）]")
 Row = tuple[str, list[str]]  # A position, and the cells.
 
 
@@ -66,7 +69,9 @@ def documents(rows: Iterator[Row], source: Source, separator: str = "") -> Itera
 
 def _filled(rows: Iterator[Row], source: Source) -> Iterator[Row]:
     for row in rows:
-        if width(row[1]):
+        if len(row[1]) == 1 and re.fullmatch(r"```\w*", row[1][0]):
+            source.skip("comment")
+        elif width(row[1]):
             yield row
         else:
             source.skip("empty row")
@@ -79,7 +84,7 @@ def _documents(early: list[Row], later: Iterator[Row], source: Source, separator
     body = early[at + 1 :] if at is not None else early
     usual = Counter(width(cells) for _, cells in body).most_common(1)[0][0] if body else 0
     stored = Counter(len(cells) for _, cells in body).most_common(1)[0][0] if body else 0
-    count = max(len(header), stored if at is None or not separator or stored > 1 < len(header) else 0)
+    count = max(len(header), stored if not separator or len(header) > 1 else 0)
     if at is None:
         count = 1 if usual == 1 else max(len(cells) for _, cells in body)
     elif (
@@ -104,6 +109,9 @@ def _documents(early: list[Row], later: Iterator[Row], source: Source, separator
             if len(line) * 4 > source.limit and len(line.encode()) > source.limit:
                 source.reject_too_large(position, line)
                 continue
+            if not any(cells[at].strip() for at in content if at < len(cells)) and _is_aside(cells):
+                source.skip("totals or units")
+                continue
             if len(cells) != count:
                 cells = _fitted(cells, count, max(content), separator)
             for index in trimmed:
@@ -116,6 +124,11 @@ def _documents(early: list[Row], later: Iterator[Row], source: Source, separator
             yield fields.document(record, position)
         except BadRecord as fault:
             source.reject(position, fault, line)
+
+
+def _is_aside(cells: list[str]) -> bool:
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    return bool(_TOTAL.match(filled[0])) or all(_UNIT.fullmatch(cell) for cell in filled)
 
 
 def _fitted(cells: list[str], count: int, needed: int, separator: str) -> list[str]:
@@ -161,6 +174,8 @@ def _columns(
         if part in chosen:
             continue
         free = {name: cell for name, cell in zip(names, header, strict=False) if name not in chosen.values()}
+        if source.role != "catalogue":
+            free.pop("titles", None)  # Labelled spans.
         filled = [cell for name, cell in free.items() if values[name]]
         best = field_names.candidates(filled, part) or field_names.candidates(free.values(), part)
         columns = [
@@ -181,5 +196,6 @@ def _columns(
     flags = "--title-field" if needed == "title" else "--text-field or --title-field"
     raise NeedsOption(
         "ambiguous table",
-        f"no column is named as the {needed}; {found}; pass {flags} with a column's name, or its number from 1",
+        f"no column is named as the {needed}; {found}; "
+        f"pass {flags} with a column's name, or its number from 1",
     )

@@ -111,7 +111,7 @@ def _document(record: Any, offset: int, source: Source) -> Document | None:
 
 
 def _payload(data: bytes, http: Any, limit: int) -> bytes:
-    """Crawlers often decode a body and leave its headers, so those are believed only where the bytes agree."""
+    """Crawlers often decode a body and leave its headers, so those count only where the bytes agree."""
     if not http:
         return data
     if "chunked" in (http.get_header("Transfer-Encoding") or "").lower():

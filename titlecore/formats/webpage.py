@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import logging
 import re
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,11 +18,17 @@ from titlecore.formats.source import Source
 from titlecore.formats.wrapping import unwrapped_paragraph
 from titlecore.records import Document
 
-_BLOCKS = "p div br li tr td th dd dt h1 h2 h3 h4 h5 h6 pre blockquote section article table ul ol hr".split()
+_BLOCKS = "p div br li tr td th dd dt h1 h2 h3 h4 h5 h6 pre blockquote section article table ul ol hr"
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _BREAK = "\u2029"
 
-logging.getLogger("trafilatura").setLevel(logging.CRITICAL)  # It logs each page that has no main text.
+
+@functools.cache
+def _extractor() -> Any:
+    with warnings.catch_warnings(action="ignore"):  # Its download code, which is not used, warns on import.
+        import trafilatura
+    logging.getLogger("trafilatura").setLevel(logging.CRITICAL)  # It logs each page that has no main text.
+    return trafilatura.extract
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -36,8 +44,6 @@ def page(
     declared: str | None = None,
     meta: dict[str, Any] | None = None,
 ) -> Document:
-    import trafilatura
-
     source.log.extracted = True
     html, damage = charsets.mended(source.decode(data, declared or charsets.declared_in(data)))
     tree = _tree(html)
@@ -48,7 +54,7 @@ def page(
     for node in tree.xpath("//text()[contains(., '\n')][not(ancestor::pre)]/.."):
         node.text, node.tail = _flowing(node.text), _flowing(node.tail)
     try:
-        text = trafilatura.extract(tree, fast=True, include_comments=False, include_tables=False)
+        text = _extractor()(tree, fast=True, include_comments=False, include_tables=False)
     except RecursionError:
         text = None
     # Old pages are laid out in tables, and short ones have no main text to tell from the rest.
@@ -84,7 +90,7 @@ def visible_text(html: str) -> str:
     """All the text that a page or a fragment shows, one line a block."""
     tree = _tree(html)
     lxml.etree.strip_elements(tree, "head", "script", "style", "template", "svg", "select", with_tail=False)
-    for block in tree.iter(*_BLOCKS):
+    for block in tree.iter(*_BLOCKS.split()):
         block.text = _BREAK + _CONTROLS.sub("", block.text or "")
         block.tail = _BREAK + _CONTROLS.sub("", block.tail or "")
     return "\n".join(filter(None, map(_line, tree.text_content().split(_BREAK))))

@@ -10,7 +10,7 @@ _UNSPACED = re.compile(f"[{WIDE}“”‘’—…·]")
 _HAN = re.compile(f"[{WIDE}]")
 _SENTENCE_END = re.compile(r"[。！？.!?：:；;…][”’」』）)\"']*$")
 _NEW_ITEM = re.compile(r"[ \t\u3000【]|[-*•] |\d+[.)] ")
-_PAIRS = ("《》", "〈〉", "「」", "『』", "“”")
+_PAIRS = tuple(zip("《〈「『“", "》〉」』”", strict=True))
 
 
 def joint(before: str, after: str) -> str:

@@ -1,0 +1,80 @@
+import json
+
+import pytest
+
+
+def spans(result):
+    return [[each.text[start:end] for start, end in each.meta["titles"]] for each in result.documents]
+
+
+@pytest.mark.parametrize(
+    ("labels", "reason"),
+    [
+        ({}, "no labels"),
+        ({"label": "sport"}, "no labels"),
+        ({"titles": [[2, 9]]}, "bad labels"),
+        ({"titles": [[2, 2]]}, "bad labels"),
+        ({"titles": [["1", 2]]}, "bad labels"),
+        ({"titles": ["春日"]}, "bad labels"),
+        ({"titles": [], "neutral": [[-1, 2]]}, "bad labels"),
+        ({"label": {"book": {"灯塔": [[0, 1]]}}}, "bad labels"),
+    ],
+)
+def test_bad_labels_are_rejected_only_where_labels_are_needed(load, make, labels, reason):
+    content = make.jsonl([{"text": "看《春日》", **labels}])
+    assert load(content, role="labelled").reasons == [reason]
+    assert load(content).texts == ["看《春日》"]
+
+
+@pytest.mark.parametrize("role", ["text", "labelled"])
+@pytest.mark.parametrize(
+    "labels",
+    [
+        {"titles": [[3, 5]]},
+        {"label": {"name": {"小王": [[0, 1]]}, "book": {"《春日》": [[2, 5]]}, "scene": {}}},
+        {"label": [[0, 2, "PER"], [2, 6, "TITLE"]]},
+    ],
+)
+def test_forms_of_spans(load, make, role, labels):
+    assert spans(load(make.jsonl([{"text": "小王《春日》", **labels}]), role=role)) == [["春日"]]
+
+
+def test_spans_in_a_table(load):
+    assert spans(load('text,titles\n看春日,"[[1, 3]]"\n', role="labelled")) == [["春日"]]
+
+
+def test_label_studio(load):
+    def annotation(start, end, text, label="Title", **others):
+        value = {"start": start, "end": end, "text": text, "labels": [label]}
+        return {"result": [{"value": value}, {"value": {"choices": ["ok"]}}, {"type": "relation"}], **others}
+
+    tasks = [
+        [annotation(0, 1, "😀"), annotation(2, 6, "《春日》"), annotation(1, 2, "看", was_cancelled=True)],
+        [annotation(4, 6, "春日")],  # UTF-16 units
+        [annotation(3, 5, "春日", "Neutral")],
+        [annotation(3, 5, "灯塔")],
+        [],
+    ]
+    export = [
+        {"id": n, "annotations": each, "data": {"text": "😀看《春日》"}} for n, each in enumerate(tasks)
+    ]
+    result = load(json.dumps(export), role="labelled")
+    assert spans(result) == [["春日"], ["春日"], []]
+    assert result.documents[2].meta == {"titles": [], "neutral": [[3, 5]]}
+    assert result.reasons == ["bad labels", "no labels"]
+
+
+def test_bio(load):
+    content = (
+        "-DOCSTART- O\n\n王 B-PER\n《 B-book\n春 I-book\n日 I-book\n》 I-book\n灯 B-movie\n  I-movie\n塔 E-movie\n\n\n"
+        "I\tPRP\tO\nread\tVBD\tO\nSpring\tNNP\tB-WORK_OF_ART\nTrain\tNNP\tI-WORK_OF_ART\n\n"
+        "坏 ?\n\n# O\n海 S-song\n"
+    )
+    result = load(content, role="labelled")
+    assert result.texts == ["王《春日》灯 塔", "I read Spring Train", "#海"]
+    assert spans(result) == [["春日", "灯 塔"], ["Spring Train"], ["海"]]
+    assert result.reasons == ["bad labels"]
+
+
+def test_a_format_without_labels_is_rejected(load):
+    assert load("plain text", role="labelled").reasons == ["no labels"]

@@ -1,0 +1,103 @@
+import html
+
+import pytest
+from pymarc.marc8_mapping import CODESETS
+
+from titlecore.formats.bibliographic import title_proper
+
+EACC = {chr(point): code.to_bytes(3) for code, (point, _) in CODESETS[0x31].items()} | {" ": b" "}
+
+
+@pytest.mark.parametrize(
+    ("raw", "title"),
+    [
+        ("春日 列车 /", "春日列车"),
+        ("\x88The \x89spring train :", "The spring train"),
+        ("<<Le >>phare.", "Le phare"),
+        ("Cafe\u0301 = ", "Café"),
+        ("Made in the U.S.A.", "Made in the U.S.A."),
+        ("And then...", "And then..."),
+        ("谁在敲门?", "谁在敲门?"),
+    ],
+)
+def test_title_proper(raw, title):
+    assert title_proper(raw) == title
+
+
+def test_the_linked_880_is_the_title(load, make):
+    fields = [
+        ("001", " b1 "),
+        ("008", " " * 35 + "chi  "),
+        ("245", "$6880-02$aChun ri lie che /$cWang."),
+        ("520", "$aA novel."),
+        ("880", "$6100-01$a王"),
+        ("880", "$6245-02$a春日 列车 :$b小说 /"),
+    ]
+    [document] = load(make.marc(fields)).documents
+    assert (document.id, document.title, document.text, document.language) == (
+        "b1",
+        "春日列车",
+        "A novel.",
+        "zh",
+    )
+    assert document.meta == {"subtitle": "小说", "romanised_title": "Chun ri lie che", "author": "王"}
+
+
+def test_each_record_has_its_own_encoding(load, make):
+    east_asian = b"\x1b$1" + b"".join(EACC[each] for each in "春日 列車") + b"\x1b(B /"
+    records = [
+        make.marc([("245", "$a春日列车")]),
+        make.marc([("200", "$a海边的灯塔$AHai Bian"), ("330", "$a一本小说。")], "gbk"),
+        make.marc([("200", "$a海邊的燈塔$f王小明著")], "cp950", coding="a"),
+        make.marc([("245", b"\x1faCaf\xe2e de l'\xe2et\xe2e &#x2603;")]),
+        make.marc([("245", "$aChun ri"), ("880", b"\x1f6245-01\x1fa" + east_asian)]),
+        make.marc([("245", "$aCafé de l'été")], "cp1252"),
+    ]
+    result = load(b"\r\n".join(records))
+    assert result.titles == [
+        "春日列车",
+        "海边的灯塔",
+        "海邊的燈塔",
+        "Café de l'été ☃",
+        "春日列車",
+        "Café de l'été",
+    ]
+    assert result.log.encoding == "utf-8, gb18030, cp950, marc-8, cp1252"
+
+
+@pytest.mark.parametrize("at", [0, 1, 2])
+@pytest.mark.parametrize(
+    "damage", [lambda r: r[:-9], lambda r: r[:28] + b"??" + r[30:], lambda r: b"x" + r[1:]]
+)
+def test_a_broken_record_costs_only_itself(load, make, at, damage):
+    records = [make.marc([("001", str(n)), ("245", f"$aThe book of {n}")]) for n in range(3)]
+    records[at] = damage(records[at])
+    result = load(b"".join(records))
+    assert [each.id for each in result.documents] == [str(n) for n in range(3) if n != at]
+    assert result.reasons == ["invalid MARC record"]
+
+
+def test_lengths_left_wrong_by_a_conversion(load, make):
+    record = make.marc([("200", "$a海边的灯塔"), ("330", "$a一本小说。")], "gbk")
+    assert load(record.decode("gbk").encode()).pairs == [("海边的灯塔", "一本小说。")]
+
+
+RECORD = (
+    '<m:record xmlns:m="urn:any"><m:controlfield tag="001">7</m:controlfield>'
+    '<m:datafield tag="200"><m:subfield code="a">灯塔</m:subfield></m:datafield></m:record>'
+)
+
+
+@pytest.mark.parametrize(
+    "xml",
+    [
+        RECORD,
+        f"<collection><!-- <record> -->{RECORD}</collection>",
+        f"<response><record><recordData>{RECORD}</recordData></record></response>",
+        f"<response><record><recordData>{html.escape(RECORD, False)}</recordData></record></response>",
+        f'<OAI-PMH><record><header status="deleted"/></record><record><header/>{RECORD}</record></OAI-PMH>',
+    ],
+)
+def test_marcxml_envelopes(load, xml):
+    result = load(xml)
+    assert ([(each.id, each.title) for each in result.documents], result.reasons) == ([("7", "灯塔")], [])

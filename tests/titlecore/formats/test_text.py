@@ -1,0 +1,114 @@
+import textwrap
+
+import pytest
+
+SIMPLIFIED = "导演说，新片《春日列车》下周在全国上映。观众可以提前购票，"
+TRADITIONAL = "導演說，新片《春日列車》下週在這裏上映。觀眾可以提前購票，"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "logged"),
+    [
+        (SIMPLIFIED, "utf-8-sig", "utf-8"),
+        (SIMPLIFIED, "utf-16", "utf-16-le"),
+        (SIMPLIFIED, "utf-16-be", "utf-16-be"),
+        (SIMPLIFIED, "utf-32", "utf-32-le"),
+        (SIMPLIFIED + "𠮷", "gb18030", "gb18030"),
+        (TRADITIONAL, "gbk", "gb18030"),
+        (TRADITIONAL, "cp950", "cp950"),
+        (TRADITIONAL + "佢哋嘅", "big5hkscs", "cp950"),
+        ("これは日本語の文章です。本を読みます。", "cp932", "cp932"),
+        ("Größe für Mädchen, it’s a naïve café", "cp1252", "cp1252"),
+    ],
+)
+def test_encodings(load, text, encoding, logged):
+    for content in (
+        text,
+        f'{{"text": "{text}"}}\n',
+        f'id,text\n1,"{text}"\n',
+        f"<doc><text>{text}</text></doc>",
+    ):
+        result = load(content.encode(encoding))
+        assert (result.texts, result.log.encoding) == ([text], logged)
+
+
+def test_an_unknown_encoding_is_refused_until_named(load):
+    text = "Привет, как дела? Это русский текст о книгах."
+    assert load(text.encode("cp1251")).reasons == ["unknown encoding"]
+    assert load(text.encode("cp1251"), encoding="windows-1251").texts == [text]
+
+
+@pytest.mark.parametrize("declared", ["gb2312", "utf-8", "iso-8859-1", "nonsense"])
+def test_a_wrong_declaration_is_overruled(load, declared):
+    xml = f'<?xml version="1.0" encoding="{declared}"?><a><text>{TRADITIONAL}</text></a>'
+    assert load(xml.encode("cp950")).texts == load(xml.encode()).texts == [TRADITIONAL]
+
+
+def test_the_encoding_may_show_late(load):
+    assert (
+        load(("id,text\n" + ("1," + "a" * 999 + "\n") * 200 + f"2,{TRADITIONAL}\n").encode("cp950")).texts[-1]
+        == TRADITIONAL
+    )
+
+
+def test_utf8_lines_in_a_gbk_file_are_not_garbled(load):
+    content = f"{SIMPLIFIED}\n".encode("gbk") * 3 + f"{SIMPLIFIED}\n".encode()
+    assert load(content, format="list").texts == [SIMPLIFIED] * 4
+
+
+def test_a_bad_byte_in_a_long_text_is_marked(load):
+    [document] = load(SIMPLIFIED.encode() * 5 + b"\xff").documents
+    assert (document.text, document.meta) == (SIMPLIFIED * 5 + "\ufffd", {"undecodable_bytes": 1})
+
+
+@pytest.mark.parametrize("width", range(20, 40, 3))
+def test_wrapped_chinese_is_joined(load, width):
+    paragraph = "\u3000\u3000" + SIMPLIFIED * 5 + "完。"
+    lines = [paragraph[at : at + width] for at in range(0, len(paragraph), width)]
+    result = load("\r\n".join(["标题", *lines, *lines]))
+    assert (result.texts, result.log.extracted) == ([f"标题\n{paragraph}\n{paragraph}"], True)
+
+
+def test_wrapped_english_is_joined(load):
+    paragraph = (
+        "The Spring Train opens next week. Tickets go on sale at noon, the director said. " * 4 + "End."
+    )
+    assert load(textwrap.fill(paragraph, 60)).texts == [paragraph]
+
+
+@pytest.mark.parametrize("text", [f"{SIMPLIFIED}完。\n" * 5, "本市今年新建十所小学和五座公共图书馆\n" * 5])
+def test_unwrapped_text_is_unchanged(load, text):
+    result = load(text)
+    assert (result.texts, result.log.extracted) == ([text], False)
+
+
+def test_a_title_across_a_line_end_is_joined_in_a_short_text(load):
+    assert load("新片《春日\n列车》上映。").texts == ["新片《春日列车》上映。"]
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "---\ntitle: 书展\nid: 007\n---\n# 书展\n",
+        '+++\ntitle = "书展"\nid = "007"\n+++\n',
+        "---\nid: 007\nx: a: b\n---\n# 书展\n",
+    ],
+)
+def test_markdown(load, head):
+    body = (
+        "\n导演说**《春日列车》**下周\n上映。![图](a.png)\n\n- 见[《灯塔》](http://example.com/) &amp; `x`\n"
+    )
+    [document] = load(head + body, "a.md").documents
+    assert (document.id, document.title) == ("007", "书展")
+    assert document.text == "导演说《春日列车》下周上映。\n见《灯塔》 & x"
+
+
+def test_front_matter_aliases_are_not_expanded(load):
+    laughs = "".join(f"k{n + 1}: &k{n + 1} [*k{n}, *k{n}, *k{n}]\n" for n in range(30))
+    assert load(f"---\ntitle: T\nk0: &k0 x\n{laughs}---\nbody", "a.md").pairs == [("T", "body")]
+
+
+@pytest.mark.parametrize("row", [b'{"text": "%s"}\n', b"text,id\n%s,1\n", b"<doc><text>%s</text></doc>\n"])
+def test_junk_in_an_ascii_file_costs_only_its_record(load, row):
+    result = load(row % b"one" + row % b"a\xff\xfe\x81" + row % b"two")
+    assert (result.texts, result.reasons) == (["one", "two"], ["bad encoding"])
