@@ -94,3 +94,21 @@ def locate(keys: Array, bounds: Array, wanted: Array, wanted_bounds: Array) -> A
         for i in range(wanted_bounds[group], wanted_bounds[group + 1]):
             found[i] = slots[slot_of(slots, mask, keys, wanted[i])]
     return found
+
+
+@compiled
+def highest(values: Array, numbers: Array, size: int) -> Array:
+    """The highest value for each number below `size`; 0 where there is none, or only negative ones."""
+    found = np.zeros(size, np.float32)
+    for i in range(len(values)):
+        found[numbers[i]] = max(found[numbers[i]], values[i])
+    return found
+
+
+@compiled
+def total(values: Array, numbers: Array, size: int) -> Array:
+    """The sum of the values for each number below `size`."""
+    found = np.zeros(size, np.float32)
+    for i in range(len(values)):
+        found[numbers[i]] += values[i]
+    return found

@@ -5,12 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from titlecore.arrays import Arrays
 from titlecore.errors import UsageError
-from titlecore.headlining import selection
+from titlecore.headlining import explanation, fallback, ranker, selection
 from titlecore.headlining import tables as scoring_tables
+from titlecore.headlining.groups import locate
+from titlecore.headlining.layout import Layout
 from titlecore.headlining.options import METHODS, HeadlineOptions
 from titlecore.headlining.ordering import Headlines, order
+from titlecore.headlining.passages import Passages, Spans
+from titlecore.headlining.realisation import realise
+from titlecore.headlining.selection import FORMULAS, Selection
 from titlecore.headlining.statistics import UNSPACED, by_language
 from titlecore.headlining.tables import Counts, split_languages
 from titlecore.headlining.words import Words
@@ -18,11 +25,11 @@ from titlecore.records import Document, Row
 from titlecore.text.batch import Batch
 from titlecore.text.segmenter import Segmenter
 
-Spans = list[tuple[int, int]]
-
 NO_WORDS = "no words in the text"
 NO_COUNTS = "no titles counted for the language"
 NO_FIT = "no headline fits the limits"
+
+_TRANSLATED = 0.15  # Where bodies hold fewer of their titles' words, titles are in another language.
 
 
 class Headliner:
@@ -46,7 +53,11 @@ class Headliner:
             language: Counts(arrays)
             for language, arrays in split_languages(tables, scoring_tables.VERSION).items()
         }
-        self._rankers: dict[str, Any] = {}
+        self._rankers = {
+            language: ranker.Ranker(arrays, self._counts[language])
+            for language, arrays in split_languages(learned, ranker.VERSION).items()
+            if language in self._counts
+        }
         wanted = options.method
         if wanted not in (None, "fallback") and not any(
             wanted in self.methods(each) for each in self._counts
@@ -90,19 +101,62 @@ class Headliner:
         """The rows of documents in one language, by one method."""
         if method not in self.methods(language):
             return [self._row(method, [], [], NO_COUNTS) for _ in documents]
-        counts = self.counts(language)
-        words = Words([document.text for document in documents], self.segmenter)
-        formula = {"bmw": selection.bmw, "bmw-tf": selection.bmw_tf, "fallback": selection.tf_idf}[method]
-        selected = selection.select(words, formula(words, counts), self.size(language))
-        written = order(selected, counts, self.options)
+        counts, size = self.counts(language), self.size(language)
+        if method in FORMULAS:
+            words = Words([document.text for document in documents], self.segmenter)
+            selected = selection.select(words, FORMULAS[method](words, counts), size)
+            written = order(selected, counts, self.options)
+        else:
+            selected, written = self._compose(documents, language, method)
         return [
             self._row(method, chosen, headlines, NO_FIT if chosen else NO_WORDS)
             for chosen, headlines in zip(selected.lists(), written, strict=True)
         ]
 
     def explain(self, text: str, language: str | None = None) -> dict[str, Any]:
+        """The text's row and `language`, with `tables` of why each word was chosen and of the best headlines."""
         batch = Batch([Document("", None, text, language)], self.segmenter)
-        return {**self.headline(batch)[0], "language": batch.languages[0], "tables": []}
+        (language,), (row,) = batch.languages, self.headline(batch)
+        method, counts, size = row["method"], self.counts(language), self.size(language)
+        if not row["words"]:
+            tables = []
+        elif method in FORMULAS:
+            tables = explanation.by_formula(Words([text], self.segmenter), counts, method, size)
+        else:
+            words = ranker.read([text], self.segmenter)
+            if method == "learned":
+                tables = explanation.learned(words, self._rankers[language], size)
+            else:
+                tables = explanation.unsupervised(words, counts, size)
+        return {**row, "language": language, "tables": tables}
+
+    def _compose(
+        self, documents: Sequence[Document], language: str, method: str
+    ) -> tuple[Selection, list[Headlines]]:
+        counts, size = self.counts(language), self.size(language)
+        words = ranker.read([document.text for document in documents], self.segmenter)
+        layout = Layout(words)
+        if method == "learned":
+            model = self._rankers[language]
+            ranking = model.rank(words, layout)
+            chances, selected = ranking.chances, model.select(ranking, size)
+            if model.copied < _TRANSLATED:
+                return selected, order(_without_new_numbers(selected, words), counts, self.options)
+        else:
+            chances = fallback.chances(words, layout, counts)
+            selected = selection.select(words, chances, size)
+        clipped = np.array([len(document.text) > ranker.MOST_CHARACTERS for document in documents], np.bool_)
+        passages = Passages(words, layout, chances, self._spans(documents), clipped)
+        return selected, realise(passages, language, counts, size, self.options)
+
+    def _spans(self, documents: Sequence[Document]) -> list[Spans]:
+        """The tagger is given only what a headline can come from, and never the document's own title."""
+        if not self._protected:
+            return []
+        read = [
+            Document(each.id, None, each.text[: ranker.MOST_CHARACTERS], each.language) for each in documents
+        ]
+        return self._protected(Batch(read, self.segmenter))
 
     def _row(self, method: str, words: list[str], headlines: Headlines, reason: str) -> Row:
         row: Row = {"headline": headlines[0][0] if headlines else "", "words": words, "method": method}
@@ -111,3 +165,15 @@ class Headliner:
         if not headlines:
             row["reason"] = reason
         return row
+
+
+def _without_new_numbers(selected: Selection, words: Words) -> Selection:
+    """Less the words such as "3rd" that hold a digit and are not in the body."""
+    copied = locate(words.type_keys, words.type_bounds, selected.keys, selected.bounds) >= 0
+    kept = np.flatnonzero(
+        copied | np.array([not any(map(str.isdigit, each)) for each in selected.spellings], np.bool_)
+    )
+    spellings = [selected.spellings[i] for i in kept.tolist()]
+    return Selection(
+        selected.keys[kept], selected.scores[kept], spellings, np.searchsorted(kept, selected.bounds)
+    )

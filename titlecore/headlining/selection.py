@@ -44,3 +44,6 @@ def bmw_tf(words: Words, counts: Counts) -> Array:
 
 def tf_idf(words: Words, counts: Counts) -> Array:
     return words.frequencies * np.log((counts.documents + 1) / (counts.words(words.type_keys).bodies + 1))
+
+
+FORMULAS = {"bmw": bmw, "bmw-tf": bmw_tf}

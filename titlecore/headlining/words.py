@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -54,6 +55,29 @@ class Words:
         text, starts, ends = self._source_tokens
         spans = zip(starts[first_tokens].tolist(), ends[last_tokens].tolist(), strict=True)
         return [text[start:end] for start, end in spans]
+
+    def offsets(self, first_tokens: Array, last_tokens: Array) -> tuple[Array, Array]:
+        """Where `quote` would start and end, for measuring."""
+        _, starts, ends = self._source_tokens
+        return starts[first_tokens], ends[last_tokens]
+
+    def within(self, spans: Sequence[Sequence[tuple[int, int]]]) -> Array:
+        """Whether a span of its text, as given, lies across the gap before each word."""
+        inside = np.zeros(len(self.keys), np.bool_)
+        for number, own in enumerate(spans):
+            if not own:
+                continue
+            text, offsets = self._source.texts[number], np.array(own)
+            if text != self.normal.texts[number]:
+                offsets = np.array(
+                    [[len(unicodedata.normalize("NFC", text[:at])) for at in span] for span in own]
+                )
+            offsets = offsets + self.normal.raw.bounds[number]
+            first, end = self.bounds[number : number + 2]
+            lows = first + np.searchsorted(self.ends[first:end], offsets[:, 0], "right")
+            highs = first + np.searchsorted(self.starts[first:end], offsets[:, 1])
+            inside[ranges(lows + 1, np.maximum(highs - lows - 1, 0))] = True
+        return inside
 
     @cached_property
     def _source_tokens(self) -> tuple[str, Array, Array]:

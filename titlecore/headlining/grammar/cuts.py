@@ -1,0 +1,163 @@
+"""What a grammar says of a sentence, and the rules that hold in every language.
+
+A headline is a path through one sentence: it starts at a word, keeps or skips what follows, and ends at a word.
+Each cut has a cost, in title words: a cost of 1 is paid for by one more word that is sure to be in the title.
+"""
+
+from __future__ import annotations
+
+import functools
+
+import numpy as np
+
+from titlecore.compiled import Array
+from titlecore.headlining import layout as marks
+from titlecore.headlining.passages import Passages
+from titlecore.text.keys import build_index, find_all, span_keys, string_keys
+
+ROUGH = 4.0  # From this cost on, a cut is made only when no headline fits without one.
+NEVER = np.inf
+
+# A path's state: it lacks a verb, it is a whole clause, or it is a noun phrase lifted out of a clause.
+OPEN, WHOLE, PHRASE = range(3)
+# What keeping a word does to the state.
+NOTHING, COMPLETES, REOPENS = range(3)
+
+BREAKS = marks.COMMA | marks.COLON | marks.SEMICOLON | marks.DASH | marks.LIST | marks.STOP
+
+
+class WordClasses:
+    """Lists of folded words by name. `-ed` stands for the words that end so, and `un-` for those that start so."""
+
+    def __init__(self, **lists: str) -> None:
+        self._lists = lists
+
+    @functools.cached_property
+    def _tables(self) -> dict[int, tuple[Array, Array, Array]]:
+        """By length of affix (negative for an ending, 0 for the whole word): index, keys and bits."""
+        found: dict[int, dict[str, int]] = {}
+        for bit, listed in enumerate(self._lists.values()):
+            for entry in listed.split():
+                text = entry.strip("-")
+                table = found.setdefault(len(text) * (entry.endswith("-") - entry.startswith("-")), {})
+                table[text] = table.get(text, 0) | 1 << bit
+        keys = {length: string_keys(list(table)) for length, table in found.items()}
+        return {
+            n: (build_index(keys[n]), keys[n], np.array([*table.values(), 0])) for n, table in found.items()
+        }
+
+    def keys(self, *names: str) -> Array:
+        """Of the whole words in some lists."""
+        return string_keys(
+            [entry for name in names for entry in self._lists[name].split() if "-" not in entry]
+        )
+
+    def of(self, text: Passages) -> dict[str, Array]:
+        """For each list, which words are in it."""
+        bits = np.zeros(len(text.keys), np.int64)
+        for length, (index, keys, flags) in self._tables.items():
+            rows = np.flatnonzero(text.widths >= abs(length))
+            starts = text.starts[rows] if length > 0 else text.ends[rows] + length
+            wanted = span_keys(text.words.folded, starts, starts + abs(length)) if length else text.keys
+            bits[rows] |= flags[find_all(index, keys, wanted)]
+        return {name: bits & 1 << bit != 0 for bit, name in enumerate(self._lists)}
+
+
+class Cuts:
+    """By word: the cost to `start` there, and in which state; its `effects`; the cost to `end` after it, by state.
+
+    At first only whole sentences are allowed. `bound` marks the words that nothing may part from the word before.
+    """
+
+    def __init__(self, text: Passages) -> None:
+        self.text = text
+        self.start = np.where(text.first, 0, ROUGH)
+        self.states = np.full(len(text.keys), OPEN)
+        self.effects = np.full(len(text.keys), NOTHING)
+        self.end = np.tile(np.where(text.complete, 0, ROUGH), (3, 1))
+        self.skips: list[tuple[Array, Array, Array]] = []  # The first word dropped, the next kept, the cost.
+        self.bound = _bound(text)
+        self.broken = (
+            text.opens_clause | (text.before & BREAKS > 0) & ~self.bound
+        )  # Punctuation stands before.
+        self._negations = np.zeros(len(text.keys), np.bool_)
+
+    def allow_start(self, where: Array, cost: float, state: int = OPEN) -> None:
+        where = where & (self.start > cost)
+        self.start[where], self.states[where] = cost, state
+
+    def allow_end(self, where: Array, cost: float, state: int = WHOLE) -> None:
+        self.end[state, where & (self.end[state] > cost)] = cost
+
+    def allow_skip(self, where: Array, lasts: Array, cost: float) -> None:
+        """Lets a path drop the words from each one marked up to its entry of `lasts`."""
+        firsts = np.flatnonzero(where & ~self.text.first)
+        firsts = firsts[
+            (lasts[firsts] >= firsts)
+            & (lasts[firsts] + 1 < self.text.bounds[self.text.sentences[firsts] + 1])
+        ]
+        self.skips.append((firsts, lasts[firsts] + 1, np.full(len(firsts), cost)))
+
+    def keep_with(self, governors: Array, opens: Array | None, closes: Array | None) -> None:
+        """No path has a part of a governor's stretch without it. None leaves that side of it free."""
+        if opens is not None:
+            self.start[self.text.since(governors, opens)] = NEVER
+        if closes is not None:
+            self.end[:, self.text.until(governors, closes)] = NEVER
+        self.end[:, governors & ~self.text.closes_clause] = NEVER
+        self._negations |= governors
+
+    def finish(self) -> tuple[Array, Array, Array]:
+        """Applies what no grammar may overrule, and returns the skips in order."""
+        text = self.text
+        self._drop_datelines()
+        aside = (text.brackets > 0) & ~self.bound
+        self.allow_skip(aside & ~self.broken & self.free_of_brackets, text.index + text.brackets - 1, -0.2)
+        self.start += 2 * text.in_speech + ROUGH * (text.in_speech & ~text.first)
+        self.start[self.bound] = NEVER
+        self.end[:, text.next(text.in_speech)] += ROUGH
+        self.end[:, text.next(self.bound)] = NEVER
+        asks = (text.after & marks.STOP > 0) & (
+            text.words.folded[text.words.normal.tokens.starts[text.last_tokens]] == ord("?")
+        )
+        self.end[:, text.until(asks, text.last)] += ROUGH
+        firsts, nexts, costs = (np.concatenate(column) for column in zip(*self.skips, strict=True))
+        negations = np.cumsum(self._negations) - self._negations
+        sound = (
+            ~(self.bound | text.in_speech)[firsts]
+            & ~self.bound[nexts]
+            & (negations[firsts] == negations[nexts])
+        )
+        order = np.flatnonzero(sound)[np.argsort(firsts[sound], kind="stable")]
+        return firsts[order], nexts[order], costs[order]
+
+    free_of_brackets: Array | bool = True
+
+    def _drop_datelines(self) -> None:
+        """A text's first few words, set off by a dash, a colon or brackets, say where it comes from."""
+        text = self.text
+        dash = (text.before & marks.DASH > 0) & (text.before & marks.SPACE > 0) & (text.positions <= 8)
+        colon = (text.before & marks.COLON > 0) & (text.positions <= 4)
+        bracket = text.brackets[text.latest(text.first)] == text.positions
+        opens = (
+            (text.numbers == 0) & ~text.first & ~self.bound & (dash | colon | bracket & self.leading_brackets)
+        )
+        opens &= np.isfinite(self.start)
+        self.allow_start(opens, 0)
+        self.start[text.until(opens, text.last)] += 1.5
+
+    leading_brackets: Array | bool = True
+
+
+def _bound(text: Passages) -> Array:
+    """Words inside quotes, protected spans, names, numbers and hyphenated words."""
+    han, number = text.shapes & marks.IDEOGRAPH > 0, text.shapes & marks.NUMBER > 0
+    capital = text.shapes & marks.CAPITAL > 0
+    gap = text.before & ~(marks.SPACE | marks.NEWLINE)
+    tight = (gap == text.before) & ~han & ~text.previous(han) & ~text.opens_clause
+    tight &= gap & (marks.OPEN | marks.CLOSE | marks.LIST) == 0
+    plain = gap & ~(marks.OTHER | marks.DOT) == 0
+    # In a run of capitals too long for a name, the case says nothing.
+    in_name = capital & text.previous(capital) & plain
+    in_name &= text.earliest(~text.next(in_name)) - text.latest(~in_name) < 8
+    return ~text.first & (text.held | tight | in_name | text.previous(number) & plain)

@@ -1,0 +1,57 @@
+"""Which grammar a language gets. One without its own is cut at punctuation only."""
+
+from __future__ import annotations
+
+import functools
+
+import numpy as np
+
+from titlecore.compiled import Array
+from titlecore.headlining.grammar import chinese, english, verb_final
+from titlecore.headlining.grammar.cuts import OPEN, Cuts, WordClasses
+from titlecore.headlining.passages import Passages
+
+_NEGATIONS = WordClasses(
+    negation="""not no never nunca ni sin tampoco não nem sem ne n pas jamais sans aucun aucune non mai senza nicht
+        kein- nie niemals ohne niet geen nooit inte ikke ej не нет ни без ні tidak bukan belum không chưa لا لم لن ليس
+        לא אין δεν μην nu nem"""
+)
+
+
+def cuts_for(text: Passages, language: str) -> Cuts:
+    cuts = Cuts(text)
+    if language == "zh":
+        chinese.mark(cuts)
+    elif language in verb_final.LANGUAGES:
+        verb_final.mark(cuts, language)
+    else:
+        if language == "en":  # Also any other text in Latin letters whose language nobody stated.
+            english.mark(cuts)
+        else:
+            cuts.allow_end(text.closes_clause & (text.positions >= 5), 0.5, OPEN)
+            cuts.end[:, (text.widths <= 3) & ~text.complete] += 1
+        negation = _NEGATIONS.of(text)["negation"]
+        cuts.keep_with(negation, text.opens_clause, None if language == "en" else text.closes_clause)
+    return cuts
+
+
+def function_words(keys: Array) -> Array:
+    """Which of the words are articles, pronouns, postpositions and the like in a language that has lists."""
+    return np.isin(keys, _function_keys())
+
+
+@functools.cache
+def _function_keys() -> Array:
+    closed = (
+        "determiner",
+        "preposition",
+        "linking",
+        "subordinator",
+        "anaphor",
+        "auxiliary",
+        "be",
+        "says",
+        "day",
+    )
+    others = (classes.keys("dependent", "anaphor", "adverb") for classes in verb_final.CLASSES.values())
+    return np.concatenate([english.CLASSES.keys(*closed), *others])

@@ -1,0 +1,134 @@
+"""Where each word stands: the punctuation round it, its shape, its clause and its sentence."""
+
+from __future__ import annotations
+
+import functools
+
+import numpy as np
+
+from titlecore.compiled import Array, hot
+from titlecore.headlining.words import Words
+from titlecore.text.characters import HAN
+from titlecore.text.keys import find_all, string_keys
+
+# What stands between two words, as bits.
+SPACE, NEWLINE, DOT, STOP, COMMA, COLON, SEMICOLON, DASH, OPEN, CLOSE, QUOTE, LIST, OTHER, BORDER = (
+    1 << bit for bit in range(14)
+)
+_MARKS = {
+    SPACE: " \t\xa0\u2002\u2003\u2009\u202f",
+    NEWLINE: "\n\r\u2028\u2029",
+    DOT: ".",
+    STOP: "!?。।॥؟۔։።…｡",
+    COMMA: ",،﹐",
+    COLON: ":︰﹕|",
+    SEMICOLON: ";؛",
+    DASH: "-–—―─",
+    OPEN: "([{<【〔〖",
+    CLOSE: ")]}>】〕〗",
+    QUOTE: "\"'“”‘’„«»「」『』《》〈〉",
+    LIST: "、",
+    0: "\u200b\u200c\u200d\ufeff\xad",
+}
+# What a word looks like, as bits.
+NUMBER, CAPITAL, CAPITALS, LATIN, LOWER, IDEOGRAPH = (1 << bit for bit in range(6))
+
+_ABBREVIATIONS = "mr mrs ms dr prof st sen rep gov gen lt col sgt rev jr sr vs no mt ft rs sra mme"
+_ABBREVIATIONS += " jan feb aug sept oct nov dec bros"
+# A very short word before a dot is an initial in an Indic script, unless it is one of Hindi's short verbs.
+_SHORT_VERBS = "है हैं था थी थे थीं की हो हों गए गई गया दी ली दें लें हुई हुए हुआ रहे रही रहा कहा किए दिए लिए आए आई आया आहे"
+_WRAPPED = (60, 100)  # A line this long that ends without a stop was broken to fit a page.
+
+
+class Layout:
+    """By occurrence of a word: `before` and `after` (punctuation), `shapes`, `entries` (in the dictionary, or
+    -1), `positions` in the text, and `sentences` and `clauses`, which are numbered on from text to text.
+    """
+
+    def __init__(self, words: Words) -> None:
+        size = len(words.keys)
+        self.before, self.after, self.shapes = np.zeros((3, size), np.int32)
+        _describe(
+            words.raw, words.folded, words.normal.raw.bounds, words.bounds, words.starts, words.ends,
+            words.kinds, _mark_table(), self.before, self.after, self.shapes,
+        )  # fmt: skip
+        self.positions = np.arange(size) - words.bounds[words.owners]
+        self.opens_sentence = self._sentence_starts(words)
+        spaced = (self.before & SPACE > 0) | ((self.shapes | np.roll(self.shapes, 1)) & IDEOGRAPH > 0)
+        spaced |= self.shapes & np.roll(self.shapes, 1) & NUMBER == 0
+        self.opens_clause = self.opens_sentence | (self.before & (COMMA | COLON | SEMICOLON) > 0) & spaced
+        self.sentences = np.cumsum(self.opens_sentence) - 1
+        self.clauses = np.cumsum(self.opens_clause) - 1
+        self.sentence_bounds = np.append(np.flatnonzero(self.opens_sentence), size)
+        self.entries = np.full(size, -1, np.int32)
+        han = np.flatnonzero(words.kinds == HAN)
+        self.entries[han] = find_all(words.segmenter.word_index, words.segmenter.word_keys, words.keys[han])
+
+    def _sentence_starts(self, words: Words) -> Array:
+        starts = self.before & (STOP | BORDER) > 0
+        at = np.flatnonzero(~starts & (self.before & (DOT | NEWLINE) > 0))
+        gap, shape, previous = self.before[at], self.shapes[at], self.shapes[at - 1]
+        width, key = (words.ends - words.starts)[at - 1], words.keys[at - 1]
+        han = (shape | previous) & IDEOGRAPH > 0
+        uncased = previous & (CAPITAL | LOWER | NUMBER | IDEOGRAPH) == 0
+        short = np.where(uncased, (width <= 3) & ~np.isin(key, _keys(_SHORT_VERBS)), width == 1)
+        abbreviated = short & (previous & (NUMBER | IDEOGRAPH) == 0) | np.isin(key, _keys(_ABBREVIATIONS))
+        goes_on = (shape & LOWER > 0) & ~han | (gap & (COMMA | SEMICOLON) > 0)
+        apart = (gap & (SPACE | NEWLINE) > 0) | han | uncased
+        dotted = (gap & DOT > 0) & apart & ~abbreviated & ~goes_on
+        lines = np.flatnonzero(self.before & (NEWLINE | BORDER) > 0)
+        line = words.ends[at - 1] - words.starts[lines[np.searchsorted(lines, at) - 1]]
+        wrapped = (line >= _WRAPPED[0]) & (line <= _WRAPPED[1]) & (gap & DOT == 0) & ~han
+        starts[at] = dotted | (gap & NEWLINE > 0) & ~wrapped & (~goes_on | (gap & DOT > 0))
+        return starts
+
+
+@functools.cache
+def _keys(listed: str) -> Array:
+    return string_keys(listed.split())
+
+
+@functools.cache
+def _mark_table() -> Array:
+    table = np.full(0x10000, OTHER, np.int32)
+    for bit, marks in _MARKS.items():
+        table[[ord(mark) for mark in marks]] = bit
+    return table
+
+
+@hot
+def _describe(
+    raw: Array,
+    folded: Array,
+    text_bounds: Array,
+    bounds: Array,
+    starts: Array,
+    ends: Array,
+    kinds: Array,
+    marks: Array,
+    before: Array,
+    after: Array,
+    shapes: Array,
+) -> None:
+    for text in range(len(bounds) - 1):
+        first, end = bounds[text], bounds[text + 1]
+        for word in range(first, end):
+            gap = BORDER if word == first else 0
+            for i in range(text_bounds[text] if word == first else ends[word - 1], starts[word]):
+                gap |= marks[min(folded[i], 0xFFFF)]
+            before[word], after[word] = gap, BORDER
+            if word > first:
+                after[word - 1] = gap
+            head, tail = starts[word], ends[word] - 1
+            code = folded[head]
+            if kinds[word] == HAN:
+                shapes[word] = IDEOGRAPH
+            elif 0x30 <= code <= 0x39 or (0x966 <= code < 0xDF0 and 0x66 <= code & 0x7F <= 0x6F):
+                shapes[word] = NUMBER
+            else:
+                shape = LATIN if code < 0x250 else 0
+                if raw[head] != code:
+                    shape |= CAPITAL | (CAPITALS if tail > head and raw[tail] != folded[tail] else 0)
+                elif code < 0x590:  # The scripts that have case.
+                    shape |= LOWER
+                shapes[word] = shape

@@ -1,0 +1,93 @@
+"""The few sentences of each body from which its headline may be cut."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from titlecore.compiled import Array
+from titlecore.headlining.enclosures import enclosures
+from titlecore.headlining.groups import best, bounds_of, owners_of, ranges, total
+from titlecore.headlining.layout import Layout
+from titlecore.headlining.words import Words
+
+Spans = list[tuple[int, int]]
+
+SENTENCES = 3
+LONGEST_SENTENCE = 150  # Words. A headline comes from the start of a longer one.
+
+
+class Passages:
+    """Flat arrays over the words of the chosen sentences, which `bounds` groups by sentence.
+
+    `text_bounds` groups the sentences by text. `before` and `after` are a word's punctuation. `held` says that the
+    gap before a word lies in quotes, brackets or a protected span. `last` marks the last word of each sentence, and
+    `complete` the same unless the sentence goes on unread.
+    """
+
+    def __init__(
+        self, words: Words, layout: Layout, chances: Array, protected: Sequence[Spans], clipped: Array
+    ) -> None:
+        self.words = words
+        marks = enclosures(words)
+        held = marks.inside | words.within(protected)
+        opens = np.append(layout.opens_sentence & ~held, True)
+        starts = np.flatnonzero(opens)
+        sizes = np.diff(starts)
+        shared = chances / np.sqrt(words.frequencies, dtype=np.float32)
+        worth = total(shared[words.types], np.cumsum(opens[:-1]) - 1, len(sizes)) / (sizes + 15)
+        sentence_bounds = np.searchsorted(starts, words.bounds)
+        numbers = np.arange(len(sizes)) - sentence_bounds[owners_of(sentence_bounds)]
+        chosen, self.text_bounds = best(worth * (1 + 0.5 / (1 + numbers)), sentence_bounds, SENTENCES)
+        read = np.minimum(sizes[chosen], LONGEST_SENTENCE)
+        self.bounds = bounds_of(read)
+        self.at = at = ranges(starts[chosen], read)  # Each word's place in `words`.
+        self.sentences = owners_of(self.bounds)
+        self.numbers = numbers[chosen][self.sentences]  # Of the sentence, in its text.
+        self.index = np.arange(len(at))
+        self.positions = self.index - self.bounds[self.sentences]
+        self.first = self.positions == 0
+        self.last = np.roll(self.first, -1)
+        texts = words.owners[at]
+        unread = (clipped | (words.full_sizes > np.diff(words.bounds)))[texts] & (
+            at + 1 == words.bounds[texts + 1]
+        )
+        self.complete = self.last & opens[at + 1] & ~unread
+        self.keys, self.starts, self.ends = words.keys[at], words.starts[at], words.ends[at]
+        self.widths = self.ends - self.starts
+        self.before, self.after, self.shapes = layout.before[at], layout.after[at], layout.shapes[at]
+        self.entries, self.chances = layout.entries[at], chances[words.types[at]]
+        self.held, self.in_speech, self.brackets = held[at], marks.in_speech[at], marks.brackets[at]
+        self.first_tokens, self.last_tokens = marks.first_tokens[at], marks.last_tokens[at]
+        self.opens_clause = self.first | layout.opens_clause[at] & ~self.held
+        self.closes_clause = np.roll(self.opens_clause, -1)
+
+    def previous(self, values: Array) -> Array:
+        """Each word's left neighbour's value, or 0 at the start of a sentence."""
+        moved = np.empty_like(values)
+        moved[1:] = values[:-1]
+        moved[self.bounds[:-1]] = 0
+        return moved
+
+    def next(self, values: Array) -> Array:
+        moved = np.empty_like(values)
+        moved[:-1] = values[1:]
+        moved[self.bounds[1:] - 1] = 0
+        return moved
+
+    def latest(self, marked: Array) -> Array:
+        """The nearest marked word at or before each word, or else the first of its sentence."""
+        return np.maximum.accumulate(np.where(marked | self.first, self.index, 0))
+
+    def earliest(self, marked: Array) -> Array:
+        """The nearest marked word at or after each word, or else the last of its sentence."""
+        return np.minimum.accumulate(np.where(marked | self.last, self.index, len(marked))[::-1])[::-1]
+
+    def since(self, marked: Array, opens: Array) -> Array:
+        """Whether a marked word stands before each word, in the stretch that `opens` starts."""
+        return self.previous(marked[self.latest(marked | opens)]) & ~opens
+
+    def until(self, marked: Array, closes: Array) -> Array:
+        """Whether a marked word stands after each word, in the stretch that `closes` ends."""
+        return self.next(marked[self.earliest(marked | closes)]) & ~closes

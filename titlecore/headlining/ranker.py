@@ -1,0 +1,128 @@
+"""The learned selection of one language: each word's chance of being in the title.
+
+A first pass scores every word of the body. A second corrects the best of them by their neighbours' scores. A third
+scores words that the body lacks.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from titlecore.arrays import Arrays
+from titlecore.compiled import Array
+from titlecore.headlining.associations import Associations
+from titlecore.headlining.features import Bodies, Features, matrix, phrase_features, word_features
+from titlecore.headlining.generation import Lexicon, NewWords, new_words
+from titlecore.headlining.groups import best, distinct, owners_of
+from titlecore.headlining.layout import Layout
+from titlecore.headlining.morphology import Rewrites
+from titlecore.headlining.network import Network, probability
+from titlecore.headlining.rates import Rates
+from titlecore.headlining.selection import Selection
+from titlecore.headlining.tables import Counts
+from titlecore.headlining.words import Words
+from titlecore.text.segmenter import Segmenter
+
+VERSION = 1  # Of the arrays, and of the features that their weights are for.
+MOST_WORDS = 500  # Of a body, the ranker reads this many words,
+MOST_CHARACTERS = 6000  # and no further than this.
+SHORTLIST = 32
+
+
+class Ranking(NamedTuple):
+    """`chances` is by type. `features` are the first pass's by type, and `phrases` are by `shortlist`."""
+
+    bodies: Bodies
+    chances: Array
+    features: Features
+    shortlist: Array
+    phrases: Features
+    new: NewWords
+    new_chances: Array
+
+
+def read(texts: Sequence[str], segmenter: Segmenter) -> Words:
+    return Words([text[:MOST_CHARACTERS] for text in texts], segmenter, MOST_WORDS)
+
+
+def part(arrays: Arrays, name: str) -> Arrays:
+    return {key.partition(".")[2]: array for key, array in arrays.items() if key.startswith(f"{name}.")}
+
+
+class Ranker:
+    def __init__(self, arrays: Arrays, counts: Counts) -> None:
+        self.counts = counts
+        self.endings = arrays["endings"]
+        self.copied = float(arrays["copied"][0])  # The share of title words that their bodies have.
+        self.rates = Rates(part(arrays, "rates"))
+        self.lexicon = Lexicon(part(arrays, "lexicon"))
+        self.associations = Associations(part(arrays, "associations"))
+        self.rewrites = Rewrites(part(arrays, "rewrites"))
+        self.first, self.second, self.third = (Network(part(arrays, n)) for n in ("first", "second", "third"))
+
+    def rank(self, words: Words, layout: Layout) -> Ranking:
+        bodies = Bodies(words, layout, self.endings)
+        features = word_features(
+            bodies, self.counts.words(words.type_keys), self.counts.documents, self.rates
+        )
+        columns = matrix(features)
+        logits = self.first.logits(columns)
+        chances = probability(logits)
+        shortlist, _ = best(logits, words.type_bounds, SHORTLIST)
+        phrases = phrase_features(bodies, chances, shortlist)
+        logits[shortlist] += self.second.logits(
+            np.concatenate([columns.take(shortlist, axis=1), matrix(phrases)])
+        )
+        new = new_words(
+            bodies,
+            chances,
+            lambda keys, _: self.counts.words(keys),
+            self.lexicon,
+            self.associations,
+            self.rewrites,
+        )
+        new_chances = probability(self.third.logits(matrix(new.features)))
+        return Ranking(bodies, probability(logits), features, shortlist, phrases, new, new_chances)
+
+    def choose(self, ranking: Ranking, most: int) -> tuple[Array, Array]:
+        """The best words, one of each stem, and their bounds. New words are numbered on from the types."""
+        bodies, new = ranking.bodies, ranking.new
+        types, type_bounds = best(ranking.chances, bodies.words.type_bounds, 2 * most + 4)
+        owners = np.concatenate([owners_of(type_bounds), owners_of(new.bounds)])
+        rows = np.concatenate([types, len(ranking.chances) + np.arange(len(new.keys))])
+        rows, bounds = rows[np.argsort(owners, kind="stable")], type_bounds + new.bounds
+        chances = np.concatenate([ranking.chances, ranking.new_chances])
+        order, bounds = best(chances[rows], bounds, 2 * most + 4)
+        rows = rows[order]
+        _, firsts, bounds = distinct(np.concatenate([bodies.stems, new.stems])[rows], bounds)
+        rows = rows[firsts]
+        order, bounds = best(chances[rows], bounds, most)
+        return rows[order], bounds
+
+    def select(self, ranking: Ranking, most: int) -> Selection:
+        words, new = ranking.bodies.words, ranking.new
+        rows, bounds = self.choose(ranking, most)
+        generated = rows >= len(ranking.chances)
+        copies = iter(words.spell(words.firsts[rows[~generated]]))
+        made = iter(self._spell(ranking, rows[generated] - len(ranking.chances)))
+        return Selection(
+            np.concatenate([words.type_keys, new.keys])[rows],
+            np.concatenate([ranking.chances, ranking.new_chances])[rows],
+            [next(made if each else copies) for each in generated.tolist()],
+            bounds,
+        )
+
+    def _spell(self, ranking: Ranking, rows: Array) -> list[str]:
+        """As titles spell the word; or else the body's stem with the new ending."""
+        bodies, new = ranking.bodies, ranking.new
+        entries = self.lexicon.find(new.keys[rows])
+        spellings = self.lexicon.spellings.take(entries).decode()
+        for i in np.flatnonzero(entries < 0).tolist():
+            start = bodies.starts[new.sources[rows[i]]]
+            stem = "".join(map(chr, bodies.words.raw[start : start + new.kept[rows[i]]]))
+            (ending,) = self.rewrites.replacements.take(new.rewrites[rows[i : i + 1]]).decode()
+            spellings[i] = stem + (ending.upper() if stem.isupper() else ending)
+        return spellings
