@@ -6,13 +6,13 @@ import numpy as np
 
 from titlecore.compiled import Array, compiled, inlined
 from titlecore.tagging import decisions
-from titlecore.tagging.analysis import DIGIT, FOREIGN, HAN_SHAPE, SHAPE, Analysis
+from titlecore.tagging.analysis import DIGIT, FOREIGN, HAN_SHAPE, SHAPE, UPPER, Analysis
+from titlecore.tagging.attestation import IN_PLAIN
 from titlecore.tagging.decisions import Decisions
 from titlecore.tagging.marks import MARKED, PLAIN, QUOTED, title_keys
 from titlecore.tagging.matching import mentions
 from titlecore.tagging.spans import aside_end
 from titlecore.tagging.statistics import IN_MARKS
-from titlecore.tagging.tables import IN_PLAIN
 
 _LEAST_VOUCHING = 0.2
 # The chance that a further mention, or a foreign name in parentheses, is a title if the first is.
@@ -21,26 +21,28 @@ _OPENING, _CLOSING, _COMMA, _SEMICOLON, _COLON = map(ord, "(),;:")
 
 
 def agree(analysis: Analysis, weighed: Decisions) -> Decisions:
-    """`weighed` has each span's marking as its rank. In the result, the likelier of two unmarked spans wins."""
-    weighed = _best_of_each(_with_foreign_names(analysis, weighed))
-    weighed = _best_of_each(Decisions.join([weighed, _repeats(analysis, weighed)]))
-    return weighed._replace(ranks=np.where(weighed.ranks == PLAIN, PLAIN + 1 - weighed.scores, weighed.ranks))
+    """`weighed` has each span's marking as its rank. In the result, the likelier of two of a kind wins."""
+    likely = weighed.scores >= _LEAST_VOUCHING
+    sure = _with_foreign_names(analysis, weighed.take(likely))
+    repeats = _repeats(analysis, sure.take(_ranked(sure).taken(_LEAST_VOUCHING)))
+    return _ranked(_best_of_each(Decisions.join([sure, weighed.take(~likely), repeats])))
+
+
+def _ranked(weighed: Decisions) -> Decisions:
+    """Of nested title marks, the outer pair still wins."""
+    return weighed._replace(ranks=weighed.ranks + (weighed.ranks >= QUOTED) * (1 - weighed.scores) / 2)
 
 
 def _best_of_each(weighed: Decisions) -> Decisions:
     """One decision for each span, by start: its highest score, with its lowest rank."""
     places = weighed.starts * 256 + (weighed.ends - weighed.starts)
-    order = np.lexsort((-weighed.scores, places))
+    order = np.argsort(places << 14 | ((1 - weighed.scores) * 8000).astype(np.int64), kind="stable")
     firsts = np.flatnonzero(np.diff(places[order], prepend=-1))
     return weighed.take(order[firsts])._replace(ranks=np.minimum.reduceat(weighed.ranks[order], firsts))
 
 
-def _repeats(analysis: Analysis, weighed: Decisions) -> Decisions:
+def _repeats(analysis: Analysis, sure: Decisions) -> Decisions:
     passages, words = analysis.passages, analysis.words
-    ranked = weighed._replace(
-        ranks=np.where(weighed.ranks == PLAIN, PLAIN + 1 - weighed.scores, weighed.ranks)
-    )
-    sure = weighed.take(ranked.taken(_LEAST_VOUCHING))
     strings, (starts, ends, firsts) = mentions(passages, sure.starts, sure.ends)
     best = np.zeros(len(strings))
     np.maximum.at(best, strings, sure.scores)
@@ -59,15 +61,11 @@ def _repeats(analysis: Analysis, weighed: Decisions) -> Decisions:
     return Decisions.of(starts, ends, best[firsts] * trust, decisions.REPEAT, PLAIN)
 
 
-def _with_foreign_names(analysis: Analysis, weighed: Decisions) -> Decisions:
+def _with_foreign_names(analysis: Analysis, sure: Decisions) -> Decisions:
     """Adds the name in 《甲》(Alpha). Parts 《甲(Alpha)》 into two titles."""
-    likely = np.flatnonzero(weighed.scores >= _LEAST_VOUCHING)
-    sure = weighed.take(likely)
     found = _foreign_names(
         analysis.passages.codes, analysis.notes, sure.starts, sure.ends, sure.ranks != PLAIN
     )
-    ends = weighed.ends.copy()
-    ends[likely] = found[:, 2]
     named = found[:, 1] > found[:, 0]
     names = Decisions.of(
         found[named, 0],
@@ -76,7 +74,7 @@ def _with_foreign_names(analysis: Analysis, weighed: Decisions) -> Decisions:
         decisions.TRANSLATION,
         MARKED + 0.5,
     )
-    return Decisions.join([weighed._replace(ends=ends), names])
+    return Decisions.join([sure._replace(ends=found[:, 2]), names])
 
 
 @inlined
@@ -89,7 +87,7 @@ def _foreign_name(codes: Array, notes: Array, start: int, limit: int) -> tuple[i
         start = i + 1
     while start < limit and codes[start] == 32:
         start += 1
-    end, letters, kana, han = start, 0, 0, 0
+    end, letters, capitals, kana, han = start, 0, 0, 0, 0
     for i in range(start, limit):
         shape = notes[i, SHAPE]
         if codes[i] == _COMMA or codes[i] == _SEMICOLON:
@@ -97,11 +95,12 @@ def _foreign_name(codes: Array, notes: Array, start: int, limit: int) -> tuple[i
             if following == HAN_SHAPE or following == DIGIT:  # noqa: SIM109
                 break
         letters += HAN_SHAPE < shape < DIGIT
+        capitals += shape == UPPER
         kana += shape == FOREIGN
         han += shape == HAN_SHAPE
         if codes[i] != 32:
             end = i + 1
-    return start, end if kana > 0 or (letters > 1 and han == 0) else start
+    return start, end if kana > 0 or (letters > 1 and capitals > 0 and han == 0) else start
 
 
 @compiled

@@ -8,28 +8,27 @@ import numpy as np
 
 from titlecore.arrays import Arrays
 from titlecore.compiled import Array, hot
-from titlecore.tagging.attestation import NOTHING_WITHHELD, Attestation, Withheld, strengths
+from titlecore.tagging.attestation import LEAST_STRENGTH, NOTHING_WITHHELD, Attestation, Withheld, strengths
 from titlecore.tagging.marks import STOP, any_mark, is_line_break
 from titlecore.tagging.matching import StringSet
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS
 from titlecore.text.characters import HAN, LETTER, SPACE
-from titlecore.text.keys import EMPTY, extend, find
-from titlecore.text.segmenter import token_at
+from titlecore.text.codes import Strings
+from titlecore.text.keys import EMPTY, extend, find_all
 
 # Columns of `Analysis.notes`, a row for each character. A grade is that of the strongest known title.
 CUE_STARTS, CUE_ENDS, GRADE_STARTS, GRADE_ENDS, GRADE_GOES_ON, SHAPE = range(6)
 # Shapes. That of any other character is a hash of it, from `_SYMBOLS` up.
 HAN_SHAPE, LOWER, UPPER, DIGIT, FOREIGN, _SYMBOLS = range(6)
-# The parts of speech of what the dictionary lacks. Its own start at `_LISTED`.
-_UNKNOWN, _LISTED = 0, 256
+_LISTED = 256  # The dictionary's parts of speech start here. Other words have their shape for one.
 _LF, _SPACE = 10, 32
 
 
 class Words(NamedTuple):
     """Every character is in a word, spaces too. Word `i` is `bounds[i]:bounds[i + 1]`; `at` maps back.
 
-    `ranks` is the bit length of the word's frequency in the dictionary, or 0.
+    `ranks` grows from 1 to 7 with a word's frequency in the dictionary, and is 0 for other words.
     """
 
     bounds: Array
@@ -57,16 +56,10 @@ class Analysis:
 
         kinds = np.int32, np.uint64, np.int16, np.uint8, np.int32
         self.words = Words(*(np.empty(size + 1, kind) for kind in kinds))
-        dictionary = (
-            segmenter.word_index,
-            segmenter.word_keys,
-            segmenter.word_tags,
-            segmenter.word_frequencies,
-        )
-        count = _cut(
-            passages.codes, self.letters, self.notes, segmenter.kinds, segmenter.prefixes, *self.words
-        )
-        _look_up(count, passages.codes, segmenter.kinds, *dictionary, *self.words[:4])
+        tokens = segmenter.tokens(Strings(passages.codes, passages.bounds))
+        listed = find_all(segmenter.word_index, segmenter.word_keys, tokens.keys)
+        entries = listed >= 0, segmenter.word_tags.take(listed), segmenter.word_frequencies.take(listed)
+        _fill_words(self.letters, self.notes, *tokens[:3], *entries, *self.words)
 
         self.cues = StringSet.stored(learned, "cue").matches(passages)
         self.cue_classes = learned["cue_classes"][self.cues.entries]
@@ -105,38 +98,12 @@ def _note_shapes(codes: Array, raw: Array, kinds: Array, letters: Array, notes: 
 
 
 @hot
-def _cut(
-    codes: Array,
+def _fill_words(
     letters: Array,
     notes: Array,
-    kinds: Array,
-    prefixes: Array,
-    bounds: Array,
-    keys: Array,
-    tags: Array,
-    ranks: Array,
-    at: Array,
-) -> int:
-    count = start = 0
-    while start < len(codes):
-        end, key = start + 1, extend(EMPTY, letters[start])
-        if notes[start, SHAPE] < _SYMBOLS:
-            end, word = token_at(codes, start, len(codes), kinds, prefixes)
-            key = extend(key, end - start) if notes[start, SHAPE] == DIGIT else word
-        bounds[count], keys[count], tags[count], ranks[count] = start, key, notes[start, SHAPE], 0
-        for i in range(start, end):
-            at[i] = count
-        count, start = count + 1, end
-    bounds[count] = start
-    return count
-
-
-@hot
-def _look_up(
-    count: int,
-    codes: Array,
-    kinds: Array,
-    slots: Array,
+    starts: Array,
+    ends: Array,
+    token_keys: Array,
     listed: Array,
     listed_tags: Array,
     frequencies: Array,
@@ -144,17 +111,31 @@ def _look_up(
     keys: Array,
     tags: Array,
     ranks: Array,
+    at: Array,
 ) -> None:
-    for word in range(count):
-        if tags[word] != _UNKNOWN:
-            continue
-        found = find(slots, listed, keys[word])
-        if found >= 0:
-            tags[word] = _LISTED + listed_tags[found]
-            frequency, rank = frequencies[found], 1
-            for bits in (3, 5, 7, 9, 11, 13):
-                rank += frequency >> bits != 0
-            ranks[word] = rank
+    """Makes words of the segmenter's tokens, and of the spaces between them."""
+    at[:] = 0
+    word, token, start = np.uint64(0), np.uint64(0), np.uint64(0)
+    while start < len(letters):
+        shape = notes[start, SHAPE]
+        end, key, tag, rank = start + np.uint64(1), extend(EMPTY, letters[start]), np.int64(shape), 0
+        if token < len(starts) and starts[token] == np.int64(start):
+            end = np.uint64(ends[token])
+            if shape == DIGIT:
+                key = extend(key, end - start)
+            elif shape < _SYMBOLS:
+                key = token_keys[token]
+            if shape == HAN_SHAPE and listed[token]:
+                tag, rank = _LISTED + listed_tags[token], 1
+                for bits in range(3, 15, 2):
+                    rank += frequencies[token] >> bits != 0
+            token += np.uint64(1)
+        bounds[word], keys[word], tags[word], ranks[word], at[start] = start, key, tag, rank, word
+        word, start = word + np.uint64(1), end
+    bounds[word] = start
+    last = at[0]
+    for i in range(len(letters)):
+        at[i] = last = max(last, at[i])
 
 
 @hot
@@ -173,10 +154,10 @@ def _note_grades(starts: Array, ends: Array, counts: Array, strengths: Array, no
     """A grade's bits, from the highest: strength (3), length (2), and who has it as a title (3)."""
     for match in range(len(starts)):
         start, end, strength = starts[match], ends[match], strengths[match]
-        if strength == 0:
+        if strength < LEAST_STRENGTH:
             continue
         level = 0
-        for edge in (0.01, 0.04, 0.12, 0.25, 0.45, 0.65, 0.85):
+        for edge in (0.03, 0.07, 0.14, 0.25, 0.45, 0.65, 0.85):
             level += strength > edge
         grade = level << 5 | min(end - start - 2, 3) << 3 | (counts[match, IN_LABELS] > 0) << 2
         grade |= (counts[match, IN_MARKS] > 0) << 1 | (counts[match, IN_CATALOGUE] > 0)

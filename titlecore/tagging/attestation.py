@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array, compiled, inlined
+from titlecore.compiled import Array, compiled
 from titlecore.tagging.matching import StringSet
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS, IN_QUOTES
-from titlecore.tagging.tables import IN_PLAIN
 from titlecore.text.keys import build_index, extend, find
 
+# Counts of documents have the four columns of `statistics.STRINGS`, and these. The tables hold the first five.
+IN_PLAIN = 4  # The documents that have the string only as ordinary text.
 LEFT_UNLABELLED = 5  # The labelled documents that have the string, and not as a title.
 COLUMNS = 6
+LEAST_STRENGTH = 0.015
 
 
 class Withheld(NamedTuple):
@@ -96,17 +98,9 @@ def _counts(
     return counts
 
 
-@inlined
-def _strength(counts: Array, i: int, length: int) -> Any:
-    listed = min(counts[i, IN_CATALOGUE], 1) * min(length - 1, 4) * 0.25
-    titles = counts[i, IN_MARKS] + 3.0 * counts[i, IN_LABELS] + listed
-    return titles / (titles + 0.5 * counts[i, IN_PLAIN] + 3.0 * counts[i, LEFT_UNLABELLED] + 1)
-
-
-@compiled
 def strengths(counts: Array, lengths: Array) -> Array:
     """Roughly the share of each string's uses that are titles. It orders matches; the weights are learned."""
-    found = np.empty(len(lengths), np.float32)
-    for i in range(len(lengths)):
-        found[i] = _strength(counts, i, lengths[i])
-    return found
+    listed = (counts[:, IN_CATALOGUE] > 0) * np.minimum(lengths - 1, 4) * 0.25
+    titles = counts[:, IN_MARKS] + 3.0 * counts[:, IN_LABELS] + listed
+    others = 0.5 * counts[:, IN_PLAIN] + 3.0 * counts[:, LEFT_UNLABELLED:].sum(axis=1)
+    return titles / (titles + others + 1)

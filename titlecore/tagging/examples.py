@@ -12,13 +12,12 @@ from titlecore.compiled import Array
 from titlecore.records import Document
 from titlecore.tagging import cues, measures, sequence
 from titlecore.tagging.analysis import CUE_ENDS, Analysis
-from titlecore.tagging.attestation import LEFT_UNLABELLED, Attestation, Withheld, own_keys
+from titlecore.tagging.attestation import IN_PLAIN, LEFT_UNLABELLED, Attestation, Withheld, own_keys
 from titlecore.tagging.marks import MARKED, QUOTED, title_keys
 from titlecore.tagging.matching import mentions
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.spans import Spans, enclosed_spans
 from titlecore.tagging.statistics import IN_LABELS, IN_MARKS, IN_QUOTES
-from titlecore.tagging.tables import IN_PLAIN
 from titlecore.text.segmenter import Segmenter
 
 _FORGOTTEN = 0.3
@@ -92,7 +91,9 @@ class Teacher:
         tags[_cover(*mentions(passages, marked.starts, marked.ends).found[:2])] = sequence.UNKNOWN
         if hide_marks:
             quoted = spans.take(spans.markings == QUOTED)
-            doubtful = analysis.known.take(analysis.strengths >= _DOUBTFUL_STRENGTH)
+            doubtful = analysis.known.take(
+                (analysis.strengths >= _DOUBTFUL_STRENGTH) & (analysis.known.ends - analysis.known.starts > 2)
+            )
             periodicals = np.flatnonzero(analysis.notes[:, CUE_ENDS] == cues.PERIODICAL) + 1
             short = quoted.take(quoted.ends - quoted.starts <= 12)
             for starts, ends, *_ in (doubtful, short, ((periodicals - 6).clip(min=0), periodicals)):

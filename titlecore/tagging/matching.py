@@ -8,11 +8,12 @@ import numpy as np
 
 from titlecore.arrays import Arrays
 from titlecore.compiled import Array, compiled, hot, inlined
+from titlecore.tagging.intrinsics import prefetch
 from titlecore.tagging.marks import LONGEST, STOP, is_line_break
 from titlecore.tagging.passages import Passages
 from titlecore.text.characters import HAN, LETTER
 from titlecore.text.codes import Strings
-from titlecore.text.keys import CONTINUES, EMPTY, WHOLE, build_index, extend, find, find_all, string_keys
+from titlecore.text.keys import CONTINUES, EMPTY, WHOLE, build_index, extend, find_all, string_keys
 from titlecore.text.segmenter import token_at
 
 _BLOCK = 2048
@@ -45,7 +46,7 @@ class StringSet(NamedTuple):
     def build(cls, strings: Strings, keys: Array | None = None) -> StringSet:
         """`keys` orders the entries, and may hold further strings, for `find` alone."""
         keys = string_keys(strings) if keys is None else keys
-        sieve = np.zeros(1 << max(10, (2 * len(strings.codes)).bit_length()), np.uint8)
+        sieve = np.zeros(1 << max(14, len(strings.codes).bit_length()), np.uint8)
         _fill_sieve(sieve, *strings)
         return cls(keys, build_index(keys), sieve)
 
@@ -62,15 +63,19 @@ class StringSet(NamedTuple):
 
     def matches(self, passages: Passages) -> Matches:
         """All occurrences, overlapping ones too."""
-        room = len(passages.codes) // 2 if len(self.keys) else 0
-        scratch = np.empty(_BLOCK + 1, np.int64), *np.empty((2, _BLOCK + 1), np.uint64)
+        codes = passages.codes
+        room = len(codes) // 2
+        scratch = np.empty(_BLOCK + 1, np.uint64), np.empty(_BLOCK + 1, np.uint64), np.empty(_BLOCK, np.uint8)
         while True:
-            found = np.empty((3, room), np.int64)
-            text = passages.codes, passages.bounds, passages.segmenter.kinds
-            count = _match(*text, *self, *scratch, np.empty(_BLOCK + 1, np.int64), found) if room else 0
+            starts, ends, keys = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.uint64)
+            text = codes, passages.bounds, passages.segmenter.kinds
+            count = _sift(*text, self.sieve, *scratch, starts, ends, keys) if len(self.keys) else 0
             if count <= room:
-                return Matches(*found[:, :count])
+                break
             room = count
+        entries = self.find(keys[:count])
+        found = np.flatnonzero(entries >= 0)
+        return Matches(starts[found], ends[found], entries[found].astype(np.int64))
 
 
 @inlined
@@ -95,48 +100,48 @@ def _cuts_word(codes: Array, kinds: Array, at: int) -> bool:
 
 
 @hot
-def _match(
+def _sift(
     codes: Array,
     bounds: Array,
     kinds: Array,
-    keys: Array,
-    slots: Array,
     sieve: Array,
     alive: Array,
     alive_keys: Array,
-    whole_keys: Array,
-    whole: Array,
-    found: Array,
+    flags: Array,
+    starts: Array,
+    ends: Array,
+    keys: Array,
 ) -> int:
-    """Grows all the prefixes of a block by a character at a time, so that cache misses overlap."""
+    """Grows all the prefixes of a block by a character at a time, so that cache misses overlap.
+
+    Returns how many spans pass the sieve, which may be more than there was room to write.
+    """
     count = 0
     for passage in range(len(bounds) - 1):
         for first in range(bounds[passage], bounds[passage + 1], _BLOCK):
             living = min(_BLOCK, bounds[passage + 1] - first)
             for j in range(living):
                 alive[j], alive_keys[j] = first + j, EMPTY
-            for length in range(1, LONGEST + 1):
-                kept = wholes = 0
+            for step in range(LONGEST):
                 for j in range(living):
-                    start = alive[j]
-                    code = codes[np.uint64(start + length - 1)]
-                    key = extend(alive_keys[j], code)
-                    byte, shift = _cell(sieve, key)
-                    flags = np.int64(sieve[byte] >> shift) * (code != STOP)
-                    alive[np.uint64(kept)], alive_keys[np.uint64(kept)] = start, key
-                    whole[np.uint64(wholes)], whole_keys[np.uint64(wholes)] = start, key
-                    kept += (flags >> 1) & 1
-                    wholes += flags & 1
-                for j in range(wholes):
-                    start, end = whole[j], whole[j] + length
-                    if _cuts_word(codes, kinds, start) or _cuts_word(codes, kinds, end):
-                        continue
-                    entry = find(slots, keys, whole_keys[j])
-                    if entry >= 0:
-                        if count < found.shape[1]:
-                            found[0, count], found[1, count], found[2, count] = start, end, entry
+                    code = codes[alive[j] + np.uint64(step)]
+                    alive_keys[j], flags[j] = extend(alive_keys[j], code), 3 * (code != STOP)
+                    prefetch(sieve, _cell(sieve, alive_keys[j])[0])
+                for j in range(living):
+                    byte, shift = _cell(sieve, alive_keys[j])
+                    flags[j] &= sieve[byte] >> shift
+                kept = np.uint64(0)
+                for j in range(living):
+                    start, key, flag = np.int64(alive[j]), alive_keys[j], flags[j]
+                    if flag & WHOLE and not (
+                        _cuts_word(codes, kinds, start) or _cuts_word(codes, kinds, start + step + 1)
+                    ):
+                        if count < len(keys):
+                            starts[count], ends[count], keys[count] = start, start + step + 1, key
                         count += 1
-                living = kept
+                    alive[kept], alive_keys[kept] = start, key
+                    kept += np.uint64(flag >= CONTINUES)
+                living = np.int64(kept)
                 if not living:
                     break
     return count

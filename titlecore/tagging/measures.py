@@ -18,12 +18,11 @@ from titlecore.tagging.analysis import (
     UPPER,
     Analysis,
 )
-from titlecore.tagging.attestation import LEFT_UNLABELLED, own_keys, strengths
+from titlecore.tagging.attestation import IN_PLAIN, LEFT_UNLABELLED, own_keys, strengths
 from titlecore.tagging.marks import MARKED
 from titlecore.tagging.sequence import Chain
 from titlecore.tagging.spans import Spans
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS, IN_QUOTES
-from titlecore.tagging.tables import IN_PLAIN
 
 Measures = dict[str, Array]
 

@@ -21,11 +21,11 @@ from titlecore.tagging.analysis import (
     SHAPE,
     Analysis,
 )
-from titlecore.tagging.vectors import LANES, add_rows, add_scaled
+from titlecore.tagging.intrinsics import LANES, add_rows, add_scaled, prefetch
 
 BEGIN, MIDDLE, END, SINGLE, OUTSIDE, UNKNOWN = range(6)
 FEATURES = 14
-_ROW_BITS = 18
+_ROW_BITS, _FEW_BITS = 18, 15
 ROWS = 1 << _ROW_BITS
 SCALE = 40  # Stored weights are bytes, in these fractions of 1.
 LONGEST_PROPOSAL = 40
@@ -34,15 +34,16 @@ _LF = 10
 _LIMIT = 25
 _RATE = 0.12
 _DROPOUT = 0.25
-_DROPPED = 0b10000000011111  # The features that name a character or a word.
+_LEXICAL = 0b10000000011111  # The features that name a character or a word.
 
 
 @inlined
 def _row(feature: int, first: Any, second: Any) -> Any:
-    mixed = (np.uint64(first) * np.uint64(0xD6E8FEB86659FD93) + np.uint64(second)) * np.uint64(
-        64
-    ) + np.uint64(feature)
-    return (mixed * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - _ROW_BITS)
+    """Features with few values keep to the first rows, which then stay in the cache."""
+    mixed = np.uint64(first) * np.uint64(0xD6E8FEB86659FD93) + np.uint64(
+        second * 16 + feature + 1
+    ) * np.uint64(0x9E3779B97F4A7C15)
+    return mixed >> np.uint64(64 - (_ROW_BITS if _LEXICAL >> feature & 1 else _FEW_BITS))
 
 
 @hot
@@ -148,6 +149,9 @@ def _score(
         _describe(letters, notes, keys, tags, ranks, at, first, rows[:size])
         for phase in range(4):  # Neighbouring gaps write to overlapping places, which would stall.
             for gap in range(phase, size, 4):
+                for feature in range(FEATURES):
+                    if _LEXICAL >> feature & 1:
+                        prefetch(weights, LANES * rows[min(gap + 24, size - 1), feature])
                 add_rows(scores, 4 * (first + gap), weights, rows, gap * FEATURES, FEATURES)
 
 
@@ -257,7 +261,7 @@ def _train(
             for feature in range(FEATURES):  # Dropout, to row 0, which is never updated.
                 dropped = (noise >> np.uint64(8 + 4 * feature)) & np.uint64(15) < _DROPOUT * 16
                 rows[gap, feature] = (
-                    0 if dropped and _DROPPED >> feature & 1 else all_rows[first + gap, feature]
+                    0 if dropped and _LEXICAL >> feature & 1 else all_rows[first + gap, feature]
                 )
         for phase in range(4):
             for gap in range(phase, size, 4):

@@ -11,6 +11,7 @@ from titlecore.compiled import Array, compiled
 from titlecore.counts.table import Accumulator, Table
 from titlecore.counts.totals import Totals
 from titlecore.tagging import bayes, statistics
+from titlecore.tagging.attestation import LEAST_STRENGTH, strengths
 from titlecore.tagging.boilerplate import find_boilerplate
 from titlecore.tagging.lexicon import USAGE, known_strings, recurrences, spell
 from titlecore.tagging.marks import MARKED, PLAIN
@@ -20,10 +21,6 @@ from titlecore.tagging.statistics import IN_CATALOGUE, IN_MARKS
 from titlecore.text.codes import Strings
 from titlecore.text.keys import find_all
 from titlecore.text.segmenter import Segmenter
-
-# `known_documents` has the four columns of `statistics.STRINGS`, and then this: the documents that have
-# the string only as ordinary text. Its last row is zeros, for the -1 of a string that is not known.
-IN_PLAIN = 4
 
 _NONE = np.zeros(1, np.uint64)
 
@@ -38,16 +35,19 @@ def derive(totals: Totals, segmenter: Segmenter, options: CountOptions) -> Array
     spelled, spellings = spell(totals, keys)
     furniture = np.isin(keys[spelled], boilerplate)
     folded = segmenter.fold(spellings)
-    known = StringSet.build(folded.take(~furniture), keys)
 
     usage = totals.read(USAGE, keys)
-    entries, markings = known.find(usage.keys), usage.subs & np.uint64(3)
+    entries, markings = np.searchsorted(keys, usage.keys), usage.subs & np.uint64(3)
     marked, plain = (
         np.bincount(entries, usage.counts * (markings == marking), len(keys)) for marking in (MARKED, PLAIN)
     )
     # Where the second pass lags, it has seen only part of the corpus: scale it to the first.
     scale = np.where(marked > 0, documents[:, IN_MARKS] / marked.clip(min=1), 1)
     documents = np.column_stack([documents, (plain * scale).round().clip(max=2**31 - 1).astype(np.int32)])
+
+    # Scoring does not search the text for common phrases that happen to be titles too.
+    rare = strengths(documents[spelled], spellings.lengths) >= LEAST_STRENGTH
+    known = StringSet.build(folded.take(~furniture & rare), keys)
 
     # HR2. Without a catalogue, the corpus's own marked titles serve.
     listed = (
@@ -61,6 +61,7 @@ def derive(totals: Totals, segmenter: Segmenter, options: CountOptions) -> Array
     by_lexicon = (lexicon.find(usage.keys) >= 0) & (markings != MARKED) & (usage.subs >= 4)
     return {
         **known.arrays("known"),
+        # The last row is for the -1 of a string that is not known.
         "known_documents": np.concatenate([documents, np.zeros((1, 5), np.int32)]),
         **lexicon.arrays("lexicon"),
         "lexicon_counts": documents[spelled[listed], IN_MARKS],

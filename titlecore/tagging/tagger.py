@@ -51,7 +51,8 @@ class Tagger:
         weighed = weighed._replace(scores=weighed.scores.round(4))
         if self._corrections:
             weighed = self._corrections.apply(passages, weighed, self.options.threshold)
-        return weighed.take(passages.have_han[passages.owners(weighed.starts)])
+        served = passages.have_han
+        return weighed if served.all() else weighed.take(served[passages.owners(weighed.starts)])
 
     def tag(self, batch: Batch) -> list[list[Row] | str]:
         """For each document its titles, in order; or the reason why it cannot be served."""

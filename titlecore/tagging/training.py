@@ -219,8 +219,8 @@ def _fit_wording(examples: _Examples, importance: Array) -> tuple[Array, Array]:
             np.flatnonzero(~held & (random.random(len(held)) < importance)) for _ in range(_WORDING_EPOCHS)
         ]
         order = np.concatenate([random.permutation(each) for each in chosen])
-        weights = wording.train(examples.rows, examples.titles, np.ones(len(held), np.float32), order)
-        scores[held] = wording.score(examples.rows, wording.quantised(weights))[held]
+        weights = wording.train(examples.rows, examples.titles, order)
+        scores[held] = wording.score(examples.rows[held], wording.quantised(weights))
         total += weights
     return wording.quantised(total / _FOLDS), scores
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from titlecore.compiled import Array, compiled, hot, inlined
 from titlecore.tagging.analysis import CUE_ENDS, CUE_STARTS, SHAPE, Analysis
+from titlecore.tagging.intrinsics import prefetch
 from titlecore.tagging.marks import STOP
 from titlecore.tagging.spans import Spans
 from titlecore.text.keys import extend
@@ -157,6 +158,8 @@ def score(rows: Array, weights: Array) -> Array:
     """`weights` is int8, of shape (ROWS, 2): a feature's weight within its group, and among all."""
     scores = np.zeros((len(rows), len(SCORES)), np.float32)
     for span in range(len(rows)):
+        for column in range(COLUMNS):
+            prefetch(weights, 2 * rows[min(span + 1, len(rows) - 1), column])
         together = 0
         for group in range(3):
             alone = 0
@@ -169,11 +172,11 @@ def score(rows: Array, weights: Array) -> Array:
     return scores
 
 
-def train(rows: Array, labels: Array, importance: Array, order: Array) -> Array:
+def train(rows: Array, labels: Array, order: Array) -> Array:
     """Float weights, by AdaGrad over the examples in `order`."""
     state = np.zeros((ROWS, 4), np.float32)
     state[:, 2:] = 0.3
-    _train(rows, labels, importance, order, state, np.empty(4, np.float32))
+    _train(rows, labels, order, state, np.empty(4, np.float32))
     return state[:, :2]
 
 
@@ -182,9 +185,14 @@ def quantised(weights: Array) -> Array:
 
 
 @hot
-def _train(rows: Array, labels: Array, importance: Array, order: Array, state: Array, errors: Array) -> None:
+def _train(rows: Array, labels: Array, order: Array, state: Array, errors: Array) -> None:
     """A row of `state` has the two weights, and the sums of their squared gradients."""
-    for span in order:
+    for step in range(len(order)):
+        span, next_span = order[step], order[min(step + 1, len(order) - 1)]
+        for column in range(0, COLUMNS, 16):
+            prefetch(rows, order[min(step + 3, len(order) - 1)] * COLUMNS + column)
+        for column in range(COLUMNS):
+            prefetch(state, 4 * rows[next_span, column])
         errors[3] = 0
         for group in range(3):
             errors[group] = 0
@@ -192,9 +200,11 @@ def _train(rows: Array, labels: Array, importance: Array, order: Array, state: A
                 errors[group] += state[rows[span, column], 0]
                 errors[3] += state[rows[span, column], 1]
         for each in range(4):
-            errors[each] = importance[span] * (labels[span] - 1 / (1 + np.exp(-errors[each])))
+            errors[each] = labels[span] - 1 / (1 + np.exp(-errors[each]))
         for group in range(3):
             alone, together = errors[group], errors[3]
+            if abs(alone) + abs(together) < 0.02:
+                continue
             for column in range(_GROUPS[group], _GROUPS[group + 1]):
                 row = rows[span, column]
                 if row:
