@@ -35,9 +35,9 @@ EVIDENCE = ("strongest cue", "second cue", "all cues", "weighted cues", "number 
 class CueIndex:
     """The training documents of each cue, from which tables are learned with some documents held out."""
 
-    def __init__(
-        self, cues: Array, cue_bounds: Array, targets: Array, target_bounds: Array, size: int
-    ) -> None:
+    def __init__(self, cued: tuple[Array, Array], wanted: tuple[Array, Array], size: int) -> None:
+        """From the documents' cues and their targets, each with its bounds, and the size of the lexicon."""
+        (cues, cue_bounds), (targets, target_bounds) = cued, wanted
         keys, counts = np.unique(cues, return_counts=True)
         kept = np.sort(np.argsort(-counts, kind="stable")[: min(MOST_CUES, int((counts >= 2).sum()))])
         self._keys, self._bounds = keys[kept], bounds_of(counts[kept])
@@ -69,8 +69,8 @@ class Associations:
     def propose(self, cues: Array, weights: Array, bounds: Array, most: int) -> Proposals:
         """Each document's usual targets, and those that its cues point to most."""
         found = find_all(self.arrays["index"], self.arrays["keys"], cues)
-        tables = (self.arrays[name] for name in ("targets", "lifts", "usual"))
-        targets, evidence, own = _collect(found, weights.astype(np.float32), bounds, *tables, len(self.base))
+        table, lifts, usual = (self.arrays[name] for name in ("targets", "lifts", "usual"))
+        targets, evidence, own = _collect(found, weights, bounds, table, lifts, usual, len(self.base))
         kept, own = best(evidence[:, 0] + evidence[:, 1] + evidence[:, 3] + 4 * self.base[targets], own, most)
         return Proposals(targets[kept], evidence[kept].T, own)
 

@@ -18,14 +18,18 @@ from titlecore.text.keys import span_keys, string_keys
 
 Features = dict[str, Array]  # By "group: detail". `explain` sums the shares of each group.
 
-_CUE_WORDS = 120
-_CUE_PAIRS = 40
+_CUE_WORDS = 80
+_CUE_PAIRS = 30
 _USUAL_RATE = 0.06
 _PUNCTUATION = ~(marks.SPACE | marks.NEWLINE)
 
 
 def log(values: Array) -> Array:
-    return np.log(values, dtype=np.float32)
+    """Within 0.06 of the natural logarithm, from the bits of the float: as good a feature, and far faster."""
+    logs = np.asarray(values, np.float32).view(np.int32).astype(np.float32)
+    logs -= 127 << 23
+    logs *= 0.693147 / (1 << 23)
+    return logs
 
 
 def matrix(features: Features) -> Array:

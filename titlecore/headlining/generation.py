@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -12,15 +13,17 @@ from titlecore.compiled import Array
 from titlecore.headlining.associations import EVIDENCE, Associations
 from titlecore.headlining.features import Bodies, Features, log
 from titlecore.headlining.groups import best, distinct, highest, locate, owners_of, total
-from titlecore.headlining.morphology import Rewrites, inflects
+from titlecore.headlining.morphology import Rewrites, inflects, stem_keys
+from titlecore.headlining.words import Words
 from titlecore.headlining.tables import WordCounts
-from titlecore.text.codes import Strings
-from titlecore.text.keys import find_all
+from titlecore.text.codes import Strings, encode
+from titlecore.text.keys import build_index, find_all
 
 CountsOf = Callable[[Array, Array], WordCounts]  # The counts of some keys, which bounds group by document.
 
-_PROPOSED = 40
-_ASSOCIATED = 20
+MOST_TITLE_WORDS = 50_000
+_PROPOSED = 28
+_ASSOCIATED = 14
 _REWRITTEN_WORDS = 12
 _FORMS = 12
 
@@ -32,6 +35,21 @@ class Lexicon:
         self.arrays = arrays
         self.keys, self.stems = arrays["keys"], arrays["stems"]
         self.spellings = Strings(arrays["codes"], arrays["bounds"])
+
+    @classmethod
+    def learn(cls, titles: Sequence[Words], endings: Array) -> Lexicon:
+        """Numbers are left out, since a number that the body lacks would be made up."""
+        counted: Counter[tuple[int, str]] = Counter()
+        for words in titles:
+            counted.update(zip(words.type_keys.tolist(), words.spell(words.firsts), strict=True))
+        spellings: dict[int, str] = {}
+        for (key, spelling), _ in counted.most_common():
+            if not spelling.isnumeric() and len(spellings) < MOST_TITLE_WORDS:
+                spellings.setdefault(key, spelling)
+        keys, strings = np.array(list(spellings), np.uint64), encode(list(spellings.values()))
+        stems = stem_keys(titles[0].segmenter.fold(strings).codes, strings.starts, strings.ends, endings)
+        arrays = {"keys": keys, "index": build_index(keys), "stems": stems}
+        return cls({**arrays, "codes": strings.codes, "bounds": strings.bounds})
 
     def find(self, keys: Array) -> Array:
         return find_all(self.arrays["index"], self.keys, keys)
@@ -83,13 +101,13 @@ def new_words(
         return np.append(values, values.dtype.type(otherwise))[origins]
 
     entries = lexicon.find(keys)
-    stems = np.where(origins < len(sources), of_form(bodies.stems[sources], 0), lexicon.stems[entries])
+    stems = np.where(origins < len(sources), of_form(bodies.stems[sources], 0), np.append(lexicon.stems, np.uint64(0))[entries])
     relatives = locate(bodies.stems, words.type_bounds, stems, bounds)
     family = highest(chances, bodies.families, len(chances))[bodies.families]
     evidence = np.zeros((len(EVIDENCE), size), np.float32)
     evidence[:, cue_rows] = proposals.evidence[:, absent]
     counts = counts_of(keys, bounds)
-    base = np.where(entries >= 0, associations.base[entries], 0)
+    base = np.append(associations.base, np.float32(0))[entries]
     features = {f"cues: {name}": log(row + 0.003) for name, row in zip(EVIDENCE, evidence, strict=True)}
     features |= {
         "cues: strongest, plain": evidence[0],

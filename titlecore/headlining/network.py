@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from titlecore.arrays import Arrays
 from titlecore.compiled import Array, hot
 
-_HIDDEN = 32
+_HIDDEN = 16
 _BLOCK = 256  # Rows scored at once, so that they stay in the cache.
 _BATCH = 512
 _EPOCHS = 8
-_STEPS = (300, 6000)
+_STEPS = (300, 2500)
+_MOST_NEGATIVES = 150_000
 _RATE = 0.01
 _PRIOR = (10.0, 30.0)  # The L2 penalty on the linear and the hidden weights, against the summed loss.
 
@@ -52,15 +56,37 @@ class Network:
         return float(base), centred * (weights.T @ (active * outputs[:, None]))
 
 
-def fit_network(rows: Array, labels: Array, offsets: Array) -> Network:
-    """Minimises the log loss of `offsets` plus the network, by Adam. `rows` has a row a word, and is spoilt."""
-    size, width = rows.shape
+class Examples(NamedTuple):
+    """Words to learn from: their features, whether each is in the title, and the logits to correct."""
+
+    features: Array
+    labels: Array
+    offsets: Array
+
+
+def fit_network(examples: Sequence[Examples]) -> Network:
+    """Minimises the log loss, by Adam. Long lists of negative examples are thinned, which is allowed for."""
     random = np.random.default_rng(0)
-    some = rows[:: size // 50_000 + 1].astype(np.float64)
+    share = min(1, _MOST_NEGATIVES / max(sum(int((~each.labels).sum()) for each in examples), 1))
+    kept = [(each, np.flatnonzero(each.labels | (random.random(len(each.labels)) < share))) for each in examples]
+    labels = np.concatenate([each.labels[at] for each, at in kept]).astype(np.float32)
+    offsets = (np.concatenate([each.offsets[at] for each, at in kept]) - np.log(share)).astype(np.float32)
+    size, width = len(labels), len(examples[0].features)
+    rows = np.concatenate([each.features.T[at] for each, at in kept], out=np.empty((size, width), np.float32))
+    some = rows[:: size // 20_000 + 1].astype(np.float64)
     means, spreads = (some.mean(axis=0), some.std(axis=0)) if size else np.zeros((2, width))
     scales = np.where(spreads > 1e-4, 1 / np.maximum(spreads, 0.1), 0)
     rows -= means.astype(np.float32)
     rows *= scales.astype(np.float32)
+    parameters = _descend(rows, labels, offsets, random)
+    weights = np.ascontiguousarray(parameters[:width].T * scales, np.float32)
+    arrays = {"means": means.astype(np.float32), "weights": weights}
+    return Network({**arrays, "biases": parameters[width], "outputs": parameters[width + 1]})
+
+
+def _descend(rows: Array, labels: Array, offsets: Array, random: np.random.Generator) -> Array:
+    """A column for each unit: its weights, its bias and its output weight."""
+    size, width = rows.shape
     parameters, gradient, first, second, penalty = np.zeros((5, width + 2, _HIDDEN), np.float32)
     weights, biases, outputs = parameters[:width], parameters[width], parameters[width + 1]
     weights[:, 1:] = random.normal(0, 0.5 / np.sqrt(width), (width, _HIDDEN - 1))
@@ -69,22 +95,18 @@ def fit_network(rows: Array, labels: Array, offsets: Array) -> Network:
     penalty[:] = _PRIOR[1] / max(size, 1)
     penalty[:, 0], penalty[width] = _PRIOR[0] / max(size, 1), 0
     steps = int(np.clip(_EPOCHS * size // _BATCH, *_STEPS)) if size else 0
-    labels, offsets = labels.astype(np.float32), offsets.astype(np.float32)
     order = random.permutation(size)
     for step in range(steps):
         chosen = order.take(np.arange(step * _BATCH, (step + 1) * _BATCH) % size)
         batch = rows.take(chosen, axis=0)
-        hidden = batch @ weights + biases
-        active = hidden > 0
-        active[:, 0] = True
+        hidden = batch @ weights
+        hidden += biases
+        active = (hidden > 0).astype(np.float32)
+        active[:, 0] = 1
         hidden *= active
         errors = (probability(hidden @ outputs + offsets[chosen]) - labels[chosen]) / _BATCH
-        back = errors[:, None] * outputs * active
-        gradient[:width], gradient[width], gradient[width + 1] = (
-            batch.T @ back,
-            back.sum(axis=0),
-            errors @ hidden,
-        )
+        gradient[:width] = ((batch * errors[:, None]).T @ active) * outputs
+        gradient[width], gradient[width + 1] = (errors @ active) * outputs, errors @ hidden
         gradient += penalty * parameters
         gradient[width + 1, 0] = 0
         first += 0.1 * (gradient - first)
@@ -92,14 +114,7 @@ def fit_network(rows: Array, labels: Array, offsets: Array) -> Network:
         parameters -= _RATE * (1 - step / steps) * first / (np.sqrt(second) + 1e-7)
         if step % 64 == 0:  # Weights that decay to subnormal numbers would slow every product.
             parameters[np.abs(parameters) < 1e-6] = 1e-6
-    return Network(
-        {
-            "means": means.astype(np.float32),
-            "weights": np.ascontiguousarray(weights.T * scales, np.float32),
-            "biases": biases.copy(),
-            "outputs": outputs.copy(),
-        }
-    )
+    return parameters
 
 
 @hot

@@ -27,9 +27,9 @@ from titlecore.headlining.words import Words
 from titlecore.text.segmenter import Segmenter
 
 VERSION = 1  # Of the arrays, and of the features that their weights are for.
-MOST_WORDS = 500  # Of a body, the ranker reads this many words,
-MOST_CHARACTERS = 6000  # and no further than this.
-SHORTLIST = 32
+MOST_WORDS = 300  # Of a body, the ranker reads this many words,
+MOST_CHARACTERS = 3000  # and no further than this.
+SHORTLIST = 24
 
 
 class Ranking(NamedTuple):

@@ -1,41 +1,37 @@
-"""How often a word in a given context is a title word, over the training sample."""
+"""How often a word in a given context is a title word, over the training sample.
+
+Contexts are hashed into slots, and no keys are kept: a look-up is one read, and the few collisions are noise
+that the ranker is trained with.
+"""
 
 from __future__ import annotations
-
-from collections.abc import Iterable
 
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array
-from titlecore.counts.table import Accumulator, add_tables
-from titlecore.text.keys import build_index, find_all
+from titlecore.compiled import Array, compiled, hot, inlined
 
-MOST_CONTEXTS = 600_000
-_HALF = np.uint64(32)  # A count holds the words seen in its low half, and the title words in its high half.
-
-
-def count_contexts(contexts: Iterable[tuple[Array, Array]]) -> Array:
-    """The rows of a `Table`, from pairs of context keys and whether each one's word is in the title."""
-    counted = Accumulator()
-    for keys, labels in contexts:
-        counted.add(keys, np.zeros(1, np.uint64), (labels.astype(np.uint64) << _HALF) + np.uint64(1))
-    return counted.rows()
+MOST_SLOTS = 1 << 22
+_STEPS = 12  # A count is stored in one byte, as its logarithm with this many steps to a doubling.
+_COUNTS = np.round(np.exp2(np.arange(256) / _STEPS) - 1).astype(np.float32)
 
 
-def _seen(rows: Array) -> Array:
-    return rows[:, 2].astype(np.int32)
+def empty_counts(words: int) -> Array:
+    """For so many words of text. By slot: the words seen there, and those of them in their titles."""
+    return np.zeros((min(MOST_SLOTS, 16 << words.bit_length()), 2), np.int32)
 
 
-def frequent(rows: Array) -> tuple[Array, int]:
-    """At most `MOST_CONTEXTS` rows, and how often a context had to be seen to be among them."""
-    seen = _seen(rows)
-    least = (
-        int(np.partition(seen, -MOST_CONTEXTS - 1)[-MOST_CONTEXTS - 1]) + 1
-        if len(rows) > MOST_CONTEXTS
-        else 1
-    )
-    return rows[seen >= least], least
+@inlined
+def _slot(keys: Array, i: int, slots: int) -> int:
+    return np.int64(keys[i] >> np.uint64(20)) & (slots - 1)  # type: ignore[return-value]
+
+
+@hot
+def count_contexts(counts: Array, keys: Array, labels: Array, sign: int) -> None:
+    for i in range(len(keys)):
+        slot = _slot(keys, i, len(counts))
+        counts[slot, 0] += sign
+        counts[slot, 1] += sign * labels[i]
 
 
 class Rates:
@@ -43,18 +39,23 @@ class Rates:
         self.arrays = arrays
 
     @classmethod
-    def learn(cls, rows: Array, least: int, without: Array) -> Rates:
-        """From the rows of all documents, less the rows of those held out."""
-        negated = without.copy()
-        negated[:, 2] = -negated[:, 2]
-        rows = add_tables([rows, negated])
-        rows = rows[_seen(rows) >= least]
-        keys = rows[:, 0].copy()
-        counts = np.zeros((len(rows) + 1, 2), np.float32)  # A missing key finds the last row.
-        counts[:-1, 0], counts[:-1, 1] = _seen(rows), rows[:, 2] >> _HALF
-        return cls({"keys": keys, "index": build_index(keys), "counts": counts})
+    def learn(cls, counts: Array) -> Rates:
+        codes = np.round(_STEPS * np.log2(np.arange(counts.max() + 1) + 1)).clip(max=255).astype(np.uint8)
+        return cls({"codes": codes[counts]})
 
     def counts(self, keys: Array) -> tuple[Array, Array]:
         """How often each context was seen, and how often its word was in the title."""
-        found = self.arrays["counts"].take(find_all(self.arrays["index"], self.arrays["keys"], keys), axis=0)
-        return found[:, 0], found[:, 1]
+        return _look_up(self.arrays["codes"], keys, _COUNTS)
+
+
+@compiled
+def _look_up(codes: Array, keys: Array, counts: Array) -> tuple[Array, Array]:
+    found = np.empty(len(keys), np.uint16)
+    pairs = codes.reshape(-1).view(np.uint16)
+    for i in range(len(keys)):  # Nothing else in this loop, so that the cache misses overlap.
+        found[i] = pairs[_slot(keys, i, len(pairs))]
+    halves = found.view(np.uint8)
+    seen, titled = np.empty(len(keys), np.float32), np.empty(len(keys), np.float32)
+    for i in range(len(keys)):
+        seen[i], titled[i] = counts[halves[2 * i]], counts[halves[2 * i + 1]]
+    return seen, titled
