@@ -61,6 +61,8 @@ def _each(
         seen[hash(name)] += 1
         times = seen[hash(name)]  # An archive may hold a name twice, and ids must differ.
         yield from read_member(source.inner(Stream(content), name if times == 1 else f"{times}:{name}"))
+    if not seen:
+        source.skip("file without records")
 
 
 def _decoded_name(name: bytes) -> str:
@@ -114,7 +116,7 @@ def _content(file: Any, method: int, size: int | None, source: Source) -> Iterat
             )
         except Exception as error:
             raise Truncated(f"in the zip member: {error}", "damaged file") from None
-        source.allowance.spend(len(block))
+        source.allowance.spend(len(data), len(block))
         yield block
     if member:
         file.seek(-len(member.unused_data), 1)

@@ -25,16 +25,17 @@ class Allowance:
     """How many bytes one stored file may still expand to, over all the layers in it."""
 
     def __init__(self, stored_bytes: int, max_record_bytes: int) -> None:
-        self._total = max(stored_bytes * MAX_EXPANSION, max_record_bytes * _FREE_RECORDS, _FREE_BYTES)
-        self._left = self._total
+        self._stored = stored_bytes
+        self._free = max(max_record_bytes * _FREE_RECORDS, _FREE_BYTES)
+        self._packed = self._expanded = 0
 
-    def spend(self, size: int) -> None:
-        self._left -= size
-        if self._left < 0:
+    def spend(self, packed: int, expanded: int) -> None:
+        self._packed += packed
+        self._expanded += expanded
+        if self._expanded > max(self._free, MAX_EXPANSION * min(self._packed, self._stored)):
             raise ExpandsTooMuch(
                 "expands too much",
-                f"to over {self._total:,} bytes and {MAX_EXPANSION} times its size; "
-                "unpack it first if it is genuine",
+                f"to over {self._free:,} bytes and {MAX_EXPANSION} times its size; unpack it first if it is genuine",
             )
 
 
@@ -78,7 +79,7 @@ def decompressor(kind: str) -> Any:
 
 
 def decompressed(stream: Stream, kind: str, allowance: Allowance) -> Iterator[bytes]:
-    data = b""
+    data, counted = b"", 0
     while data or (data := stream.read(1 << 14)):
         if not (data := data.lstrip(b"\0")):  # Tapes and xz pad between members.
             continue
@@ -92,7 +93,7 @@ def decompressed(stream: Stream, kind: str, allowance: Allowance) -> Iterator[by
                 raise Truncated(
                     f"{kind} data before byte {stream.tell():,}: {error}", "damaged file"
                 ) from None
-            data = b""
-            allowance.spend(len(output))
+            allowance.spend(stream.tell() - counted, len(output))
+            data, counted = b"", stream.tell()
             yield output
         data = member.unused_data

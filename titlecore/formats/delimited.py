@@ -15,6 +15,7 @@ from titlecore.formats.streams import runs
 from titlecore.records import Document
 
 SEPARATORS = ",\t;|\x01，；"
+_MAX_ROW_LINES = 200_000
 _STATED = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n?', re.IGNORECASE)  # Excel's own first line.
 
 
@@ -113,7 +114,7 @@ class _Lines:
         return self
 
     def __next__(self) -> str:
-        if self._size > self._limit:
+        if self._size > self._limit or len(self.taken) > _MAX_ROW_LINES:
             raise csv.Error("field larger than the limit")
         line = self._again.popleft() if self._again else next(self._fresh)
         self.taken.append(line)
@@ -161,10 +162,11 @@ def _loosely(lines: _Lines, separator: str, count: int) -> list[str] | None:
     mark = re.escape(separator)
     end = rf" *(?:{mark}|$)"
     # A cell is in quotes, perhaps with spaces after it, or else bare. Inside quotes, \" is tried, then ".
-    for inside in (r'[^"\\]|\\.|""', rf'[^"]|""|"(?!{end})'):
+    for is_last, inside in enumerate((r'[^"\\]|\\.|""', rf'[^"]|""|"(?!{end})')):
         found = re.findall(rf'(?:^|{mark})(?: *"((?:{inside})*+)"(?={end}) *|([^{mark}]*))', line)
         unclosed = any(bare.startswith('"') and bare.count('"') % 2 for _, bare in found)
-        if len(found) == count and (separator == "\t" or not unclosed):
+        inner_quotes = not is_last and any(bare[:1] == '"' == bare[-1:] for _, bare in found)
+        if len(found) == count and not inner_quotes and (separator == "\t" or not unclosed):
             lines.keep_first()
             return [bare or quoted.replace('""', '"').replace('\\"', '"') for quoted, bare in found]
     return None

@@ -21,7 +21,7 @@ _FOREIGN = re.compile(
 )
 _MARC_FIELD = re.compile(r"(?:<|&lt;)(?:[\w.-]+:)?(?:datafield|controlfield)\s[^>]*tag\s*=")
 _HTML_ROOTS = re.compile(
-    "html|head|body|meta|title|link|script|style|div|p|span|table|h[1-6]|br|a|center|font|section|main|ul|img|base"
+    "html|head|body|meta|title|link|script|style|div|p|span|table|h[1-6]|br|center|font|section|main|ul|img|base"
 )
 _BIO_LINE = re.compile(r"(?:.*[ \t])(?:O|([BIESMLU])(?:[-_][\w.-]+)?)\s*")
 _JSON_ARRAY = re.compile(r'\[\s*(?:\{\s*["}]|"(?:[^"\\\n]|\\.)*"\s*[,\]]|\]\s*$|$)')
@@ -117,7 +117,8 @@ def _markup(text: str, by_name: str | None) -> str | None:
         return None
     if by_name == "html" or _HTML_ROOTS.fullmatch(root) and not text.startswith("<?xml"):
         return "html" if by_name == "html" or "</" in text else None
-    return "xml" if "</" in text or "/>" in text or text.startswith("<?xml") else None
+    is_markup = "</" in text or "/>" in text or text.startswith(("<?xml", element[0] + "<"))
+    return "xml" if is_markup else None
 
 
 def _is_bio(lines: list[str]) -> bool:

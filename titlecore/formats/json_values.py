@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from titlecore.formats import field_names
-from titlecore.formats.faults import BadRecord, Truncated, too_deep
+from titlecore.formats.faults import BadFile, BadRecord, Truncated, too_deep
 from titlecore.formats.fields import Fields, json_safe
 from titlecore.formats.source import Source, undecodable
 from titlecore.formats.streams import Stream
@@ -33,6 +33,7 @@ WRAPPER = re.compile(
     rb"(?=\[\s*\{)",
     re.IGNORECASE,
 )
+_HOPELESS_DEPTH = 1_000_000  # Up to here, the end of a record that nests too deeply is still sought.
 _MARK = re.compile(rb'["{}\[\],]')
 _BRACKET = re.compile(rb'(?:[^"{}\[\]]++|' + _STRING + rb')*+(["{}\[\]])', re.DOTALL)
 _STRING_BODY = re.compile(rb'(?:[^"\\]++|\\.)*+', re.DOTALL)
@@ -97,6 +98,8 @@ def _values(stream: Stream, source: Source, *, wrapped: bool) -> Iterator[bytes 
                 in_string = True
             elif mark in b"{[":
                 depth += 1
+                if depth > _HOPELESS_DEPTH:
+                    raise BadFile(*too_deep())
             elif depth > 1:
                 depth -= 1
             else:

@@ -111,6 +111,21 @@ class Stream:
             end = self._buffer.find(b"\n", 0, limit)
         return self.read(limit if end < 0 else end + 1 - self._used)
 
+    def skip_to(self, mark: bytes) -> bytes:
+        """Moves to the next `mark`, or the end. Returns the first bytes passed that are not white space."""
+        passed = b""
+        while (found := self._buffer.find(mark, self._used)) < 0:
+            self._fill(BLOCK_BYTES + len(mark))
+            if mark in self._buffer:
+                continue
+            if not self._buffer:
+                return passed
+            is_last = len(self._buffer) < BLOCK_BYTES + len(mark)
+            block = self.read(len(self._buffer) - (0 if is_last else len(mark)))
+            passed = passed or block.strip()
+        block = self.read(found - self._used)
+        return passed or block.strip()
+
     def tell(self) -> int:
         return self._position
 

@@ -40,13 +40,19 @@ def _records(source: Source) -> Iterator[tuple[int, bytes]]:
     """Each record's offset and bytes. warcio's own loop ends at a bad record; this one finds the next."""
     stream = source.stream
     lost = False
-    while line := stream.readline(_HEADER_BYTES):
-        offset = stream.tell() - len(line)
-        if not _VERSION.fullmatch(line):
-            if line.strip() and not lost:
-                source.reject(offset, BadRecord("invalid WARC record", "no record starts here"), line)
-                lost = True
+    while True:
+        offset = stream.tell()
+        junk = stream.skip_to(b"WARC/")
+        line = stream.readline(_HEADER_BYTES)
+        is_start = _VERSION.fullmatch(line)
+        if (junk or (line and not is_start)) and not lost:
+            source.reject(offset, BadRecord("invalid WARC record", "no record starts here"), junk or line)
+            lost = True
+        if not line:
+            return
+        if not is_start:
             continue
+        offset = stream.tell() - len(line)
         header = line
         while line.strip() and len(header) < _HEADER_BYTES:
             if not (line := stream.readline(_HEADER_BYTES)):

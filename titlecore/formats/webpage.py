@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import logging
 import re
@@ -19,6 +20,9 @@ from titlecore.formats.wrapping import unwrapped_paragraph
 from titlecore.records import Document
 
 _BLOCKS = "p div br li tr td th dd dt h1 h2 h3 h4 h5 h6 pre blockquote section article table ul ol hr"
+_INLINE = "a b i u em strong span font small big cite q mark abbr sub sup"
+_UNSEEN = ("script", "style", "template", "svg", "select", "rt", "rp")
+_SENTENCE = re.compile(r"[。，《「]|\w[.,] \w")
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _BREAK = "\u2029"
 
@@ -28,7 +32,11 @@ def _extractor() -> Any:
     with warnings.catch_warnings(action="ignore"):  # Its download code, which is not used, warns on import.
         import trafilatura
     logging.getLogger("trafilatura").setLevel(logging.CRITICAL)  # It logs each page that has no main text.
-    return trafilatura.extract
+    config = copy.deepcopy(trafilatura.settings.DEFAULT_CONFIG)
+    config["DEFAULT"]["MIN_EXTRACTED_SIZE"] = (
+        "25"  # The default, 250 characters, is a whole story in Chinese.
+    )
+    return functools.partial(trafilatura.extract, fast=True, include_comments=False, config=config)
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -51,18 +59,56 @@ def page(
     title = next(filter(None, (_line(tree.xpath(f"string({path})")) for path in titles)), None)
     # Templates often state English whatever the page is in, so the stated language is only kept.
     meta = {**(meta or {}), "stated_language": tree.get("lang"), "undecodable_bytes": damage or None}
-    for node in tree.xpath("//text()[contains(., '\n')][not(ancestor::pre)]/.."):
-        node.text, node.tail = _flowing(node.text), _flowing(node.tail)
-    try:
-        text = _extractor()(tree, fast=True, include_comments=False, include_tables=False)
-    except RecursionError:
-        text = None
-    # Old pages are laid out in tables, and short ones have no main text to tell from the rest.
-    if not text or len(text) < 50:
-        text = visible_text(html)
+    text = _main_text(tree) or visible_text(html)
+    heading, _, rest = text.partition("\n")
+    if title and rest and title.startswith(heading):  # Left in the text, it would teach headlining to copy.
+        text = rest
     if not title and not text:
         raise BadRecord("no text", "the page shows nothing")
     return source.document(position, title, text, id=id, meta=meta)
+
+
+def _main_text(tree: Any) -> str:
+    _simplify(tree)
+    try:
+        text: str | None = _extractor()(copy.deepcopy(tree))
+    except RecursionError:
+        text = None
+    return text or _shown(tree)
+
+
+def _simplify(tree: Any) -> None:
+    """Brings a page to plain paragraphs first.
+
+    On short pages and those laid out with tables and `<br>`, trafilatura falls back to all the text, with
+    the menus, and with a line break round each link, which would cut a title from its marks.
+    """
+    lxml.etree.strip_elements(tree, *_UNSEEN, "nav", "footer", with_tail=False)
+    for block in tree.xpath("//body//*[self::div or self::td or self::ul or self::p][count(.//a) > 2]"):
+        shown = "".join(block.text_content().split())
+        linked = sum(len("".join(link.text_content().split())) for link in block.iter("a"))
+        if linked > 0.8 * len(shown) - 2 * len(block.findall("a")) and "。" not in shown:
+            block.drop_tree()
+    lxml.etree.strip_tags(tree, *_INLINE.split())
+    for node in tree.iter():
+        if node.tag in ("table", "tbody", "thead", "tr", "td", "th", "center"):
+            node.tag = "div"
+        if node.tag != "pre":
+            node.text, node.tail = _flowing(node.text), _flowing(node.tail)
+    for block in list(tree.iter("div", "body", "article", "section", "main")):
+        for child in list(block):
+            if _SENTENCE.search(child.tail or ""):
+                loose, child.tail = child.tail, None
+                child.addnext(_paragraph(loose))
+        if _SENTENCE.search(block.text or ""):
+            block.insert(0, _paragraph(block.text))
+            block.text = None
+
+
+def _paragraph(text: str) -> Any:
+    paragraph = lxml.html.Element("p")
+    paragraph.text = text
+    return paragraph
 
 
 def _line(text: str) -> str:
@@ -88,8 +134,11 @@ def _tree(html: str) -> Any:
 
 def visible_text(html: str) -> str:
     """All the text that a page or a fragment shows, one line a block."""
-    tree = _tree(html)
-    lxml.etree.strip_elements(tree, "head", "script", "style", "template", "svg", "select", with_tail=False)
+    return _shown(_tree(html))
+
+
+def _shown(tree: Any) -> str:
+    lxml.etree.strip_elements(tree, "head", *_UNSEEN, with_tail=False)
     for block in tree.iter(*_BLOCKS.split()):
         block.text = _BREAK + _CONTROLS.sub("", block.text or "")
         block.tail = _BREAK + _CONTROLS.sub("", block.tail or "")

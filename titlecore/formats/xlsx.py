@@ -30,7 +30,7 @@ def read_workbook(file: Any, source: Source) -> Iterator[Document]:
     source.format = "xlsx"
     source.log.format = source.log.format or "xlsx"
     for entry in zipfile.ZipFile(file).infolist():  # `zipfile` never gives more than the stated size.
-        source.allowance.spend(entry.file_size)
+        source.allowance.spend(entry.compress_size, entry.file_size)
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise BadFile("damaged file", "the workbook is packed as no spreadsheet program packs one")
     with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which are not read.
@@ -54,6 +54,8 @@ def read_workbook(file: Any, source: Source) -> Iterator[Document]:
             source.skip("sheet of notes")
         else:
             yield from table.documents(_rows(sheet), source)
+    if not (understood or unread or lists):
+        source.skip("file without records")
     for name, problem in unread:
         source.reject(name, NeedsOption(problem.reason, f"in the sheet {name!r}, {problem.detail}"))
 

@@ -138,3 +138,28 @@ def test_entities_are_neither_fetched_nor_expanded(load, tmp_path, body, referen
     result = load('<?xml version="1.0"?>' + doctype + body % reference)
     assert len(result.documents) + len(result.rejects) == 1
     assert "PRIVATE" not in str(result.pairs) and "haha" not in str(result.pairs)
+
+
+@pytest.mark.parametrize(
+    "layout", ["<div>{}</div><div>{}</div>", "<table><tr><td>{}</td><td>{}</td></tr></table>"]
+)
+def test_a_short_page_loses_its_menu_and_keeps_linked_titles(load, layout):
+    menu = "".join(f'<a href="/{n}">频道{n}</a> ' for n in range(9))
+    story = '<h1>新片上映</h1>导演昨天表示，新片《<a href="/a">春日列车</a>》下周上映。<br>观众从今天起可以提前购票。'
+    result = load(f"<html><title>新片上映_某网</title><body>{layout.format(menu, story)}</body></html>")
+    assert result.texts == ["导演昨天表示，新片《春日列车》下周上映。\n观众从今天起可以提前购票。"]
+
+
+def test_junk_between_warc_records_is_one_reject(load, make):
+    record = make.warc("resource", b"text", content_type="text/plain")
+    result = load(record + b"junk WARC/ " * 20_000 + record)
+    assert (result.texts, result.reasons) == (["text", "text"], ["invalid WARC record"])
+
+
+@pytest.mark.parametrize("record", ["doc", "item"])
+def test_records_across_many_blocks(load, record):
+    texts = [f"{n}" + "书" * (n * 37 % 900) for n in range(600)]
+    body = "".join(f"<{record}><text><![CDATA[{text}]]></text></{record}>" for text in texts)
+    result = load(f"<all>{body}</all>".encode("gbk"), max_record_bytes=2000)
+    assert result.texts == [text for text in texts if len(text.encode()) + 2 * len(record) + 30 <= 2000]
+    assert result.reasons == ["record too large"] * (600 - len(result.texts))
