@@ -6,6 +6,7 @@ A record's position is `offset.n`: its block's byte offset, and its number in th
 from __future__ import annotations
 
 import io
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -82,10 +83,11 @@ def _header(source: Source) -> Any:
 
 
 def _records(block: bytes, codec: str, schema: Any, limit: int, source: Source) -> Iterator[tuple[Any, int]]:
-    """Each record, and its size in bytes."""
+    """Each record, and its size in bytes; 0 where the whole block is within the limit on a record."""
     try:
         stream = io.BytesIO(block)
         count: Any = fastavro.schemaless_reader(stream, "long")
+        encoded_count = block[: stream.tell()]
         size: Any = fastavro.schemaless_reader(stream, "long")
         data = block[stream.tell() :]
         if len(data) < size:
@@ -97,6 +99,9 @@ def _records(block: bytes, codec: str, schema: Any, limit: int, source: Source) 
         data = _expanded(data[:size], codec, limit)
         if not 0 <= count <= len(data):
             raise ValueError(f"{count} records cannot fit in {len(data)} bytes")
+        if len(data) <= min(source.limit, 1 << 20) and (records := _at_once(encoded_count + data, schema)):
+            yield from zip(records, itertools.repeat(0))
+            return
         stream, before = io.BytesIO(data), 0
         for _ in range(count):
             record = fastavro.schemaless_reader(stream, schema)
@@ -107,6 +112,14 @@ def _records(block: bytes, codec: str, schema: Any, limit: int, source: Source) 
         raise
     except Exception as error:
         raise BadRecord("damaged block", f"the rest of the block is lost: {error!r}") from None
+
+
+def _at_once(block: bytes, schema: Any) -> Any:
+    """A count and its records are also an Avro array, which takes one call. None if a record is damaged."""
+    try:
+        return fastavro.schemaless_reader(io.BytesIO(block + b"\0"), {"type": "array", "items": schema})
+    except Exception:
+        return None
 
 
 def _expanded(data: bytes, codec: str, limit: int) -> bytes:

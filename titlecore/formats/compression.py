@@ -35,7 +35,8 @@ class Allowance:
         if self._expanded > max(self._free, MAX_EXPANSION * min(self._packed, self._stored)):
             raise ExpandsTooMuch(
                 "expands too much",
-                f"to over {self._free:,} bytes and {MAX_EXPANSION} times its size; unpack it first if it is genuine",
+                f"to over {self._free:,} bytes and {MAX_EXPANSION} times its size; "
+                "unpack it first if it is genuine",
             )
 
 

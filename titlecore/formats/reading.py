@@ -33,8 +33,8 @@ _WRONG_CALL = {"ambiguous table", "missing column", "unknown encoding", "newer f
 class Piece:
     """A byte range of the stored file; `end` None is its end.
 
-    A record belongs to the piece in which it starts, so any cut gives each record once. A file that cannot
-    be split belongs whole to the piece that holds its first byte.
+    A record belongs to the piece in which it starts, so any cut gives each record once. A file that
+    cannot be split belongs whole to the piece that holds its first byte.
     """
 
     path: str
@@ -52,8 +52,8 @@ def read(
 ) -> Iterator[Document]:
     """The piece's documents. Bad content never raises: it goes to `log`. The storage's `OSError` passes.
 
-    With the role `catalogue`, a record needs a title and a plain file is one title a line. With `labelled`, it
-    needs spans, which are checked and put in `meta["titles"]` and `meta["neutral"]`.
+    With the role `catalogue`, a record needs a title and a plain file is one title a line.
+    With `labelled`, it needs spans, which are checked and put in `meta["titles"]` and `meta["neutral"]`.
     """
     piece = piece if isinstance(piece, Piece) else Piece(str(piece))
     with _opened(piece.path, options, log or ReadLog(), role, files) as source:

@@ -43,7 +43,8 @@ def _records(source: Source) -> Iterator[tuple[int, bytes]]:
     while True:
         offset = stream.tell()
         junk = stream.skip_to(b"WARC/")
-        line = stream.readline(_HEADER_BYTES)
+        line = stream.read(len(b"WARC/1"))
+        line += stream.readline(16) if line[-1:].isdigit() else b""
         is_start = _VERSION.fullmatch(line)
         if (junk or (line and not is_start)) and not lost:
             source.reject(offset, BadRecord("invalid WARC record", "no record starts here"), junk or line)

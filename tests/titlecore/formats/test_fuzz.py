@@ -28,13 +28,20 @@ TEXTS = {
     "txt": "导演说，《春日列车》下周上映。观众可以提前\n" * 4,
     "html": "<html><head><title>灯塔</title></head><body><p>导演说，<b>好</b>\n。</p></body></html>",
     "sgml": '<DOC id="1"><HEADLINE>灯塔</HEADLINE><TEXT><P>导演&amp;说</P></TEXT></DOC>\n' * 2,
-    "reuters": '<REUTERS NEWID="1"><TOPICS><D>a</D></TOPICS><TEXT><TITLE>A</TITLE><BODY>b</BODY></TEXT></REUTERS>',
-    "xml": "<a>" + '<b id="1"><title>灯塔</title><body><![CDATA[导演]]></body><c><d>1</d></c></b>' * 2 + "</a>",
-    "rss": "<rss><channel><item><title>灯塔</title><description>&lt;p>导演</description></item></channel></rss>",
-    "wiki": "<mediawiki><page><title>灯塔</title><revision><text>[[a|b]]{{lang|c}}</text></revision></page></mediawiki>",
-    "marcxml": '<c><record><datafield tag="245"><subfield code="a">灯塔 /</subfield></datafield></record></c>',
-    "studio": '[{"data": {"text": "看灯塔"}, "annotations": [{"result": [{"value": {"start": 1, "end": 3}}]}]}]',
-}  # fmt: skip
+    "reuters": '<REUTERS NEWID="1"><TOPICS><D>a</D></TOPICS><TEXT>'
+    "<TITLE>A</TITLE><BODY>b</BODY></TEXT></REUTERS>",
+    "xml": "<a>"
+    + '<b id="1"><title>灯塔</title><body><![CDATA[导演]]></body><c><d>1</d></c></b>' * 2
+    + "</a>",
+    "rss": "<rss><channel><item><title>灯塔</title>"
+    "<description>&lt;p>导演</description></item></channel></rss>",
+    "wiki": "<mediawiki><page><title>灯塔</title><revision>"
+    "<text>[[a|b]]{{lang|c}}</text></revision></page></mediawiki>",
+    "marcxml": '<c><record><datafield tag="245">'
+    '<subfield code="a">灯塔 /</subfield></datafield></record></c>',
+    "studio": '[{"data": {"text": "看灯塔"}, '
+    '"annotations": [{"result": [{"value": {"start": 1, "end": 3}}]}]}]',
+}
 BINARIES = {
     "jsonl": lambda make: make.jsonl(ROWS),
     "gz": lambda make: gzip.compress(make.jsonl(ROWS), mtime=0),
@@ -43,9 +50,11 @@ BINARIES = {
     "xlsx": lambda make: make.xlsx({"S": [["title"], ["灯塔"]]}),
     "zip": lambda make: make.zip({"a.jsonl": make.jsonl(ROWS), "b.txt": b"text"}),
     "tar": lambda make: make.tar({"a.jsonl": make.jsonl(ROWS)})[:2048],
-    "mrc": lambda make: make.marc([("200", "$a海边的灯塔")], "gbk") + make.marc([("245", b"\x1fa\xe2e\x1b$1!0!\x1b(B")]),
+    "mrc": lambda make: (
+        make.marc([("200", "$a海边的灯塔")], "gbk") + make.marc([("245", b"\x1fa\xe2e\x1b$1!0!\x1b(B")])
+    ),
     "warc": lambda make: make.warc("response", "导演说好".encode(), "200 OK\r\nContent-Type: text/plain") * 2,
-}  # fmt: skip
+}
 # Their libraries raise errors of any type. In our own parsers, an unforeseen error is a bug.
 THIRD_PARTY = {"avro", "parquet", "xlsx"}
 

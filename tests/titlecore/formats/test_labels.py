@@ -66,7 +66,8 @@ def test_label_studio(load):
 
 def test_bio(load):
     content = (
-        "-DOCSTART- O\n\n王 B-PER\n《 B-book\n春 I-book\n日 I-book\n》 I-book\n灯 B-movie\n  I-movie\n塔 E-movie\n\n\n"
+        "-DOCSTART- O\n\n王 B-PER\n《 B-book\n春 I-book\n日 I-book\n"
+        "》 I-book\n灯 B-movie\n  I-movie\n塔 E-movie\n\n\n"
         "I\tPRP\tO\nread\tVBD\tO\nSpring\tNNP\tB-WORK_OF_ART\nTrain\tNNP\tI-WORK_OF_ART\n\n"
         "坏 ?\n\n# O\n海 S-song\n"
     )

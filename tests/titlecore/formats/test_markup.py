@@ -41,9 +41,12 @@ def test_warc(load, make):
 @pytest.mark.parametrize(
     "feed",
     [
-        '<rss version="2.0"><channel><title>站</title><item><guid isPermaLink="false">g</guid><title>A & B</title>'
-        "<description><![CDATA[<p>一</p><!-- </item> --><p>二&amp;三</p>]]></description></item></channel></rss>",
-        '<feed xmlns="http://www.w3.org/2005/Atom"><title>站</title><entry><id>g</id><title>A &amp; B</title>'
+        '<rss version="2.0"><channel><title>站</title><item><guid isPermaLink="false">g</guid>'
+        "<title>A & B</title>"
+        "<description><![CDATA[<p>一</p><!-- </item> -->"
+        "<p>二&amp;三</p>]]></description></item></channel></rss>",
+        '<feed xmlns="http://www.w3.org/2005/Atom"><title>站</title>'
+        "<entry><id>g</id><title>A &amp; B</title>"
         '<summary>短</summary><content type="html">&lt;p>一&lt;br>二&amp;amp;三</content></entry></feed>',
     ],
 )
@@ -80,7 +83,8 @@ def test_mediawiki(load):
             ("甲", "一\n二 <3"),
         ),
         (
-            "<DOC id=1 type=story><HEADLINE>\n新片\n上映\n</HEADLINE><TEXT><P>\n《春日\n列车》\n</P><P>A &amp;\nB</P></TEXT></DOC>",
+            "<DOC id=1 type=story><HEADLINE>\n新片\n上映\n</HEADLINE>"
+            "<TEXT><P>\n《春日\n列车》\n</P><P>A &amp;\nB</P></TEXT></DOC>",
             ("新片上映", "《春日列车》\nA & B"),
         ),
         (
@@ -90,11 +94,15 @@ def test_mediawiki(load):
         ),
         ('<doc id="1" title="甲">\n一\n二\n</doc>', ("甲", "一\n二")),
         ("<docs><doc><id>1</id><title><![CDATA[<甲>]]></title><body>一</body></doc></docs>", ("<甲>", "一")),
-        ('<news><title>站</title><item id="1"><headline>甲</headline><content>一&nbsp;& 二</content></item></news>', ("甲", "一\xa0& 二")),
+        (
+            '<news><title>站</title><item id="1"><headline>甲</headline>'
+            "<content>一&nbsp;& 二</content></item></news>",
+            ("甲", "一\xa0& 二"),
+        ),
         ('<posts><row Id="1" Title="甲" Body="一 > 二"/></posts>', ("甲", "一 > 二")),
         ('<add><doc><field name="id">1</field><field name="title">甲</field></doc></add>', ("甲", "")),
     ],
-)  # fmt: skip
+)
 def test_news_markup(load, content, expected):
     result = load(content)
     assert (result.pairs, result.documents[0].id, result.reasons) == ([expected], "1", [])
@@ -145,7 +153,8 @@ def test_entities_are_neither_fetched_nor_expanded(load, tmp_path, body, referen
 )
 def test_a_short_page_loses_its_menu_and_keeps_linked_titles(load, layout):
     menu = "".join(f'<a href="/{n}">频道{n}</a> ' for n in range(9))
-    story = '<h1>新片上映</h1>导演昨天表示，新片《<a href="/a">春日列车</a>》下周上映。<br>观众从今天起可以提前购票。'
+    story = "<h1>新片上映</h1>"
+    story += '导演昨天表示，新片《<a href="/a">春日列车</a>》下周上映。<br>观众从今天起可以提前购票。'
     result = load(f"<html><title>新片上映_某网</title><body>{layout.format(menu, story)}</body></html>")
     assert result.texts == ["导演昨天表示，新片《春日列车》下周上映。\n观众从今天起可以提前购票。"]
 
