@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled, hot, inlined
+from titlecore.compiled import Array, compiled, hot, inlined, prefetch
 from titlecore.text.keys import extend
 
 
@@ -81,12 +81,16 @@ class Accumulator:
 
 
 @inlined
-def _slot_of(slots: Array, key: Any, sub: Any) -> int:
-    mask = len(slots) - 1
-    slot = np.int64(extend(extend(key, 0), sub) >> np.uint64(20)) & mask
-    while slots[slot, 2] != 0 and (slots[slot, 0] != key or slots[slot, 1] != sub):
-        slot = (slot + 1) & mask
-    return slot  # type: ignore[return-value]
+def _home(slots: Array, key: Any, sub: Any) -> Any:
+    return (extend(extend(key, 0), sub) >> np.uint64(20)) & np.uint64(len(slots) - 1)
+
+
+@inlined
+def _slot_of(slots: Array, key: Any, sub: Any) -> Any:
+    slot = _home(slots, key, sub)
+    while (slots[slot, 2] != 0) & ((slots[slot, 0] != key) | (slots[slot, 1] != sub)):
+        slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
+    return slot
 
 
 @inlined
@@ -102,6 +106,8 @@ def _accumulate(
     for i in range(first, len(keys)):
         if size * 10 > len(slots) * 6:
             return i, size
+        ahead = min(i + 16, len(keys) - 1)
+        prefetch(slots, 3 * np.int64(_home(slots, keys[ahead], subs[min(ahead, len(subs) - 1)])) + 1)
         sub, count = subs[min(i, len(subs) - 1)], counts[min(i, len(counts) - 1)]
         slot = _slot_of(slots, keys[i], sub)
         if slots[slot, 2] == 0 and count != 0:

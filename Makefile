@@ -1,0 +1,49 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+SAMPLE := titlecore/demo
+
+.PHONY: demo test test-slow test-data test-runners lint bench bench-smoke wheel clean
+
+demo: $(READY)
+	$(BIN)/titlecore demo
+
+test: $(READY)
+	$(BIN)/pytest -q -m "not (real_data or slow or s3 or engines)"
+
+# Kills, packaging, the browser and the docs' examples.
+test-slow: $(READY)
+	$(BIN)/pytest -q -m "slow and not (real_data or s3 or engines)"
+
+# Accuracy on real corpora, which TITLECORE_DATA names.
+test-data: $(READY)
+	$(BIN)/pytest -q -m "real_data and not (s3 or engines)"
+
+# Embedded Flink and Spark (Java 17, Maven), and S3 (SeaweedFS).
+test-runners: $(READY)
+	$(BIN)/pytest -q -m "engines or s3"
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+# Only shows that the benchmark runs. Its figures mean nothing.
+bench-smoke: $(READY)
+	$(BIN)/python -m benchmarks.speed summaries headlines start-up --summaries 500 --runs 1 \
+		--text $(SAMPLE)/summaries.jsonl --headlines $(SAMPLE)/news.jsonl
+
+wheel: $(READY)
+	$(BIN)/pip wheel -q --no-deps -w dist .
+
+clean:
+	rm -rf build dist demo-output
+	find titlecore transforms pipelines -name __pycache__ -prune -exec rm -rf {} +
+
+$(READY): pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e ".[dev]"
+	touch $@
