@@ -24,7 +24,8 @@ MOST_RECURRENCES = 10
 _LONGEST_LENGTH = 30
 _FARTHEST = 160  # Characters searched for the words of one side.
 _MOST_WEIGHTS = 500_000
-_SMOOTHING = 0.5
+_SMOOTHING = 1.0
+_SHRINKAGE = 0.125
 
 
 class Observations(NamedTuple):
@@ -155,7 +156,8 @@ def estimate(titles: Table, others: Table) -> Arrays:
     if len(kept) > _MOST_WEIGHTS:
         kept = np.sort(kept[np.argsort(-counts.sum(axis=0)[kept], kind="stable")[:_MOST_WEIGHTS]])
     values, counts, sizes = values[kept], counts[:, kept], sizes[:, kept]
-    title, other = np.log(counts / sizes + _SMOOTHING / sizes.min(axis=0))
+    shares = counts / sizes
+    title, other = np.log(shares + _SHRINKAGE * shares[::-1] + _SMOOTHING / sizes.min(axis=0))
     weights = np.append(title - other, 0).astype(np.float32)  # `find` gives -1 for an unseen value.
     return {"bayes_values": values, "bayes_slots": build_index(values), "bayes_weights": weights}
 

@@ -39,8 +39,10 @@ _WORDS = {
     "award": "奖 大奖 奖项 金奖 勋章 奖章 称号 荣获 获颁",
     "group": """乐团 乐队 男团 女团 天团 团体 组合 剧团 舞团 战队 球队 队 公司 集团 企业 品牌 协会 基金会 联盟 组织 中心 学会
         委员会 工作室 小组 政党 店 餐厅 名店 饭店 酒店 馆 园区 公园 大学 学校 医院 银行 号 舰""",
-    "outlet": """网站 网 新闻网 平台 app 软件 软体 应用程式 粉专 粉丝团 专页 脸书 社团 频道 账号 帐号 公众号 电视台 电台 卫视
-        通讯社 社 广播公司 系统 产品 商品 服务 功能 技术""",
+    "agency": """通讯社 电视台 电台 卫视 广播公司 新闻网 新闻台 新华社 中新社 中央社 美联社 法新社 路透社 路透 共同社 韩联社
+        塔斯社 彭博社 彭博 央视 美国之音 德国之声 bbc cnn cnbc nhk""",
+    "outlet": """网站 网 平台 app 软件 软体 应用程式 粉专 粉丝团 专页 脸书 社团 频道 账号 帐号 公众号 社 系统 产品 商品
+        服务 功能 技术""",
     "role": """饰 饰演 扮演 角色 一角 反派 人物 绰号 昵称 外号 艺名 人称 之称 称为 称作 誉为 封为 被封 号称 俗称 简称 所谓 堪称
         吉祥物 化身 网红 女神 男神""",
     "speech": """说 表示 指出 强调 认为 直言 坦言 喊 高喊 直呼 大喊 笑称 笑说 透露 回应 形容 批 批评 骂 呛 酸 问 留言 写道 写着
@@ -53,7 +55,7 @@ _WORDS = {
 }
 NAMES = ["", *_WORDS]  # Class 0 is no cue.
 CLASSES = len(NAMES)
-SCREEN, WORK, PERIODICAL, SHOW, LAW = map(NAMES.index, ("screen", "work", "periodical", "show", "law"))
+PERIODICAL, AGENCY, SHOW, LAW = map(NAMES.index, ("periodical", "agency", "show", "law"))
 
 
 def cue_arrays(segmenter: Segmenter) -> Arrays:

@@ -1,140 +1,77 @@
-"""Turns documents into lessons: labelled ones as they are, and others by what their title marks say."""
+"""Spans with their features and verdicts, held for training."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from titlecore.arrays import Arrays
 from titlecore.compiled import Array
-from titlecore.records import Document
-from titlecore.tagging import cues, measures, sequence
-from titlecore.tagging.analysis import CUE_ENDS, Analysis
-from titlecore.tagging.attestation import IN_PLAIN, LEFT_UNLABELLED, Attestation, Withheld, own_keys
-from titlecore.tagging.marks import MARKED, QUOTED, title_keys
-from titlecore.tagging.matching import mentions
-from titlecore.tagging.passages import Passages
-from titlecore.tagging.spans import Spans, enclosed_spans
-from titlecore.tagging.statistics import IN_LABELS, IN_MARKS, IN_QUOTES
-from titlecore.text.segmenter import Segmenter
+from titlecore.tagging import measures
+from titlecore.tagging.learned import describe
+from titlecore.tagging.lessons import Lesson
+from titlecore.tagging.sequence import Chain
+from titlecore.tagging.spans import Spans
 
-_FORGOTTEN = 0.3
-_DOUBTFUL_STRENGTH = 0.25
+_MOST_EXAMPLES = 200_000
+_FULL_WEIGHT_MENTIONS = 3  # A string's mentions in the corpus share at most this weight.
 
 
-class Lesson(NamedTuple):
-    """Text, and a tag of `sequence` for each character: UNKNOWN where nothing says whether a title is there."""
+class Examples(NamedTuple):
+    """Parallel. Those whose verdict is not `known` teach nothing, but are the fellows of those that do."""
 
-    analysis: Analysis
-    tags: Array
+    rows: Array
+    measured: Array
+    groups: Array
+    keys: Array
+    markings: Array
+    periodicals: Array
+    titles: Array
+    known: Array
+    labelled: Array
+    folds: Array
 
-    def verdicts(self, spans: Spans) -> tuple[Array, Array]:
-        """Whether each span is a title, and whether that is known."""
-        tags, starts, ends = self.tags, spans.starts, spans.ends
-        unknown, middles = (
-            np.append(0, np.cumsum(tags == tag)) for tag in (sequence.UNKNOWN, sequence.MIDDLE)
+    @classmethod
+    def of(cls, lesson: Lesson, spans: Spans, chain: Chain | None, folds: Array) -> Examples:
+        rows, described = describe(lesson.analysis, spans, chain)
+        return cls(
+            rows,
+            measures.matrix(described),
+            measures.groups(spans),
+            spans.keys,
+            spans.markings,
+            measures.is_periodical(lesson.analysis, spans),
+            *lesson.verdicts(spans),
+            np.full(len(rows), lesson.labelled),
+            folds,
         )
-        whole = (tags[starts] == sequence.BEGIN) & (tags[ends - 1] == sequence.END)
-        whole &= middles[ends] - middles[starts] == ends - starts - 2
-        titles = whole | ((tags[starts] == sequence.SINGLE) & (ends - starts == 1))
-        return titles, titles | (unknown[ends] == unknown[starts])
+
+    def importance(self) -> Array:
+        """Caps how often one string of the corpus counts, as a title and as none."""
+        counted = self.known & ~self.labelled
+        verdicts = self.keys[counted] + self.titles[counted]
+        _, strings, counts = np.unique(verdicts, return_inverse=True, return_counts=True)
+        importance = self.known.astype(np.float32)
+        importance[counted] = np.minimum(1, _FULL_WEIGHT_MENTIONS / counts[strings])
+        return importance
+
+    def inputs(self, wording_scores: Array) -> Array:
+        """The network's inputs."""
+        return np.hstack([self.measured, measures.matrix(measures.of_wording(wording_scores, self.groups))])
 
 
-class Teacher:
-    def __init__(self, tables: Arrays, learned: Arrays, segmenter: Segmenter) -> None:
-        self._attestation = Attestation(tables, learned)
-        self._boilerplate = tables["boilerplate_keys"]
-        self._learned, self._segmenter = learned, segmenter
-
-    def labelled(self, documents: Sequence[Document], *, hide_marks: bool = False) -> Lesson:
-        passages = Passages(documents, self._segmenter)
-        starts, ends = passages.labels("titles")
-        found = self._attestation.strings.matches(passages)
-        withheld = _withheld(
-            passages,
-            {
-                IN_LABELS: (title_keys(passages.codes, starts, ends), starts),
-                LEFT_UNLABELLED: (self._attestation.strings.keys[found.entries], found.starts),
-            },
-            0.0,
-        )
-        tags = np.full(len(passages.codes), sequence.OUTSIDE, np.uint8)
-        tags[_cover(passages.bounds[:-1], passages.text_starts)] = sequence.UNKNOWN
-        tags[_cover(*passages.labels("neutral"))] = sequence.UNKNOWN
-        _tag_titles(tags, starts, ends)
-        if hide_marks:
-            passages, tags = _without_marks(passages, tags)
-        return Lesson(Analysis(passages, self._attestation, self._learned, withheld), tags)
-
-    def unlabelled(self, documents: Sequence[Document], *, hide_marks: bool = False) -> Lesson:
-        """What is marked is a title, unless it is boilerplate, a show or a law. The rest is none, unless the
-        same document marks it or, being unquoted, it is mostly a title elsewhere."""
-        passages = Passages(documents, self._segmenter)
-        enclosed, found = passages.enclosed, self._attestation.strings.matches(passages)
-        in_marks, in_quotes = enclosed.take(enclosed.markings == MARKED), enclosed.take(enclosed.possible)
-        withheld = _withheld(
-            passages,
-            {
-                IN_MARKS: (in_marks.keys, in_marks.starts),
-                IN_QUOTES: (in_quotes.keys, in_quotes.starts),
-                IN_PLAIN: (self._attestation.strings.keys[found.entries], found.starts),
-            },
-            _FORGOTTEN,
-        )
-        analysis = Analysis(passages, self._attestation, self._learned, withheld)
-        spans = enclosed_spans(passages)
-        marked = spans.take(spans.markings == MARKED)
-        size = len(passages.codes)
-        tags = np.full(size, sequence.OUTSIDE, np.uint8)
-        tags[_cover(*mentions(passages, marked.starts, marked.ends).found[:2])] = sequence.UNKNOWN
-        if hide_marks:
-            quoted = spans.take(spans.markings == QUOTED)
-            doubtful = analysis.known.take(
-                (analysis.strengths >= _DOUBTFUL_STRENGTH) & (analysis.known.ends - analysis.known.starts > 2)
-            )
-            periodicals = np.flatnonzero(analysis.notes[:, CUE_ENDS] == cues.PERIODICAL) + 1
-            short = quoted.take(quoted.ends - quoted.starts <= 12)
-            for starts, ends, *_ in (doubtful, short, ((periodicals - 6).clip(min=0), periodicals)):
-                tags[_cover(starts, ends)] = sequence.UNKNOWN
-        shows = measures.is_show(analysis, marked)
-        unsure = measures.is_law(analysis, marked) | np.isin(marked.keys, self._boilerplate)
-        tags[_cover(marked.starts[shows], marked.ends[shows])] = sequence.OUTSIDE
-        _tag_titles(tags, marked.starts[~shows & ~unsure], marked.ends[~shows & ~unsure])
-        if not hide_marks:
-            return Lesson(analysis, tags)
-        passages, tags = _without_marks(passages, tags)
-        return Lesson(Analysis(passages, self._attestation, self._learned, withheld), tags)
-
-
-def _withheld(passages: Passages, counted: dict[int, tuple[Array, Array]], forgotten: float) -> Withheld:
-    keys = [own_keys(keys, passages.owners(starts)) for keys, starts in counted.values()]
-    return Withheld.of(
-        np.concatenate(keys), np.repeat(list(counted), [len(each) for each in keys]), forgotten
-    )
-
-
-def _cover(starts: Array, ends: Array) -> Array:
-    """The offsets within the spans."""
-    lengths = ends - starts
-    return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
-
-
-def _tag_titles(tags: Array, starts: Array, ends: Array) -> None:
-    """The spans come by start. One that starts inside an earlier one is left out."""
-    outer = starts >= np.maximum.accumulate(np.append(0, ends))[:-1]
-    starts, ends = starts[outer], ends[outer]
-    tags[_cover(starts, ends)] = sequence.MIDDLE
-    tags[starts], tags[ends - 1] = sequence.BEGIN, sequence.END
-    tags[starts[ends - starts == 1]] = sequence.SINGLE
-
-
-def _without_marks(passages: Passages, tags: Array) -> tuple[Passages, Array]:
-    """The same passages less their title marks. Between two titles, a `、` takes the place of the marks."""
-    marked = passages.enclosed.take(passages.enclosed.markings == MARKED)
-    raw, kept = passages.raw.copy(), np.ones(len(tags), bool)
-    kept[marked.opens] = kept[marked.closes] = False
-    touching = np.intersect1d(marked.opens, marked.closes + 1)
-    raw[touching], kept[touching] = ord("、"), True
-    return passages.edited(raw, kept), tags[kept]
+def gather(parts: Iterator[Examples]) -> Examples:
+    """The first `_MOST_EXAMPLES` of one part or more, copied into place so that none is held twice."""
+    gathered, size = None, 0
+    for part in parts:
+        if gathered is None:
+            gathered = [np.empty((_MOST_EXAMPLES, *column.shape[1:]), column.dtype) for column in part]
+        count = min(len(part.rows), _MOST_EXAMPLES - size)
+        for target, column in zip(gathered, part._replace(groups=part.groups + size), strict=True):
+            target[size : size + count] = column[:count]
+        size += count
+        if size == _MOST_EXAMPLES:
+            break
+    assert gathered
+    return Examples(*(column[:size] for column in gathered))

@@ -65,7 +65,7 @@ class LearnedTagger:
         )
         marks_titles = np.bincount(spans.owners[works], minlength=len(passages.bounds)) > 0
         enclosed.habit[marks_titles[spans.owners] & (spans.markings == QUOTED)] = _QUOTED_BESIDE_MARKS
-        return analysis, [enclosed, self._weigh(analysis, unmarked_spans(analysis, chain, PLAIN), chain)]
+        return analysis, [enclosed, self._weigh(analysis, unmarked_spans(analysis, chain), chain)]
 
     def _weigh(self, analysis: Analysis, spans: Spans, chain: sequence.Chain | None) -> Weighing:
         rows, described = describe(analysis, spans, chain)

@@ -72,8 +72,8 @@ def of_text(analysis: Analysis, spans: Spans) -> Measures:
         "share of digits": inside[:, 1] / lengths,
         "holds a comma or stop": inside[:, 2] > 0,
         "holds other symbols": inside[:, 3] > 0,
-        "names a show": is_show(analysis, spans),
-        "ends like a periodical": notes[ends - 1, CUE_ENDS] == cues.PERIODICAL,
+        "names a show or a broadcaster": is_no_work(analysis, spans),
+        "ends like a periodical": is_periodical(analysis, spans),
         "follows a kind of work": _GROUP_OF[before[:, CUE_ENDS]] == 0,
         "precedes a kind of work": _GROUP_OF[after[:, CUE_STARTS]] == 0,
         "follows a symbol": before[:, SHAPE] > FOREIGN,
@@ -155,13 +155,18 @@ def matrix(measures: Measures) -> Array:
     return np.ascontiguousarray(np.array(list(measures.values()), np.float32).T)
 
 
-def is_show(analysis: Analysis, spans: Spans) -> Array:
-    """Concerts, exhibitions and ceremonies often stand in title marks, and are no works."""
+def is_no_work(analysis: Analysis, spans: Spans) -> Array:
+    """Concerts, exhibitions, ceremonies, broadcasters and news agencies often stand in title marks."""
     notes = analysis.notes
     beside = (notes[spans.befores - 1, CUE_ENDS] == cues.SHOW) | (
         notes[spans.afters, CUE_STARTS] == cues.SHOW
     )
-    return beside | (_inside(analysis.letters, notes, spans.starts, spans.ends)[:, 4] > 0)
+    within = _inside(analysis.letters, notes, spans.starts, spans.ends)[:, 4] > 0
+    return beside | within | (notes[spans.ends - 1, CUE_ENDS] == cues.AGENCY)
+
+
+def is_periodical(analysis: Analysis, spans: Spans) -> Array:
+    return (analysis.notes[spans.ends - 1, CUE_ENDS] == cues.PERIODICAL) & (spans.ends - spans.starts > 2)
 
 
 def is_law(analysis: Analysis, spans: Spans) -> Array:

@@ -53,14 +53,20 @@ def contributions(weights: Array, inputs: Array, usual: Array) -> tuple[float, A
     return float(low @ outputs), (inputs - usual) * (first @ (slopes * outputs))
 
 
-def train(inputs: Array, labels: Array, importance: Array, seed: int = 0) -> Array:
-    """By AdamW, with a rate that falls to nothing. Inputs should be of about unit size."""
-    random = np.random.default_rng(seed)
+def train(inputs: Array, labels: Array, importance: Array, usual_chance: float) -> Array:
+    """By AdamW, with a rate that falls to nothing. Inputs should be of about unit size.
+
+    The network starts by giving `usual_chance` to all, and the fewer the examples, the less it departs from that.
+    """
+    random = np.random.default_rng(0)
     count = inputs.shape[1]
     weights = random.normal(0, 0.7 / np.sqrt(count), (count + 2, _UNITS)).astype(np.float32)
     weights[:count][~inputs.any(axis=0)] = 0  # What training never saw must not count later.
-    weights[-1, 0] = 1
-    steps = int(np.clip(_EPOCHS * len(inputs) // _BATCH, _FEWEST_STEPS, _MOST_STEPS))
+    weights[:, 0] = weights[-1] = 0
+    weights[-2:, 0] = np.log(usual_chance / (1 - usual_chance)), 1
+    if not len(inputs):
+        return weights
+    steps = min(max(_EPOCHS * len(inputs) // _BATCH, min(len(inputs), _FEWEST_STEPS)), _MOST_STEPS)
     rounds = -(-steps * _BATCH // len(inputs))
     order = np.concatenate([random.permutation(len(inputs)) for _ in range(rounds)])[: steps * _BATCH]
     scratch = *np.zeros((3, *weights.shape), np.float32), *np.zeros((2, _UNITS), np.float32)

@@ -33,6 +33,7 @@ _BLOCK = 512
 _LF = 10
 _LIMIT = 25
 _RATE = 0.12
+_DAMPING = 0.2
 _DROPOUT = 0.25
 _LEXICAL = 0b10000000011111  # The features that name a character or a word.
 
@@ -80,13 +81,6 @@ def _describe(
 
 def _text(analysis: Analysis) -> tuple[Array, ...]:
     return analysis.letters, analysis.notes, *analysis.words[1:]
-
-
-def describe(analysis: Analysis) -> Array:
-    """The rows of weights of each gap."""
-    rows = np.empty((len(analysis.letters), FEATURES), np.int32)
-    _describe(*_text(analysis), 0, rows)
-    return rows
 
 
 class Chain(NamedTuple):
@@ -212,13 +206,25 @@ def _span_chances(chances: Array, starts: Array, ends: Array) -> Array:
     return found
 
 
-class Lines(NamedTuple):
-    """Training text: line `i` is `bounds[i]:bounds[i + 1]` of the rows from `describe`, letters and tags."""
+class Lines:
+    """Training text, up to `room` characters. Line `i` is `bounds[i]:bounds[i + 1]` of the three arrays."""
 
-    rows: Array
-    letters: Array
-    tags: Array
-    bounds: Array
+    def __init__(self, room: int) -> None:
+        self.rows = np.empty((room, FEATURES), np.int32)
+        self.letters, self.tags = np.empty(room, np.uint32), np.empty(room, np.uint8)
+        self.bounds = np.zeros(1, np.int64)
+
+    def add(self, analysis: Analysis, tags: Array, bounds: Array, chosen: Array) -> int:
+        """Adds as many of the chosen lines as fit, and returns their number."""
+        sizes, first = np.diff(bounds), self.bounds[-1]
+        chosen = chosen & (first + np.cumsum(sizes * chosen) <= len(self.tags))
+        self.bounds = np.append(self.bounds, first + np.cumsum(sizes[chosen]))
+        kept = np.flatnonzero(np.repeat(chosen, sizes))
+        rows = np.empty((len(tags), FEATURES), np.int32)
+        _describe(*_text(analysis), 0, rows)
+        for target, source in ((self.rows, rows), (self.letters, analysis.letters), (self.tags, tags)):
+            target[first : self.bounds[-1]] = source.take(kept, axis=0)
+        return int(chosen.sum())
 
 
 def train(lines: Lines, order: Array) -> Array:
@@ -227,8 +233,9 @@ def train(lines: Lines, order: Array) -> Array:
     longest = int(np.diff(lines.bounds).max(initial=0))
     scores = np.empty(4 * (longest + 3), np.float32)
     scratch = scores, scores[4:].reshape(-1, 4), np.empty(longest), np.empty((longest, FEATURES), np.int32)
-    _train(*lines, order, weights, np.full(ROWS, 0.2, np.float32), *scratch, _EXPONENTIALS)
-    weights[0] = 0
+    text = lines.rows, lines.letters, lines.tags, lines.bounds
+    settings = np.array([_RATE, _DROPOUT], np.float32)
+    _train(*text, order, weights, np.full(ROWS, _DAMPING, np.float32), *scratch, _EXPONENTIALS, settings)
     return weights
 
 
@@ -250,6 +257,7 @@ def _train(
     ahead: Array,
     rows: Array,
     exponentials: Array,
+    settings: Array,
 ) -> None:
     noise = np.uint64(1)
     for line in order:
@@ -259,10 +267,12 @@ def _train(
         for gap in range(size):
             noise = noise * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
             for feature in range(FEATURES):  # Dropout, to row 0, which is never updated.
-                dropped = (noise >> np.uint64(8 + 4 * feature)) & np.uint64(15) < _DROPOUT * 16
+                dropped = (noise >> np.uint64(8 + 4 * feature)) & np.uint64(15) < settings[1] * 16
                 rows[gap, feature] = (
                     0 if dropped and _LEXICAL >> feature & 1 else all_rows[first + gap, feature]
                 )
+                if _LEXICAL >> feature & 1:
+                    prefetch(weights, LANES * rows[gap, feature])
         for phase in range(4):
             for gap in range(phase, size, 4):
                 add_rows(scores, 4 * gap, weights, rows, gap * FEATURES, FEATURES)
@@ -283,4 +293,4 @@ def _train(
                     row = rows[gap, feature]
                     if row:
                         squares[row] += square * np.float32(0.25)
-                        add_scaled(weights, row, scores, 4 * gap, np.float32(_RATE) / np.sqrt(squares[row]))
+                        add_scaled(weights, row, scores, 4 * gap, settings[0] / np.sqrt(squares[row]))

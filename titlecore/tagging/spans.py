@@ -8,12 +8,12 @@ import numpy as np
 
 from titlecore.compiled import Array, compiled, inlined
 from titlecore.tagging.analysis import Analysis
-from titlecore.tagging.marks import BRACKETED, MARKED, QUOTED, STOP, title_keys
+from titlecore.tagging.marks import BRACKETED, MARKED, PLAIN, QUOTED, STOP, title_keys
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.sequence import Chain
 
 _LONGEST_QUOTATION = 50
-_LEAST_CHANCE = 0.01
+_LEAST_CHANCE = 0.03
 _LEAST_STRENGTH = 0.3
 _LONGEST_ASIDE = 80
 _JOINERS = tuple(map(ord, "、,和与及跟或/ "))
@@ -50,7 +50,7 @@ def enclosed_spans(passages: Passages) -> Spans:
     )
 
 
-def unmarked_spans(analysis: Analysis, chain: Chain, marking: int) -> Spans:
+def unmarked_spans(analysis: Analysis, chain: Chain) -> Spans:
     """What the sequence model proposes, well attested strings, and what stands in lesser brackets."""
     passages, enclosed = analysis.passages, analysis.passages.enclosed
     size = len(passages.codes)
@@ -63,7 +63,7 @@ def unmarked_spans(analysis: Analysis, chain: Chain, marking: int) -> Spans:
     starts, ends = np.divmod(places[np.append(True, places[1:] != places[:-1])[: len(places)]], size)
     free = _free(passages.codes, starts, ends, enclosed.starts, enclosed.ends, enclosed.markings)
     starts, ends = starts[free], ends[free]
-    keys, markings = title_keys(passages.codes, starts, ends), np.full(len(starts), marking, np.uint8)
+    keys, markings = title_keys(passages.codes, starts, ends), np.full(len(starts), PLAIN, np.uint8)
     return Spans(starts, ends, starts, ends, markings, passages.owners(starts), keys, np.arange(len(starts)))
 
 

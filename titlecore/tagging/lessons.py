@@ -1,0 +1,162 @@
+"""Turns documents into lessons: labelled ones as they are, and others by what their title marks say."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from titlecore.arrays import Arrays
+from titlecore.compiled import Array
+from titlecore.records import Document, batched
+from titlecore.tagging import cues, measures, sequence
+from titlecore.tagging.analysis import CUE_ENDS, Analysis
+from titlecore.tagging.attestation import IN_PLAIN, LEFT_UNLABELLED, Attestation, Withheld, own_keys
+from titlecore.tagging.marks import MARKED, QUOTED, title_keys
+from titlecore.tagging.matching import StringSet, mentions
+from titlecore.tagging.passages import Passages
+from titlecore.tagging.spans import Spans, enclosed_spans
+from titlecore.tagging.statistics import IN_LABELS, IN_MARKS, IN_QUOTES
+from titlecore.text.keys import build_index
+from titlecore.text.segmenter import Segmenter
+
+_FORGOTTEN = 0.3
+_DOUBTFUL_STRENGTH = 0.25
+
+
+class Lesson(NamedTuple):
+    """Text, and a tag of `sequence` for each character: UNKNOWN where nothing says whether a title is there."""
+
+    analysis: Analysis
+    tags: Array
+    labelled: bool
+
+    def verdicts(self, spans: Spans) -> tuple[Array, Array]:
+        """Whether each span is a title, and whether that is known."""
+        tags, starts, ends = self.tags, spans.starts, spans.ends
+        unknown, middles = (
+            np.append(0, np.cumsum(tags == tag)) for tag in (sequence.UNKNOWN, sequence.MIDDLE)
+        )
+        whole = (tags[starts] == sequence.BEGIN) & (tags[ends - 1] == sequence.END)
+        whole &= middles[ends] - middles[starts] == ends - starts - 2
+        titles = whole | ((tags[starts] == sequence.SINGLE) & (ends - starts == 1))
+        return titles, titles | (unknown[ends] == unknown[starts])
+
+
+class Teacher:
+    def __init__(self, tables: Arrays, learned: Arrays, segmenter: Segmenter) -> None:
+        self._attestation = Attestation(tables, learned)
+        self._boilerplate = tables["boilerplate_keys"]
+        self._learned, self._segmenter = learned, segmenter
+
+    def labelled(self, documents: Sequence[Document], *, hide_marks: bool = False) -> Lesson:
+        passages = Passages(documents, self._segmenter)
+        starts, ends = passages.labels("titles")
+        found = self._attestation.strings.matches(passages)
+        withheld = _withheld(
+            passages,
+            {
+                IN_LABELS: (title_keys(passages.codes, starts, ends), starts),
+                LEFT_UNLABELLED: (self._attestation.strings.keys[found.entries], found.starts),
+            },
+            0.0,
+        )
+        tags = np.full(len(passages.codes), sequence.OUTSIDE, np.uint8)
+        tags[_cover(passages.bounds[:-1], passages.text_starts)] = sequence.UNKNOWN
+        tags[_cover(*passages.labels("neutral"))] = sequence.UNKNOWN
+        _tag_titles(tags, starts, ends)
+        if hide_marks:
+            passages, tags = _without_marks(passages, tags)
+        return Lesson(Analysis(passages, self._attestation, self._learned, withheld), tags, True)
+
+    def unlabelled(self, documents: Sequence[Document], *, hide_marks: bool = False) -> Lesson:
+        """What is marked is a title, unless it is boilerplate, a law or no work. The rest is none, unless the
+        same document marks it or, being unquoted, it is mostly a title elsewhere."""
+        passages = Passages(documents, self._segmenter)
+        enclosed, found = passages.enclosed, self._attestation.strings.matches(passages)
+        in_marks, in_quotes = enclosed.take(enclosed.markings == MARKED), enclosed.take(enclosed.possible)
+        withheld = _withheld(
+            passages,
+            {
+                IN_MARKS: (in_marks.keys, in_marks.starts),
+                IN_QUOTES: (in_quotes.keys, in_quotes.starts),
+                IN_PLAIN: (self._attestation.strings.keys[found.entries], found.starts),
+            },
+            _FORGOTTEN,
+        )
+        analysis = Analysis(passages, self._attestation, self._learned, withheld)
+        spans = enclosed_spans(passages)
+        marked = spans.take(spans.markings == MARKED)
+        size = len(passages.codes)
+        tags = np.full(size, sequence.OUTSIDE, np.uint8)
+        tags[_cover(*mentions(passages, marked.starts, marked.ends).found[:2])] = sequence.UNKNOWN
+        if hide_marks:
+            quoted = spans.take(spans.markings == QUOTED)
+            doubtful = analysis.known.take(
+                (analysis.strengths >= _DOUBTFUL_STRENGTH) & (analysis.known.ends - analysis.known.starts > 2)
+            )
+            periodicals = np.flatnonzero(analysis.notes[:, CUE_ENDS] == cues.PERIODICAL) + 1
+            short = quoted.take(quoted.ends - quoted.starts <= 12)
+            for starts, ends, *_ in (doubtful, short, ((periodicals - 6).clip(min=0), periodicals)):
+                tags[_cover(starts, ends)] = sequence.UNKNOWN
+        others = measures.is_no_work(analysis, marked)
+        unsure = measures.is_law(analysis, marked) | np.isin(marked.keys, self._boilerplate)
+        tags[_cover(marked.starts[others], marked.ends[others])] = sequence.OUTSIDE
+        _tag_titles(tags, marked.starts[~others & ~unsure], marked.ends[~others & ~unsure])
+        if not hide_marks:
+            return Lesson(analysis, tags, False)
+        passages, tags = _without_marks(passages, tags)
+        return Lesson(Analysis(passages, self._attestation, self._learned, withheld), tags, False)
+
+
+def left_unlabelled(documents: list[Document], tables: Arrays, segmenter: Segmenter) -> Arrays:
+    """For each known string, the labelled documents that have it and do not label it."""
+    strings = StringSet.stored(tables, "known")
+    left = [np.zeros(0, np.uint64)]
+    for batch in batched(documents):
+        passages = Passages(batch, segmenter)
+        starts, ends = passages.labels("titles")
+        found = strings.matches(passages)
+        keys = strings.keys[found.entries]
+        own, firsts = np.unique(own_keys(keys, passages.owners(found.starts)), return_index=True)
+        titles = own_keys(title_keys(passages.codes, starts, ends), passages.owners(starts))
+        left.append(keys[firsts[~np.isin(own, titles)]])
+    keys, counts = np.unique(np.concatenate(left), return_counts=True)
+    return {
+        "unlabelled_keys": keys,
+        "unlabelled_slots": build_index(keys),
+        "unlabelled_counts": counts.astype(np.int32),
+    }
+
+
+def _withheld(passages: Passages, counted: dict[int, tuple[Array, Array]], forgotten: float) -> Withheld:
+    keys = [own_keys(keys, passages.owners(starts)) for keys, starts in counted.values()]
+    return Withheld.of(
+        np.concatenate(keys), np.repeat(list(counted), [len(each) for each in keys]), forgotten
+    )
+
+
+def _cover(starts: Array, ends: Array) -> Array:
+    """The offsets within the spans."""
+    lengths = ends - starts
+    return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+
+
+def _tag_titles(tags: Array, starts: Array, ends: Array) -> None:
+    """The spans come by start. One that starts inside an earlier one is left out."""
+    outer = starts >= np.maximum.accumulate(np.append(0, ends))[:-1]
+    starts, ends = starts[outer], ends[outer]
+    tags[_cover(starts, ends)] = sequence.MIDDLE
+    tags[starts], tags[ends - 1] = sequence.BEGIN, sequence.END
+    tags[starts[ends - starts == 1]] = sequence.SINGLE
+
+
+def _without_marks(passages: Passages, tags: Array) -> tuple[Passages, Array]:
+    """The same passages less their title marks. Between two titles, a `、` takes the place of the marks."""
+    marked = passages.enclosed.take(passages.enclosed.markings == MARKED)
+    raw, kept = passages.raw.copy(), np.ones(len(tags), bool)
+    kept[marked.opens] = kept[marked.closes] = False
+    touching = np.intersect1d(marked.opens, marked.closes + 1)
+    raw[touching], kept[touching] = ord("、"), True
+    return passages.edited(raw, kept), tags[kept]
