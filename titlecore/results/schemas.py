@@ -46,6 +46,7 @@ COLUMNS: dict[str, Columns] = {
         "documents": "long",
         "spellings": [{"text": "string", "mentions": "long"}],
         "occurrences": [{"id": "string", "source": "string", "mentions": "long"}],
+        "unlisted": "long",
         "catalogue": [{"id": "string", "source": "string", "title": "string"}],
     },
 }

@@ -1,0 +1,149 @@
+"""`titlecore demo`: the ordinary commands, run one after another on the sample, with their results shown."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import importlib
+import io
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+from pipelines.commands import COMMANDS
+from pipelines.options import Demo
+from pipelines.parsing import parse
+from titlecore.demo import SAMPLE
+from titlecore.errors import UsageError
+from titlecore.exports.job_output import JobOutput
+from titlecore.formats import reading
+from titlecore.index.works import rank
+from titlecore.results.folder import OutputFolder
+from titlecore.storage import LOCAL, is_url
+from titlecore.tables import printable, render, table
+
+_MARKER = ".titlecore-demo"
+_REPORTED = ("tags", "headlines", "index", "tag-evaluation", "headline-evaluation", "model")
+
+
+def run(options: Demo) -> None:
+    demo = _Demo(options)
+    demo.lay_out()
+    _heading("Train a model on a small invented corpus, a catalogue and some labelled texts")
+    demo.call(
+        "train @sample/summaries.jsonl @sample/news.jsonl --model @model "
+        "--catalogue @sample/catalogue.txt --labelled @sample/labelled.jsonl"
+    )
+    _heading("Tag the titles of works, in that corpus and in new documents")
+    demo.call("tag @sample/summaries.jsonl @sample/new.jsonl --model @model -o @tags --overwrite")
+    demo.show_tags()
+    _heading("Write headlines for the new documents")
+    demo.call("headline @sample/new.jsonl --model @model -o @headlines --overwrite")
+    demo.show_headlines()
+    _heading("Index the works")
+    demo.call("index @tags --catalogue @sample/catalogue.txt -o @index")
+    demo.show_index()
+    _heading("Evaluate on texts that the model has not seen (too few for more than a look)")
+    with contextlib.redirect_stdout(io.StringIO()):  # Their many tables are in the reports.
+        demo.call("evaluate tag @sample/gold.jsonl --model @model -o @tag-evaluation")
+        demo.call("evaluate headline @sample/new.jsonl --model @model -o @headline-evaluation")
+    demo.show_evaluations()
+    _heading("Write the reports")
+    for name in _REPORTED:
+        demo.call(f"report @{name} -o @{name}.html --quiet")
+    print(f"\nOpen {printable(demo.path('tags.html'))} in a browser. The other reports stand beside it.")
+
+
+def _heading(text: str) -> None:
+    print(
+        f"\n\033[1m{text}\033[0m"
+        if sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+        else f"\n== {text}"
+    )
+
+
+def _show(title: str, columns: list[str], rows: list[list[Any]]) -> None:
+    print(f"\n{render(table('', title, columns, rows))}")
+
+
+class _Demo:
+    def __init__(self, options: Demo) -> None:
+        self._options, self._screen = options, sys.stdout
+
+    def path(self, name: str) -> str:
+        path = os.path.join(self._options.output, name)
+        return os.path.join(".", path) if path.startswith("-") else path
+
+    def lay_out(self) -> None:
+        """Copies the sample, so that the commands shown can be run again by hand."""
+        folder = Path(self._options.output)
+        if is_url(self._options.output) or folder.is_file():
+            raise UsageError(
+                f"the demo works in a folder on this machine, which {self._options.output} is not"
+            )
+        if not (folder / _MARKER).exists():
+            names = ["sample", *_REPORTED, *(f"{name}.html" for name in _REPORTED)]
+            if taken := [name for name in names if os.path.lexists(folder / name)]:
+                raise UsageError(
+                    f"{folder / taken[0]} is not from an earlier demo; choose another folder with -o"
+                )
+        (folder / "sample").mkdir(parents=True, exist_ok=True)
+        (folder / _MARKER).touch()
+        for source in [*SAMPLE.glob("*.jsonl"), *SAMPLE.glob("*.txt")]:
+            (folder / "sample" / source.name).write_bytes(source.read_bytes())
+
+    def call(self, line: str) -> None:
+        """Shows and runs a command, in which `@name` is a path in the demo's folder."""
+        words = [self.path(word[1:]) if word.startswith("@") else word for word in line.split()]
+        print(printable(f"$ titlecore {shlex.join(words)}"), file=self._screen, flush=True)
+        parsed = parse(words)
+        assert parsed
+        name, options = parsed
+        runner: dict[str, Any] = {"runner": self._options.runner}
+        importlib.import_module(f"pipelines.commands.{COMMANDS[name][1]}").run(
+            dataclasses.replace(options, **runner)
+        )
+
+    def _rows(self, name: str, command: str) -> list[dict[str, Any]]:
+        return list(JobOutput.open(self.path(name), LOCAL, command).rows())
+
+    def show_tags(self) -> None:
+        found = {row["id"]: row["titles"] for row in self._rows("tags", "tag")}
+        print("\nIn the new documents (only the Chinese ones can be tagged)")
+        for document in reading.read(self.path("sample/new.jsonl")):
+            if document.id in found and (titles := [t for t in found[document.id] if t["field"] == "text"]):
+                print(f"  {document.text}")
+                print(
+                    "    → " + ", ".join(f"{t['text']} ({t['evidence']}, {t['score']:.2f})" for t in titles)
+                )
+
+    def show_headlines(self) -> None:
+        written = {row["id"]: row["headline"] for row in self._rows("headlines", "headline")}
+        print("\nEach document's real title, and the headline written from its text alone")
+        for document in reading.read(self.path("sample/new.jsonl")):
+            print(f"  {document.title}\n    → {written[document.id]}")
+
+    def show_index(self) -> None:
+        rows = [
+            [
+                " ".join(each["text"] for each in row["spellings"]),
+                row["mentions"],
+                row["documents"],
+                bool(row["catalogue"]),
+            ]
+            for row in sorted(self._rows("index", "index"), key=rank)[:5]
+        ]
+        _show("The most mentioned works", ["spellings", "mentions", "documents", "catalogued"], rows)
+
+    def show_evaluations(self) -> None:
+        columns = ["task", "method", "documents", "precision", "recall", "f1"]
+        results = [
+            OutputFolder(self.path(f"{task}-evaluation")).run()["evaluation"] for task in ("tag", "headline")
+        ]
+        _show(
+            "Exact spans, and title words",
+            columns,
+            [[result[name] for name in columns] for result in results],
+        )

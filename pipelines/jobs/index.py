@@ -1,0 +1,100 @@
+"""`index`: from parts of tags to one row for each work."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from pipelines.console import Console, duration, plural
+from pipelines.jobs.run_record import JobFailed, RunRecord
+from pipelines.result_options import Index
+from pipelines.runners.session import Session
+from pipelines.runners.startup import import_beam
+from titlecore.corpus import accounts
+from titlecore.corpus.split_reader import Receipt
+from titlecore.corpus.splits import Slice
+from titlecore.errors import TitlecoreError
+from titlecore.exports.job_output import JobOutput
+from titlecore.formats.options import ReadOptions
+from titlecore.index import shards, works
+from titlecore.index.shards import Indexing, Source
+from titlecore.results.folder import OutputFolder
+from titlecore.storage import join
+
+
+def run(
+    options: Index,
+    tags: Sequence[JobOutput],
+    catalogues: Sequence[Slice],
+    reading: ReadOptions,
+    session: Session,
+) -> None:
+    record, console = RunRecord("index", options), Console(options.quiet)
+    files = session.files
+    folder = OutputFolder(options.output, files)
+    mentions = sum(each.run["counters"].get("titles", 0) for each in tags)
+    # The number of shards follows from the tags alone, so the parts are the same whatever the workers.
+    names = tuple(map(folder.new_name, range(mentions // shards.HELD + 1)))
+    job = Indexing(folder, options.output_format, names, options.max_documents, reading, shards.HELD)
+    named = [
+        *((each.path, each) for each in catalogues),
+        *((part, None) for each in tags for part in each.parts),
+    ]
+    sources = [Source(folder.new_name(number), *each) for number, each in enumerate(named)]
+    with folder.writing({"command": "index"}, overwrite=options.overwrite):
+        folder.keep_only([])
+        if sources:
+            with record.timed("run"):
+                _run_pipeline(sources, job, session, console)
+        if lost := [each.path for each in sources if not files.info(job.note(each.name))]:
+            raise TitlecoreError(f"nothing came of {lost[0]}. Do the workers see {folder.path}?")
+        notes = [files.read_json(job.note(each.name)) for each in sources]
+        receipts, documents = (
+            list(map(Receipt.from_json, notes[: len(catalogues)])),
+            sum(notes[len(catalogues) :]),
+        )
+        found: Counter[str] = Counter()
+        for shard, name in enumerate(names):
+            if not files.info(job.note(name)):
+                shards.merge_shard(shard, [], job)
+            found.update(files.read_json(job.note(name)))
+        read, by_file = accounts.counters(receipts), accounts.by_file(receipts)
+        failure = accounts.too_many_rejects(read, options.max_reject_share, folder.path)
+        if found["mentions"] != mentions:
+            failure = (
+                f"the parts of {', '.join(options.inputs)} hold {found['mentions']:,} titles, "
+                f"but run.json counts {mentions:,}; run the tag job again with --overwrite"
+            )
+        counters = {"documents": documents, **found, "catalogue_records": read["documents"]}
+        counters |= {
+            name: value for name, value in read.items() if name not in ("read", "documents", "characters")
+        }
+        parts = [{"part": f"part-{name}.{job.extension}"} for name in names]
+        summary = record.finish(
+            failure, {"workers": options.runner.slots}, counters=counters, files=by_file, splits=parts
+        )
+        files.write_json(join(folder.path, "run.json"), summary, indent=True)
+
+    figures = f"{plural(found['works'], 'work')}, {plural(found['mentions'], 'mention')}"
+    console.say(f"index: {figures}, from {plural(documents, 'document')}, in {folder.path}")
+    if catalogues:
+        console.say(f"  {found['catalogued']:,} found among {plural(read['documents'], 'catalogue record')}")
+    if found["truncated"]:
+        console.say(
+            f"  {found['truncated']:,} with more documents than --max-documents lists; all are counted"
+        )
+    console.losses(counters, by_file, folder.path)
+    console.say(f"  {duration(record.seconds)}")
+    if failure:
+        raise JobFailed(failure)
+
+
+def _run_pipeline(sources: list[Source], job: Indexing, session: Session, console: Console) -> None:
+    import_beam()
+    from transforms.index import IndexTitles
+
+    works.folds()  # Forked workers inherit the table.
+    weights = [found.size + 1 if (found := session.files.info(each.path)) else 1 for each in sources]
+    session.start(max(len(sources), len(job.shards)))
+    with console.progress("index", len(sources), job.progress, session.files):
+        session.run(sources, lambda each: each | IndexTitles(job), weights=weights)

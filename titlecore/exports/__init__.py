@@ -1,0 +1,1 @@
+"""Results and lexicons in the forms that other tools read."""

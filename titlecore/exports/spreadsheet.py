@@ -1,0 +1,91 @@
+"""A job's rows as CSV that a spreadsheet opens: UTF-8 with a byte order mark, CRLF, and no formulas."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import re
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from titlecore.exports.job_output import JobOutput
+from titlecore.results.parts import to_json
+from titlecore.results.rows import RowMaker
+
+MOST_ROWS = 1_048_575  # Excel's, below the header.
+LONGEST_CELL = 32_767  # Excel's, in UTF-16 units. A longer one spills into new rows, where it is not quoted.
+
+_FORMULA = re.compile("[\t\r\n]|[\\s\x00-\x1f\u200b-\u200f\ufeff]*[-=+@＝＋－＠]")
+_SPAN = {
+    "field": "field",
+    "start": "start",
+    "end": "end",
+    "work": "text",
+    "score": "score",
+    "evidence": "evidence",
+}
+
+
+def write(output: JobOutput, stream: BinaryIO) -> tuple[int, int]:
+    """Returns the number of rows below the header, and that of the cells which were cut."""
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(stream), quoting=csv.QUOTE_NONNUMERIC)
+    rows, cut = -1, 0
+    for values in _lines(output):
+        cells = [_cell(value) for value in values]
+        fitted = [_fitted(cell) if isinstance(cell, str) else cell for cell in cells]
+        writer.writerow(fitted)
+        rows, cut = rows + 1, cut + sum(a is not b for a, b in zip(cells, fitted, strict=True))
+    return rows, cut
+
+
+def _lines(output: JobOutput) -> Iterator[list[Any]]:
+    """The header, then the rows. Tags have a line for each span, or one for a document that has none."""
+    if output.command == "index":
+        yield ["title", "mentions", "documents", "spellings", "document_ids", "unlisted", "catalogue_ids"]
+        for row in output.rows():
+            spellings, documents, records = (
+                " | ".join(each[key] for each in row[name])
+                for name, key in (("spellings", "text"), ("occurrences", "id"), ("catalogue", "id"))
+            )
+            yield [
+                row["title"],
+                row["mentions"],
+                row["documents"],
+                spellings,
+                documents,
+                row["unlisted"],
+                records,
+            ]
+        return
+    options = output.run["options"]
+    maker = RowMaker(output.command, None, tuple(options["keep_fields"]), options.get("with_text", False))
+    columns = list(maker.columns)
+    if output.command != "tag":
+        yield columns
+        for row in output.rows():
+            if output.command == "headline":
+                row["words"] = " | ".join(row["words"])
+            yield [row.get(name) for name in columns]
+        return
+    rest = columns[columns.index("titles") + 1 :]
+    yield ["id", "source", *_SPAN, *(f"input_{name}" if name in _SPAN else name for name in rest)]
+    for row in output.rows():
+        for title in row["titles"] or [{}]:
+            yield [row["id"], row["source"], *map(title.get, _SPAN.values()), *map(row.get, rest)]
+
+
+def _cell(value: Any) -> str | float:
+    """Numbers stay numbers. Text that could start a formula gets an apostrophe before it."""
+    if type(value) in (int, float):
+        return value
+    if value is None or value == [] or value == {}:
+        return ""
+    text = value if isinstance(value, str) else to_json(value).decode()
+    return ("'" + text if _FORMULA.match(text) else text).replace("\0", "\ufffd")
+
+
+def _fitted(text: str) -> str:
+    """The same object, if it fits a cell."""
+    if len(text) <= LONGEST_CELL // 2 or len(units := text.encode("utf-16-le")) <= 2 * LONGEST_CELL:
+        return text
+    return units[: 2 * (LONGEST_CELL - 1)].decode("utf-16-le", "ignore") + "…"

@@ -1,0 +1,146 @@
+"""The index job's two steps: reduce each input to runs on disk, then merge each shard's runs into a part.
+
+The local runner holds a whole shuffle in memory, so only the runs' places are shuffled. A run is one JSON
+array. A step that is done twice leaves the same files.
+"""
+
+from __future__ import annotations
+
+import itertools
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from titlecore.corpus.split_reader import SplitReader
+from titlecore.corpus.splits import Slice
+from titlecore.formats.labels import without_marks
+from titlecore.formats.options import ReadOptions
+from titlecore.index.works import Work, add_document, rank, work_key
+from titlecore.records import Row
+from titlecore.results.folder import OutputFolder
+from titlecore.results.parts import read_part, write_part
+from titlecore.results.schemas import COLUMNS
+from titlecore.storage import join
+
+# A worker holds about so many mentions or catalogue records at once, in either step.
+HELD = 200_000
+
+Run = tuple[bool, str, int, int]  # Whether it is of a catalogue; its file, offset and length.
+
+
+@dataclass(frozen=True)
+class Source:
+    """A part of tags, or with `catalogue` a catalogue's file. `name` is for the files made from it."""
+
+    name: str
+    path: str
+    catalogue: Slice | None = None
+
+
+@dataclass(frozen=True)
+class Indexing:
+    """What a worker needs to know. `shards` has the name of each shard's part."""
+
+    folder: OutputFolder
+    extension: str
+    shards: tuple[str, ...]
+    most_listed: int
+    reading: ReadOptions
+    held: int = HELD
+
+    def note(self, name: str) -> str:
+        """Where a step leaves its counters."""
+        return join(self.folder.scratch, f"note-{name}.json")
+
+    @property
+    def progress(self) -> str:
+        return join(self.folder.scratch, "progress")
+
+
+def reduce_source(source: Source, job: Indexing) -> Iterator[tuple[int, Run]]:
+    """Each run that it wrote, after the number of its shard."""
+    chunks = _records(source, source.catalogue, job) if source.catalogue else _works(source, job)
+    for number, chunk in enumerate(chunks):
+        by_shard = defaultdict(list)
+        for entry in chunk:
+            by_shard[zlib.crc32(entry[0].encode()) % len(job.shards)].append(entry)
+        path, runs = join(job.folder.scratch, f"runs-{source.name}-{number}"), []
+        with job.folder.files.create(path) as stream:
+            for shard, entries in by_shard.items():
+                data = orjson.dumps(entries)
+                runs.append((shard, (bool(source.catalogue), path, stream.tell(), len(data))))
+                stream.write(data)
+        yield from runs
+
+
+def _works(source: Source, job: Indexing) -> Iterator[list[Any]]:
+    """Chunks of (key, work)."""
+    files = job.folder.files
+    rows, documents = read_part(source.path, files), 0
+    while True:
+        works: dict[str, Work] = {}
+        mentions = 0
+        for row in rows:
+            documents += 1
+            if row["titles"]:
+                add_document(works, row, job.most_listed)
+                if (mentions := mentions + len(row["titles"])) >= job.held:
+                    break
+        if not works:
+            break
+        yield list(works.items())
+    files.write_json(job.note(source.name), documents)
+    files.write_json(join(job.progress, source.name), [1, documents])
+
+
+def _records(source: Source, part: Slice, job: Indexing) -> Iterator[list[Any]]:
+    """Chunks of (key, source, id, title)."""
+    with SplitReader(job.reading, job.folder.files, job.folder.rejects(source.name)) as reader:
+        entries = (
+            (work_key(title[slice(*without_marks(title, 0, len(title)))]), each.source, each.id, title)
+            for batch in reader.batches(part, digest=False)
+            for each in batch
+            if (title := each.title)
+        )
+        while chunk := list(itertools.islice(entries, job.held)):
+            yield chunk
+    job.folder.files.write_json(job.note(source.name), reader.receipts[0])
+    job.folder.files.write_json(join(job.progress, source.name), [1, 0])
+
+
+def merge_shard(shard: int, runs: Iterable[Run], job: Indexing) -> None:
+    """Writes the shard's part, and notes its counters."""
+    files = job.folder.files
+    works: defaultdict[str, Work] = defaultdict(Work)
+    records: defaultdict[str, set[tuple[str, ...]]] = defaultdict(set)
+    for is_catalogue, path, offset, length in sorted(
+        runs
+    ):  # Works come first, so that only matching records are kept.
+        for key, *entry in orjson.loads(files.read_range(path, offset, length)):
+            if not is_catalogue:
+                (stored,) = entry
+                listed = list(map(tuple, stored["listed"]))
+                works[key].add(Work(stored["documents"], stored["spellings"], listed), job.most_listed)
+            elif key in works:
+                records[key].add(tuple(entry))
+
+    def matches(key: str) -> list[Row]:
+        return [
+            {"id": id, "source": source, "title": title} for source, id, title in sorted(records.get(key, ()))
+        ]
+
+    rows = sorted((works.pop(key).row(job.most_listed, matches(key)) for key in list(works)), key=rank)
+    with write_part(job.folder.part(job.shards[shard], job.extension), COLUMNS["index"], files) as write:
+        for start in range(0, len(rows), 1000):
+            write(rows[start : start + 1000])
+    counters = {
+        "works": len(rows),
+        "mentions": sum(row["mentions"] for row in rows),
+        "catalogued": len(records),
+        "truncated": sum(row["unlisted"] > 0 for row in rows),
+    }
+    files.write_json(job.note(job.shards[shard]), counters)

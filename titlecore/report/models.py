@@ -1,0 +1,43 @@
+"""The report of a model's newest version."""
+
+from __future__ import annotations
+
+import os
+
+from titlecore.model import inspection
+from titlecore.model.store import Store
+from titlecore.report import jobs, works
+from titlecore.report.page import MOST_WORKS, Page, options_table
+from titlecore.results.folder import OutputFolder
+from titlecore.storage import join
+from titlecore.tagging import tables
+
+
+def page(store: Store) -> Page:
+    version = store.version()
+    facts = inspection.describe(store, version)
+    created = version.created.replace("T", " ").replace("Z", " UTC")
+    made = Page(
+        "model", os.path.basename(store.folder), f"version {version.number} · {version.command} · {created}"
+    )
+    made.alerts += facts["notes"]
+    made.figures.append(("documents", version.documents))
+    for name in ("lexicon_titles", "catalogue_titles", "labelled_titles"):
+        if name in facts["tagging"]:
+            made.figures.append((name.replace("_", " "), facts["tagging"][name]))
+    made.figures.append(("learned methods", facts["trained"]))
+    if lexicon := tables.lexicon(store.arrays(version, "tagging")):
+        rows = [{"title": title, "documents": documents} for title, documents in lexicon[:MOST_WORKS]]
+        note = f"The first {len(rows):,} of {len(lexicon):,}; titlecore export lexicon has them all."
+        made.sections["works"] = works.section(
+            rows, note if len(rows) < len(lexicon) else "", "Title lexicon"
+        )
+    made.sections["tables"] = facts["tables"]
+    if store.files.info(join(store.folder, "run.json")):
+        folder = OutputFolder(store.folder, store.files)
+        run = folder.run()
+        if run["error"]:
+            made.alerts.append(f"The last update did not succeed: {run['error']}")
+        made.sections["rejects"] = jobs.rejects(folder, run.get("counters", {}))
+        made.sections["details"] = [options_table(run)]
+    return made
