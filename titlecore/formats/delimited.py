@@ -73,8 +73,10 @@ def read(source: Source) -> Iterator[Document]:
     rows = _sample(head, separator)
     at = table.find_header(rows, named)
     count = len(rows[at]) if at is not None else Counter(map(len, rows or [[]])).most_common(1)[0][0]
-    after_separators = [line.count(separator + " ") for line in head[:10] if separator in line]
-    spaced = separator != "\t" and count > 1 and all(spaces >= count - 1 for spaces in after_separators)
+    full = [line for line in head[:10] if line.count(separator) >= count - 1][:2]
+    spaced = (
+        separator != "\t" and count > 1 and all(line.count(separator + " ") >= count - 1 for line in full)
+    )
     yield from table.documents(_rows(lines, separator, count, spaced, source), source, separator)
 
 

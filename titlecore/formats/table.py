@@ -16,7 +16,7 @@ from titlecore.records import Document
 
 EARLY_ROWS = 50
 _TOTAL = re.compile(r"(?:grand |sub)?totals?\b|sum$|[合总總小共][计計]", re.IGNORECASE)
-_UNIT = re.compile(r"[(\[（].{1,20}[)\]）]")
+_UNIT = re.compile(r"[(\[（].{1,20}[)\]）]|[-—%:]+")
 Row = tuple[str, list[str]]  # A position, and the cells.
 
 

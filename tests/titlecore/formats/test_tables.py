@@ -108,3 +108,9 @@ def test_workbooks(load, make):
         ("Films:3", "no title"),
         ("Sums", "ambiguous table"),
     ]
+
+
+def test_spaces_after_separators_and_a_row_of_units(load):
+    result = load('id, text, score\n, , (%)\n, , -\n1, "a, b\nc", 5\n2, d, 6\n', "a.csv")
+    assert (result.texts, result.log.skipped) == (["a, b\nc", "d"], {"totals or units": 2})
+    assert load("id,text\n1, indented\n", "a.csv").texts == [" indented"]
