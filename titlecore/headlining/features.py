@@ -43,6 +43,9 @@ class Bodies:
         self.words, self.layout = words, layout
         self.starts, self.ends = words.starts[words.firsts], words.ends[words.firsts]
         self.stems = stem_keys(words.folded, self.starts, self.ends, endings)
+        self._han = layout.shapes[words.firsts] & marks.IDEOGRAPH > 0
+        heads = np.minimum(self.starts + np.where(self._han, 1, 4), self.ends)
+        self.beginnings = span_keys(words.folded, self.starts, heads)
         self.families = distinct(self.stems, words.type_bounds)[0]
         self.sentence_numbers = layout.sentences - layout.sentences[words.bounds[words.owners]]
         # A word's neighbour is the punctuation beside it, if there is any.
@@ -66,7 +69,6 @@ class Bodies:
     def contexts(self) -> tuple[Features, Features]:
         """The keys of the contexts that have title rates: by type, and by occurrence."""
         words, layout, firsts, keys = self.words, self.layout, self.words.firsts, self.words.type_keys
-        han = layout.shapes[firsts] & marks.IDEOGRAPH > 0
         tags = np.where(layout.entries >= 0, words.segmenter.word_tags[layout.entries] + 1, 0)
         classes = (tags.astype(np.uint64) << np.uint64(20)) + (
             layout.shapes.astype(np.uint64) << np.uint64(14)
@@ -75,12 +77,11 @@ class Bodies:
         previous, following = self.previous[firsts], self.next[firsts]
         place = np.minimum(self.sentence_numbers[firsts], 2).astype(np.uint64)
         often = np.minimum(words.frequencies, 3).astype(np.uint64)
-        head = np.minimum(self.starts + np.where(han, 1, 4), self.ends)
-        tail = np.maximum(self.ends - np.where(han, 1, 2), self.starts)
+        tail = np.maximum(self.ends - np.where(self._han, 1, 2), self.starts)
         opening = words.keys[layout.sentence_bounds[layout.sentences[firsts]]]
         by_type = {
             "stem": self.stems,
-            "beginning": span_keys(words.folded, self.starts, head),
+            "beginning": self.beginnings,
             "ending": span_keys(words.folded, tail, self.ends),
             "word and place": pair_keys(keys, place),
             "word and frequency": pair_keys(keys, often),
@@ -159,17 +160,20 @@ def _own_features(bodies: Bodies) -> Features:
     clause = layout.clauses[firsts] - layout.clauses[layout.sentence_bounds[sentence]]
     pairs = distinct(bodies.pairs, words.bounds)[0]
     repeats = np.bincount(pairs)[pairs].astype(np.float32) * (layout.after & _PUNCTUATION == 0)
-    family = total(words.frequencies.astype(np.float32), bodies.families, size)[bodies.families]
+    frequencies, early = words.frequencies.astype(np.float32), total(nearness, words.types, size)
+    alike = distinct(bodies.beginnings, words.type_bounds)[0]
     shapes, before, after = layout.shapes[firsts], layout.before[firsts], layout.after[firsts]
     entries = layout.entries[firsts]
     return {
         "frequency: count": log(words.frequencies),
         "frequency: once": words.frequencies == 1,
-        "frequency: early": log(total(nearness, words.types, size)),
+        "frequency: early": log(early),
         "frequency: length of the text": log(length),
         "frequency: with the word after": log(highest(repeats, words.types, size) + 1),
         "frequency: with the word before": log(highest(bodies.shifted(repeats, -1), words.types, size) + 1),
-        "morphology: other forms": log(family / words.frequencies),
+        "morphology: other forms": log(total(frequencies, bodies.families, size)[bodies.families] / frequencies),
+        "morphology: words that begin alike": log(total(early, alike, size)[alike] / early),
+        "morphology: no ending": bodies.stems == words.type_keys,
         "position: first": log(first + 1),
         "position: relative": first / length,
         "position: second": log(highest(later, words.types, size) + 1e-3),

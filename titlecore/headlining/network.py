@@ -17,7 +17,7 @@ _EPOCHS = 8
 _STEPS = (300, 2500)
 _MOST_NEGATIVES = 150_000
 _RATE = 0.01
-_PRIOR = (10.0, 30.0)  # The L2 penalty on the linear and the hidden weights, against the summed loss.
+_PRIOR = (8.0, 15.0)  # The L2 penalty on the linear and the hidden weights, against the summed loss.
 
 
 def probability(logits: Array) -> Array:

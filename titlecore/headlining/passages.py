@@ -60,6 +60,8 @@ class Passages:
         self.entries, self.chances = layout.entries[at], chances[words.types[at]]
         self.held, self.in_speech, self.brackets = held[at], marks.in_speech[at], marks.brackets[at]
         self.first_tokens, self.last_tokens = marks.first_tokens[at], marks.last_tokens[at]
+        self.unfinished = np.append(held, False)[at + 1]  # No headline may end here.
+        self.asks = words.folded[words.normal.tokens.starts[self.last_tokens]] == ord("?")
         self.opens_clause = self.first | layout.opens_clause[at] & ~self.held
         self.closes_clause = np.roll(self.opens_clause, -1)
 

@@ -66,6 +66,8 @@ def _lattice(cuts: Cuts, counts: Counts) -> Lattice:
 
 def _chained(firsts: Array, nexts: Array, costs: Array, size: int) -> tuple[Array, Array, Array]:
     """The skips, and each run of up to four of them end to end as one more, in order of their first words."""
+    order = np.argsort(firsts, kind="stable")
+    firsts, nexts, costs = firsts[order], nexts[order], costs[order]
     bounds = np.searchsorted(firsts, np.arange(size + 1))
     found = [(firsts, nexts, costs)]
     for _ in range(3):

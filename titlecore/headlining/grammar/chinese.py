@@ -6,7 +6,7 @@ import numpy as np
 
 from titlecore.compiled import Array
 from titlecore.headlining import layout as marks
-from titlecore.headlining.grammar.cuts import COMPLETES, OPEN, PHRASE, REOPENS, ROUGH, Cuts, WordClasses
+from titlecore.headlining.grammar.cuts import COMPLETES, OPEN, PHRASE, REOPENS, ROUGH, Classes, Cuts, WordClasses
 
 _CLASSES = WordClasses(
     reports="""表示 称 说 指出 强调 认为 宣布 显示 表明 发现 透露 报道 报导 获悉 介绍 消息 证实 通报 了解 了解到 坦言 直言
@@ -16,7 +16,7 @@ _CLASSES = WordClasses(
     trailing="时 后 中 下 来 前 上 方面 以来 之后 之际 期间 以后 同时 之前 之下 -基础上 外 以外 里 内 的",
     conjunction="并 并且 但 但是 而 而且 同时 且 然后 因此 所以 从而 进而 以及 及 和 与 或 其中 此外 另外 不过 然而 最后 首先 其次 更 也 还 又",
     also="并 并且",
-    anaphor="他 她 它 其 该 这 此 这些 这个 这是 这一 他们 她们 其中 上述 双方 这样 那 这种 这次 此次 我 我们 本次 该- 这-",
+    anaphor="他 她 它 其 该 这 此 这些 这个 这是 这一 他们 她们 其中 上述 双方 这样 那 这种 这次 此次 我 我们 本次 该- 这- 以此 对此 为此",
     paper="本文 文章 该文 本研究 笔者 作者 文中 目的 论文 主要 重点 着重 详细 简要",
     studies="""研究 分析 探讨 介绍 提出 讨论 阐述 综述 论述 建立 设计 考察 评述 总结 给出 研制 开发 观察 评价 比较 探索 探究 概述 叙述
         测定 构建 描述 了解 调查 回顾 阐明 计算 模拟 实现 制备 合成 探析 剖析 报道 分析研究 研究-""",
@@ -91,9 +91,11 @@ def mark(cuts: Cuts) -> None:
     cuts.keep_with(word["negation"] & ~word["positive"], text.opens_clause, text.closes_clause)
     cuts.keep_with(word["doubt"], text.first, None)
     cuts.keep_with(word["refutes"], None, text.last)
+    cuts.drop_asides()
+    cuts.drop_dateline()
 
 
-def _parts_of_speech(cuts: Cuts) -> dict[str, Array]:
+def _parts_of_speech(cuts: Cuts) -> Classes:
     """From the dictionary's tags. With a dictionary that has none, every word may be the verb."""
     segmenter, text = cuts.text.words.segmenter, cuts.text
     tags = np.where(text.entries >= 0, segmenter.word_tags[text.entries], -1)
@@ -116,7 +118,7 @@ def _parts_of_speech(cuts: Cuts) -> dict[str, Array]:
     return found
 
 
-def _dates(cuts: Cuts, word: dict[str, Array]) -> tuple[Array, Array]:
+def _dates(cuts: Cuts, word: Classes) -> tuple[Array, Array]:
     """The first words of the dates that nothing else depends on, and by word the last word of its date."""
     text = cuts.text
     previous, following = text.previous, text.next
@@ -134,7 +136,7 @@ def _dates(cuts: Cuts, word: dict[str, Array]) -> tuple[Array, Array]:
     return part & ~joined & (free & day)[ends] & (text.before & (marks.DASH | marks.LIST) == 0), ends
 
 
-def _starts(cuts: Cuts, word: dict[str, Array], stray: Array, dated: Array, date_ends: Array) -> None:
+def _starts(cuts: Cuts, word: Classes, stray: Array, dated: Array, date_ends: Array) -> None:
     text = cuts.text
     previous = text.previous
     subjectless = (
@@ -168,7 +170,7 @@ def _starts(cuts: Cuts, word: dict[str, Array], stray: Array, dated: Array, date
     cuts.start += 0.8 * (word["anaphor"] | word["conjunction"] | word["paper"]) + 2.0 * word["particle"]
 
 
-def _topics(cuts: Cuts, word: dict[str, Array]) -> None:
+def _topics(cuts: Cuts, word: Classes) -> None:
     """The X of "分析了X" and of "对X进行了研究", which is how a paper is titled."""
     text = cuts.text
     previous, following = text.previous, text.next
@@ -193,7 +195,7 @@ def _topics(cuts: Cuts, word: dict[str, Array]) -> None:
     cuts.allow_end(following(word["also"]) & ~inside, 0.3, PHRASE)
 
 
-def _skips(cuts: Cuts, word: dict[str, Array], stray: Array, dated: Array, date_ends: Array) -> None:
+def _skips(cuts: Cuts, word: Classes, stray: Array, dated: Array, date_ends: Array) -> None:
     text = cuts.text
     previous, following = text.previous, text.next
     cuts.allow_skip(

@@ -17,6 +17,9 @@ from titlecore.text.keys import build_index, find_all, span_keys, string_keys
 
 ROUGH = 4.0  # From this cost on, a cut is made only when no headline fits without one.
 NEVER = np.inf
+_LATER = 0.2  # A later sentence may lean on what came before it.
+
+Classes = dict[str, Array]  # For each class of word, which words are in it.
 
 # A path's state: it lacks a verb, it is a whole clause, or it is a noun phrase lifted out of a clause.
 OPEN, WHOLE, PHRASE = range(3)
@@ -52,8 +55,7 @@ class WordClasses:
             [entry for name in names for entry in self._lists[name].split() if "-" not in entry]
         )
 
-    def of(self, text: Passages) -> dict[str, Array]:
-        """For each list, which words are in it."""
+    def of(self, text: Passages) -> Classes:
         bits = np.zeros(len(text.keys), np.int64)
         for length, (index, keys, flags) in self._tables.items():
             rows = np.flatnonzero(text.widths >= abs(length))
@@ -80,7 +82,7 @@ class Cuts:
         self.broken = (
             text.opens_clause | (text.before & BREAKS > 0) & ~self.bound
         )  # Punctuation stands before.
-        self._negations = np.zeros(len(text.keys), np.bool_)
+        self._governors = np.zeros(len(text.keys), np.bool_)
 
     def allow_start(self, where: Array, cost: float, state: int = OPEN) -> None:
         where = where & (self.start > cost)
@@ -105,48 +107,36 @@ class Cuts:
         if closes is not None:
             self.end[:, self.text.until(governors, closes)] = NEVER
         self.end[:, governors & ~self.text.closes_clause] = NEVER
-        self._negations |= governors
+        self._governors |= governors
 
-    def finish(self) -> tuple[Array, Array, Array]:
-        """Applies what no grammar may overrule, and returns the skips in order."""
+    def drop_asides(self, where: Array | bool = True) -> None:
+        """Lets a path drop whatever stands in brackets, and prefer to."""
         text = self.text
-        self._drop_datelines()
-        aside = (text.brackets > 0) & ~self.bound
-        self.allow_skip(aside & ~self.broken & self.free_of_brackets, text.index + text.brackets - 1, -0.2)
-        self.start += 2 * text.in_speech + ROUGH * (text.in_speech & ~text.first)
-        self.start[self.bound] = NEVER
-        self.end[:, text.next(text.in_speech)] += ROUGH
-        self.end[:, text.next(self.bound)] = NEVER
-        asks = (text.after & marks.STOP > 0) & (
-            text.words.folded[text.words.normal.tokens.starts[text.last_tokens]] == ord("?")
-        )
-        self.end[:, text.until(asks, text.last)] += ROUGH
-        firsts, nexts, costs = (np.concatenate(column) for column in zip(*self.skips, strict=True))
-        negations = np.cumsum(self._negations) - self._negations
-        sound = (
-            ~(self.bound | text.in_speech)[firsts]
-            & ~self.bound[nexts]
-            & (negations[firsts] == negations[nexts])
-        )
-        order = np.flatnonzero(sound)[np.argsort(firsts[sound], kind="stable")]
-        return firsts[order], nexts[order], costs[order]
+        self.allow_skip((text.brackets > 0) & ~self.broken & where, text.index + text.brackets - 1, -0.2)
 
-    free_of_brackets: Array | bool = True
-
-    def _drop_datelines(self) -> None:
+    def drop_dateline(self, after_brackets: Array | bool = True) -> None:
         """A text's first few words, set off by a dash, a colon or brackets, say where it comes from."""
         text = self.text
         dash = (text.before & marks.DASH > 0) & (text.before & marks.SPACE > 0) & (text.positions <= 8)
         colon = (text.before & marks.COLON > 0) & (text.positions <= 4)
-        bracket = text.brackets[text.latest(text.first)] == text.positions
-        opens = (
-            (text.numbers == 0) & ~text.first & ~self.bound & (dash | colon | bracket & self.leading_brackets)
-        )
+        bracket = (text.brackets[text.latest(text.first)] == text.positions) & after_brackets
+        opens = (dash | colon | bracket) & (text.numbers == 0) & ~text.first & ~self.bound
         opens &= np.isfinite(self.start)
         self.allow_start(opens, 0)
         self.start[text.until(opens, text.last)] += 1.5
 
-    leading_brackets: Array | bool = True
+    def finish(self) -> tuple[Array, Array, Array]:
+        """Applies what no grammar may overrule, and returns the skips that are left."""
+        text = self.text
+        self.start += _LATER * (text.numbers > 0) + text.in_speech * np.where(text.first, 2, ROUGH)
+        self.start[self.bound] = NEVER
+        self.end[:, text.next(text.in_speech) | text.until(text.asks, text.last)] += ROUGH
+        self.end[:, text.next(self.bound) | text.unfinished] = NEVER
+        firsts, nexts, costs = (np.concatenate(column) for column in zip(*self.skips, strict=True))
+        governors: Array = np.cumsum(self._governors) - self._governors
+        sound = ~(self.bound | text.in_speech)[firsts] & ~self.bound[nexts]
+        sound &= governors[firsts] == governors[nexts]
+        return firsts[sound], nexts[sound], costs[sound]
 
 
 def _bound(text: Passages) -> Array:

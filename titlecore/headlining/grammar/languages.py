@@ -12,9 +12,9 @@ from titlecore.headlining.grammar.cuts import OPEN, Cuts, WordClasses
 from titlecore.headlining.passages import Passages
 
 _NEGATIONS = WordClasses(
-    negation="""not no never nunca ni sin tampoco não nem sem ne n pas jamais sans aucun aucune non mai senza nicht
+    negation="""nunca ni sin tampoco não nem sem ne n pas jamais sans aucun aucune non mai senza nicht
         kein- nie niemals ohne niet geen nooit inte ikke ej не нет ни без ні tidak bukan belum không chưa لا لم لن ليس
-        לא אין δεν μην nu nem"""
+        לא אין δεν μην nu"""
 )
 
 
@@ -24,14 +24,16 @@ def cuts_for(text: Passages, language: str) -> Cuts:
         chinese.mark(cuts)
     elif language in verb_final.LANGUAGES:
         verb_final.mark(cuts, language)
+    elif language == "en":  # Also any other text in Latin letters whose language nobody stated.
+        english.mark(cuts)
+        cuts.keep_with(_NEGATIONS.of(text)["negation"], text.opens_clause, text.closes_clause)
     else:
-        if language == "en":  # Also any other text in Latin letters whose language nobody stated.
-            english.mark(cuts)
-        else:
-            cuts.allow_end(text.closes_clause & (text.positions >= 5), 0.5, OPEN)
-            cuts.end[:, (text.widths <= 3) & ~text.complete] += 1
-        negation = _NEGATIONS.of(text)["negation"]
-        cuts.keep_with(negation, text.opens_clause, None if language == "en" else text.closes_clause)
+        cuts.allow_end(text.closes_clause & (text.positions >= 5), 0.5, OPEN)
+        cuts.end[:, (text.widths <= 3) & ~text.complete] += 1
+        negation = _NEGATIONS.of(text)["negation"] | english.CLASSES.of(text)["negation"]
+        cuts.keep_with(negation, text.opens_clause, text.closes_clause)
+        cuts.drop_asides()
+        cuts.drop_dateline()
     return cuts
 
 
