@@ -56,9 +56,7 @@ def _lexicon(options: ExportLexicon, files: FileSystem) -> list[str]:
     version = store.version(options.model_version)
     store.verify(version.files)
     if not (lexicon := tables.lexicon(store.arrays(version, "tagging"))):
-        raise UsageError(
-            f"the model {options.folder} has no title lexicon; count Chinese text with titles in it"
-        )
+        raise UsageError(f"{options.folder} has no title lexicon; count Chinese text that has titles")
     inputs = [source.path for source in store.state(version).sources]
     with _created(options.output, options, inputs, files) as stream:
         lines, cut = jieba_dictionary.write(lexicon, stream)

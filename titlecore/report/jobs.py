@@ -64,7 +64,7 @@ def subtitle(run: Row) -> str:
     method, model = run.get("options", {}).get("method"), run.get("model")
     facts = [
         method and f"method {method}",
-        model and f"model {os.path.basename(model['path'])}, version {model['version']}",
+        model and f"version {model['version']} of {os.path.basename(model['path'])}",
         run.get("finished", "").replace("T", " ").replace("Z", " UTC"),
         "timings" in run and f"{run['timings']['total']:,.1f} s",
     ]

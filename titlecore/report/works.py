@@ -10,7 +10,6 @@ from titlecore.index.works import Work, add_document, folds, rank, work_key
 from titlecore.records import Row
 from titlecore.report.page import MOST_WORKS, clip
 
-_LISTED = 3
 _LONGEST_TITLE = 60
 
 
@@ -36,13 +35,13 @@ def most_mentioned(rows: Iterable[Row], frequent: Frequent) -> list[Row]:
     works: dict[str, Work] = {}
     for row in rows:
         if row["titles"]:
-            add_document(works, row, _LISTED, candidates)
-    return best(work.row(_LISTED, []) for work in works.values())
+            add_document(works, row, 0, candidates)
+    return best(work.row(0, []) for work in works.values())
 
 
 def best(rows: Iterable[Row]) -> list[Row]:
-    trimmed = ({**row, "occurrences": row["occurrences"][:_LISTED]} for row in rows)
-    return heapq.nsmallest(MOST_WORKS, trimmed, key=rank)
+    """The most mentioned, without their lists of documents."""
+    return heapq.nsmallest(MOST_WORKS, ({**row, "occurrences": []} for row in rows), key=rank)
 
 
 def section(rows: Sequence[Row], note: str, heading: str = "Most mentioned works") -> Row:

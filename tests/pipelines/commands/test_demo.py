@@ -1,0 +1,41 @@
+import json
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from tests.results_fixture import rows_of, titlecore
+from titlecore.demo import SAMPLE
+
+
+@pytest.mark.slow
+def test_the_demo_runs_twice_and_its_commands_run_as_shown(tmp_path):
+    folder = tmp_path / "my demo"
+
+    def run(*words):
+        command = [sys.executable, "-m", "pipelines", *words]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
+
+    shown, tags = run("demo", "-o", folder), rows_of(folder / "tags")
+    assert "→ " in shown and "長生殿 (marks" in shown and "పెరిగిన పాల ధరలు" in shown
+    assert all(row["headline"] in shown for row in rows_of(folder / "headlines"))
+    assert len(list(folder.glob("*.html"))) == 6
+    assert run("demo", "-o", folder) == shown
+    (line,) = (line for line in shown.splitlines() if line.startswith("$ titlecore tag "))
+    run(*shlex.split(line)[2:])
+    assert rows_of(folder / "tags") == tags
+
+
+def test_the_demo_leaves_a_users_folder_alone(tmp_path, capsys):
+    (tmp_path / "model").mkdir()
+    assert titlecore("demo", "-o", tmp_path) == 2
+    assert "not from an earlier demo" in capsys.readouterr().err
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]
+
+
+def test_the_demo_is_not_measured_on_what_it_learns_from():
+    texts = [
+        json.loads(line)["text"] for path in SAMPLE.glob("*.jsonl") for line in path.read_bytes().splitlines()
+    ]
+    assert len(set(texts)) == len(texts) > 150
