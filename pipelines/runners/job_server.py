@@ -1,8 +1,17 @@
-"""Beam's Java job server as a child process. With no master given, the engine runs inside it."""
+"""Beam's Java job server as a child process. With no master given, the engine runs inside it.
+
+A job starts its own. For a pipeline of your own, or to spare many jobs its start, run one until Ctrl-C:
+
+    python -P -m pipelines.runners.job_server flink --port 8099
+"""
 
 from __future__ import annotations
 
+import argparse
+import contextlib
+import os
 import shutil
+import signal
 import socket
 import tempfile
 import time
@@ -12,23 +21,32 @@ from typing import Any
 from apache_beam.options.pipeline_options import (
     FlinkRunnerOptions,
     JobServerOptions,
+    PipelineOptions,
     PortableOptions,
     SparkRunnerOptions,
 )
 
-from pipelines.runners.jars import find_jar
+from pipelines.runners.jars import FLINK_VERSION, class_path
+from pipelines.runners.jvm import jvm_options
 from pipelines.runners.options import RunnerOptions
 from pipelines.runners.processes import Child
 from titlecore.errors import TitlecoreError
 
 _LOOPBACK = "127.0.0.1"
-# What Spark's own launcher opens on Java 17. Flink's serializers reach into the same packages.
-_OPENED = (
-    *("java.lang", "java.lang.invoke", "java.lang.reflect", "java.io", "java.net", "java.nio", "java.util"),
-    *("java.util.concurrent", "java.util.concurrent.atomic", "sun.nio.ch", "sun.nio.cs"),
-    *("sun.security.action", "sun.util.calendar"),
-)
+_SERVERS = {
+    "flink": "org.apache.beam.runners.flink.FlinkJobServerDriver",
+    "spark": "org.apache.beam.runners.spark.SparkJobServerDriver",
+}
+# Documents never pass through the JVM, so its time goes on starting, and on compiling code that runs once.
+QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms256m")
 _FLINK_HOSTS = ("rest.address", "rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host")
+
+
+def engine_flags(options: RunnerOptions) -> list[str]:
+    """Our defaults for the engine's Beam options."""
+    if options.runner == "flink":
+        return [f"--parallelism={options.slots}", f"--flink_version={FLINK_VERSION}"]
+    return [f"--spark_master_url=local[{options.slots}]"]
 
 
 def is_embedded(runner: str, beam_options: Any) -> bool:
@@ -37,9 +55,12 @@ def is_embedded(runner: str, beam_options: Any) -> bool:
     return beam_options.view_as(SparkRunnerOptions).spark_master_url.partition("[")[0] == "local"
 
 
-def _free_port() -> int:
-    with socket.create_server((_LOOPBACK, 0)) as probe:
-        return probe.getsockname()[1]
+def free_port(wanted: int = 0) -> int:
+    try:
+        with socket.create_server((_LOOPBACK, wanted)) as probe:
+            return probe.getsockname()[1]
+    except OSError:
+        raise TitlecoreError(f"cannot listen on {_LOOPBACK}:{wanted}; is the port in use?") from None
 
 
 class JobServer:
@@ -60,13 +81,13 @@ class JobServer:
         else:
             spark = beam_options.view_as(SparkRunnerOptions)
             engine, given = f"spark-{spark.spark_version}", spark.spark_job_server_jar
-        self._jar = find_jar(f"beam-runners-{engine}-job-server", options.job_server_jar or given)
+        self._jars = class_path(engine, options.job_server_jar or given)
         self._process: Child | None = None
 
-    def start(self, log: str) -> str:
+    def start(self, log: str | None) -> str:
         """Returns the endpoint, once it accepts connections."""
         self._scratch = tempfile.TemporaryDirectory(prefix="titlecore-engine-", ignore_cleanup_errors=True)
-        port = self._settings.job_port or _free_port()
+        port = free_port(self._settings.job_port)
         embedded = is_embedded(self._options.runner, self._beam_options)
         environment = {"SPARK_LOCAL_IP": _LOOPBACK} if embedded else {}
         self._process = Child(self._command(port, embedded), log, environment=environment)
@@ -78,12 +99,13 @@ class JobServer:
                 if probe.connect_ex((_LOOPBACK, port)) == 0:
                     return f"{_LOOPBACK}:{port}"
             time.sleep(0.1)
-        raise TitlecoreError(f"the job server did not start within {patience} s (log: {log})")
+        raise TitlecoreError(
+            f"the job server did not start within {patience} s" + f" (log: {log})" * bool(log)
+        )
 
     def _command(self, port: int, embedded: bool) -> list[str]:
         scratch = Path(self._scratch.name)
-        jvm = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED]
-        jvm.append(f"-Djava.io.tmpdir={scratch}")
+        jvm = [*jvm_options(str(self._java)), *QUICK_START, f"-Djava.io.tmpdir={scratch}"]
         server = {
             "--job-host": _LOOPBACK,
             "--job-port": port,
@@ -93,7 +115,13 @@ class JobServer:
         }
         if self._options.runner == "spark":
             server["--spark-master-url"] = self._beam_options.view_as(SparkRunnerOptions).spark_master_url
-            jvm += [f"-Dspark.default.parallelism={self._options.slots}", "-Dspark.ui.enabled=false"]
+            spark = {
+                "default.parallelism": self._options.slots,
+                "cores.max": self._options.slots,
+                "locality.wait": 0,  # A split's description is tiny: any free slot is near enough.
+                "ui.enabled": "false",
+            }
+            jvm += [f"-Dspark.{name}={value}" for name, value in spark.items()]
         else:
             server["--flink-master"] = self._beam_options.view_as(FlinkRunnerOptions).flink_master
             if embedded:
@@ -104,8 +132,7 @@ class JobServer:
             str(self._java),
             *jvm,
             *self._settings.job_server_jvm_properties,
-            "-jar",
-            self._jar,
+            *("-cp", os.pathsep.join(self._jars), _SERVERS[self._options.runner]),
             *arguments,
         ]
 
@@ -117,3 +144,31 @@ class JobServer:
         if self._process:
             self._process.stop()
             self._scratch.cleanup()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description="Serve Beam's Job API on 127.0.0.1, and print its log.",
+        epilog="Beam's options, such as --flink_master, may follow.",
+    )
+    parser.add_argument("runner", choices=_SERVERS)
+    parser.add_argument("--port", type=int, default=8099, help="(default: %(default)s)")
+    parser.add_argument("--workers", type=int, help="Spark's slots (default: all cores)")
+    given, beam_args = parser.parse_known_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        options = RunnerOptions(runner=given.runner, workers=given.workers)
+        flags = [*engine_flags(options), f"--job_port={given.port}", *beam_args]
+        with contextlib.closing(JobServer(options, PipelineOptions(flags))) as server:
+            print(f"serving jobs on {server.start(None)}", flush=True)
+            while True:
+                server.check()
+                time.sleep(0.5)
+    except TitlecoreError as error:
+        parser.exit(1, f"{error}\n")
+    except KeyboardInterrupt:
+        pass
+
+
+if __name__ == "__main__":
+    main()

@@ -16,7 +16,7 @@ from apache_beam.runners.portability.portable_runner import PortableRunner
 from apache_beam.runners.runner import PipelineState
 
 from pipelines.runners import failures
-from pipelines.runners.job_server import JobServer, is_embedded
+from pipelines.runners.job_server import JobServer, engine_flags, is_embedded
 from pipelines.runners.options import RunnerOptions
 from pipelines.runners.worker_pool import WorkerPoolServer
 from titlecore.errors import TitlecoreError, UsageError
@@ -28,13 +28,13 @@ _CANCEL_SECONDS = 5
 
 def _flags(options: RunnerOptions) -> list[str]:
     """Our defaults come first, so that the user's options win."""
-    if options.runner == "flink":
-        width = f"--parallelism={options.slots}"
-    else:
-        width = f"--spark_master_url=local[{options.slots}]"
+    # No task then waits on another, so a job outlasts a lost slot, and no idle task holds a worker.
+    staged = ["--execution_mode_for_batch=BATCH_FORCED"] if options.runner == "flink" else []
     return [
-        width,
+        *engine_flags(options),
+        *staged,
         f"--sdk_worker_parallelism={options.slots}",  # The most workers on one node; they start on demand.
+        "--load_balance_bundles",  # Otherwise two slots may share one worker, and so one core.
         "--environment_cache_millis=60000",  # Keeps a worker, and its model, from one stage to the next.
         "--experiments=disable_logging_submission_environment",  # Spares a `pip freeze` for each pipeline.
         *options.beam_args,

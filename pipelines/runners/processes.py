@@ -68,6 +68,11 @@ class Child:
                 start_new_session=True,
             )
 
+    @property
+    def pid(self) -> int:
+        """Of the command's parent, which heads its process group."""
+        return self._keeper.pid
+
     def status(self, *, wait: bool = False) -> int | None:
         """As `Popen.returncode`: None while it runs."""
         status = self._keeper.wait() if wait else self._keeper.poll()

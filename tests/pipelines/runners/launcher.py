@@ -1,6 +1,7 @@
 """A launcher for the tests to interrupt or kill. Its workers note their ids in a folder, then wait."""
 
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -18,6 +19,7 @@ from titlecore.errors import TitlecoreError
 def main():
     import apache_beam as beam
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell ignores it in a background job.
     folder, mode, runner, *beam_args = sys.argv[1:]
     if mode == "spawn":
         threading.Thread(target=threading.Event().wait, daemon=True).start()

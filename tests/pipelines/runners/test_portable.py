@@ -1,4 +1,4 @@
-"""The Job API path, against Beam's Python job server. `java` and `mvn` are stand-ins: no engine runs here."""
+"""The Job API path, against Beam's Python job server. `java` and `mvn` are stand-ins: see tests/engines."""
 
 import json
 import os
@@ -11,7 +11,8 @@ import psutil
 import pytest
 
 from pipelines.runners import failures
-from pipelines.runners.jars import find_jar
+from pipelines.runners.jars import class_path
+from pipelines.runners.jvm import jvm_options
 from pipelines.runners.options import RunnerOptions
 from pipelines.runners.processes import Child, python_command
 from pipelines.runners.session import Session
@@ -31,7 +32,8 @@ def script(path, body):
 
 
 def stand_in(folder, runner, body=None):
-    java = script(folder / "java", body or f'exec {shlex.join(JOB_SERVER)} "$@"')
+    compile_agent = 'if [ "$1" = -m ]; then : > "${7%.java}.class"; exit; fi\n'
+    java = script(folder / "java", compile_agent + (body or f'exec {shlex.join(JOB_SERVER)} "$@"'))
     return [f"--job_server_java_launcher={java}", f"--{runner}_job_server_jar={java}"]
 
 
@@ -42,9 +44,15 @@ def first_line(log, start):
     return launcher.until(found)
 
 
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    """What a stand-in makes must not reach the user's cache."""
+    monkeypatch.setenv("TITLECORE_CACHE", str(tmp_path))
+
+
 @pytest.fixture
 def bare_machine(tmp_path, monkeypatch):
-    for name in ("HOME", "PATH", "TITLECORE_CACHE"):
+    for name in ("HOME", "PATH"):
         monkeypatch.setenv(name, str(tmp_path))
     return tmp_path
 
@@ -55,24 +63,44 @@ def test_missing_java_says_what_to_do(bare_machine):
 
 
 def test_a_missing_jar_says_what_to_do(bare_machine):
-    with pytest.raises(TitlecoreError, match=f"{ARTIFACT}.*Install Maven.*--job-server-jar"):
-        find_jar(ARTIFACT, None)
+    with pytest.raises(TitlecoreError, match="beam-runners-spark-3.*Install Maven.*--job-server-jar"):
+        class_path("spark-3", None)
     script(
         bare_machine / "mvn", "echo '[ERROR] Could not find artifact'; echo '[ERROR] See the wiki'; exit 1"
     )
     with pytest.raises(TitlecoreError, match=r"--job-server-jar.*Could not find artifact \(log: "):
-        find_jar(ARTIFACT, None)
+        class_path("spark-3", None)
 
 
-def test_a_jar_is_fetched_once_and_mavens_own_copy_comes_first(bare_machine):
-    maven = script(bare_machine / "mvn", f'echo "$3" > "${{4#*=}}/{JAR}"')
-    with open(cached := find_jar(ARTIFACT, None)) as jar:
-        assert jar.read() == f"-Dartifact=org.apache.beam:{ARTIFACT}:{beam.__version__}\n"
-    maven.unlink()
-    assert find_jar(ARTIFACT, None) == cached
+def test_maven_is_asked_again_only_if_a_jar_has_gone_and_a_whole_server_comes_first(bare_machine):
+    jars, calls = [f"{bare_machine}/{name}.jar" for name in "ab"], bare_machine / "calls"
+    script(
+        bare_machine / "mvn",
+        f': > {jars[0]}; : > {jars[1]}; echo call >> {calls}; echo {":".join(jars)} > "${{3#*=}}"',
+    )
+    assert class_path("spark-3", None) == class_path("spark-3", None) == jars
+    assert calls.read_text() == "call\n"
+    os.unlink(jars[1])
+    assert (class_path("spark-3", None), calls.read_text()) == (jars, "call\n" * 2)
     installed = f"{bare_machine}/.m2/repository/org/apache/beam/{ARTIFACT}/{beam.__version__}/{JAR}"
     LOCAL.write_json(installed, 0)
-    assert (find_jar(ARTIFACT, None), find_jar(ARTIFACT, cached)) == (installed, cached)
+    assert (class_path("spark-3", None), class_path("spark-3", jars[0])) == ([installed], jars[:1])
+
+
+def test_a_java_without_a_compiler_is_used_with_a_warning(bare_machine, capsys):
+    options = jvm_options(str(script(bare_machine / "java", "exit 1")))
+    assert options and not any("javaagent" in each for each in options)
+    assert "ports will be open" in capsys.readouterr().err
+
+
+def test_a_job_port_in_use_is_not_taken_for_our_server(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        beam_args = [*stand_in(tmp_path, "flink"), f"--job_port={other.getsockname()[1]}"]
+        with (
+            Session(RunnerOptions(runner="flink", beam_args=beam_args), log_folder=str(tmp_path)) as session,
+            pytest.raises(TitlecoreError, match="port in use"),
+        ):
+            session.start()
 
 
 def test_a_jvm_that_cannot_start_gives_its_reason(tmp_path):
