@@ -61,8 +61,8 @@ def _lexicon(options: ExportLexicon, files: FileSystem) -> list[str]:
     with _created(options.output, options, inputs, files) as stream:
         lines, cut = jieba_dictionary.write(lexicon, stream)
     advice = (
-        f"{cut:,} of the spellings have a space, punctuation or a rare character, at which jieba cuts unless you "
-        'set jieba.re_han_default = re.compile("(.+)")'
+        f"{cut:,} spellings have a space, punctuation or a rare character, at which jieba cuts "
+        'unless you set jieba.re_han_default = re.compile("(.+)")'
     )
     return [f"{plural(len(lexicon), 'title')} in {plural(lines, 'spelling')}", advice if cut else ""]
 

@@ -96,5 +96,5 @@ def _run_pipeline(sources: list[Source], job: Indexing, session: Session, consol
     works.folds()  # Forked workers inherit the table.
     weights = [found.size + 1 if (found := session.files.info(each.path)) else 1 for each in sources]
     session.start(max(len(sources), len(job.shards)))
-    with console.progress("index", len(sources), job.progress, session.files):
+    with console.progress("index", len(sources) + len(job.shards), job.progress, session.files):
         session.run(sources, lambda each: each | IndexTitles(job), weights=weights)

@@ -144,3 +144,4 @@ def merge_shard(shard: int, runs: Iterable[Run], job: Indexing) -> None:
         "truncated": sum(row["unlisted"] > 0 for row in rows),
     }
     files.write_json(job.note(job.shards[shard]), counters)
+    files.write_json(join(job.progress, job.shards[shard]), [1, 0])

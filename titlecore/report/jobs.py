@@ -68,7 +68,7 @@ def subtitle(run: Row) -> str:
         run.get("finished", "").replace("T", " ").replace("Z", " UTC"),
         "timings" in run and f"{run['timings']['total']:,.1f} s",
     ]
-    return " · ".join(filter(None, facts))
+    return " · ".join(fact for fact in facts if fact)
 
 
 def _tag(output: JobOutput, made: Page) -> None:

@@ -1,7 +1,9 @@
 import json
+import re
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -10,7 +12,7 @@ from titlecore.demo import SAMPLE
 
 
 @pytest.mark.slow
-def test_the_demo_runs_twice_and_its_commands_run_as_shown(tmp_path):
+def test_the_demo_runs_twice_and_its_commands_and_the_manuals_run_as_shown(tmp_path, monkeypatch):
     folder = tmp_path / "my demo"
 
     def run(*words):
@@ -25,6 +27,13 @@ def test_the_demo_runs_twice_and_its_commands_run_as_shown(tmp_path):
     (line,) = (line for line in shown.splitlines() if line.startswith("$ titlecore tag "))
     run(*shlex.split(line)[2:])
     assert rows_of(folder / "tags") == tags
+
+    manual = (Path(__file__).parents[3] / "docs" / "results.md").read_text("utf-8")
+    monkeypatch.chdir(folder)
+    for command in re.findall("^titlecore (.*)", manual, re.MULTILINE):
+        run(*shlex.split(command))
+    exec(re.search("```python(.*?)```", manual, re.DOTALL)[1], names := {})
+    assert len(names["spans"]) == sum(n for _, n in names["works"]) == sum(len(row["titles"]) for row in tags)
 
 
 def test_the_demo_leaves_a_users_folder_alone(tmp_path, capsys):

@@ -146,3 +146,15 @@ def test_tags_that_have_lost_rows_or_parts_fail(job, tmp_path, capsys):
     part.unlink()
     assert index(tmp_path / "index", tags) == 1
     assert f"{part} is missing" in capsys.readouterr().err
+
+
+@pytest.mark.s3
+def test_results_are_indexed_reported_and_exported_on_s3(s3_server, counted, tmp_path, capsys):
+    source, beam = write_lines(tmp_path / "news.jsonl", DOCUMENTS), ["--", *s3_server.beam_args]
+    tags, works = f"{s3_server.url}/indexed/tags", f"{s3_server.url}/indexed/works"
+    assert titlecore("tag", source, "--model", counted, "-o", tags, "--workers", 1, *beam) == 0
+    assert titlecore("index", tags, "-o", works, "--workers", 1, *beam) == 0
+    assert titlecore("export", "csv", works, *beam) == 0
+    assert '"紅樓夢",4,2,' in capsys.readouterr().out
+    assert titlecore("report", tags, "-o", tmp_path / "tags.html", *beam) == 0
+    assert "紅樓夢" in (tmp_path / "tags.html").read_text("utf-8")
