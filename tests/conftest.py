@@ -1,7 +1,46 @@
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
+
+from pipelines.cli import main
+from tests.corpora import SAMPLE
+
+pytest_plugins = ["tests.s3_fixture"]
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command in this process, with one worker unless told otherwise, and checks its exit status."""
+
+    def run(*arguments, status=0):
+        words = list(map(str, arguments))
+        is_job = words[:1] in (["ingest"], ["count"], ["train"], ["tag"], ["headline"])
+        if is_job and not {"--workers", "--config"} & set(words):
+            words.insert(1, "--workers=1")
+        capsys.readouterr()
+        result = Result(main(words), *capsys.readouterr())
+        assert result.status == status, result.err
+        return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def sample_model(tmp_path_factory):
+    """Trained on the demo sample. Tests must not change it."""
+    folder = tmp_path_factory.mktemp("sample") / "model"
+    inputs = [SAMPLE / "summaries.jsonl", SAMPLE / "news.jsonl", "--catalogue", SAMPLE / "catalogue.txt"]
+    flags = ["--labelled", SAMPLE / "labelled.jsonl", "--model", folder, "--workers=1", "-q"]
+    assert main(["train", *map(str, inputs + flags)]) == 0
+    return folder
 
 
 @pytest.fixture(scope="session")

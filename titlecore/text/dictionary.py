@@ -7,6 +7,7 @@ import os
 from typing import NamedTuple
 
 from titlecore.errors import UsageError
+from titlecore.formats import charsets
 from titlecore.storage import LOCAL, FileSystem
 
 
@@ -26,17 +27,17 @@ def default_path() -> str:
 
 
 def read_dictionary(path: str, files: FileSystem = LOCAL) -> Dictionary:
-    """Reads lines of `word [frequency] [part of speech]`, in UTF-8 or in UTF-16 with a byte order mark."""
+    """Reads lines of `word [frequency] [part of speech]`, in any usual encoding."""
     try:
         with files.open(path) as stream:
             data = stream.read()
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except OSError as error:
         raise UsageError(f"cannot read the dictionary {path}: {error.strerror or error}") from error
-    except UnicodeDecodeError as error:
-        raise UsageError(f"the dictionary {path} is not UTF-8 (byte {error.start})") from error
+    encoding = charsets.choose(data, None, None)
+    if not encoding or charsets.UNDECODED.search(text := charsets.decode(data, encoding)):
+        raise UsageError(f"the dictionary {path} is not text in a known encoding; save it as UTF-8")
     dictionary = Dictionary([], [], [])
-    for word, *rest in filter(None, map(str.split, text.splitlines())):
+    for word, *rest in filter(None, map(str.split, text.removeprefix("\ufeff").splitlines())):
         dictionary.words.append(word)
         dictionary.frequencies.append(int(rest.pop(0)) if rest and rest[0].isdecimal() else 1)
         dictionary.tags.append(rest[0] if rest else "")

@@ -1,0 +1,150 @@
+"""Real processes, killed for real."""
+
+import os
+import random
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+import titlecore
+from tests.corpora import COMMAND, counts, records, results, run_json, stamps, tables, write_lines
+from titlecore.model.store import Store
+
+pytestmark = pytest.mark.slow
+
+# Runs the command once for each line of its input, in a forked process that sends itself SIGKILL just before
+# its nth change to a file, and prints the exit status. With n of 0, it prints the changes made.
+KILLER = """
+import os, signal, sys
+from pipelines.runners.startup import import_beam
+import_beam()
+from pipelines import cli
+import pipelines.commands.count, pipelines.commands.score
+
+for line in sys.stdin:
+    if not (child := os.fork()):
+        moment, changes = int(line), []
+        def hook(event, arguments):
+            if event in ("os.rename", "os.remove") and "__pycache__" not in str(arguments[0]):
+                changes.append(arguments[event == "os.rename"])
+                if len(changes) == moment:
+                    os.kill(os.getpid(), signal.SIGKILL)
+        sys.addaudithook(hook)
+        status = cli.main(sys.argv[1:])
+        if not moment:
+            print(*changes, sep="\\t", flush=True)
+        os._exit(status)
+    print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+"""
+
+
+def killed_runs(arguments, reset, landmark, count):
+    """Yields after each of `count` kills: at seeded moments, and all round the change that `landmark` names."""
+    command = [sys.executable, "-c", KILLER, *map(str, arguments), "--workers=1", "-q"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as killer:
+
+        def run(moment):
+            reset()
+            print(moment, file=killer.stdin, flush=True)
+            return killer.stdout.readline().strip()
+
+        changes = run(0).split("\t")
+        assert killer.stdout.readline() == "0\n"
+        last = max(i for i, path in enumerate(changes, 1) if landmark in path)
+        moments = {moment for moment in range(last - 1, last + 3) if moment <= len(changes)}
+        others = [moment for moment in range(1, len(changes) + 1) if moment not in moments]
+        for moment in sorted([*moments, *random.Random(1).sample(others, count - len(moments))]):
+            assert run(moment) == str(-signal.SIGKILL)
+            yield moment
+
+
+def restore(saved, folder):
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(saved, folder)
+
+
+@pytest.fixture
+def archive(tmp_path):
+    for seed in (1, 2):
+        write_lines(tmp_path / f"in/{seed}.jsonl", records(40, seed))
+    return tmp_path / "in"
+
+
+def change(archive):
+    write_lines(archive / "2.jsonl", records(40, 12))
+    write_lines(archive / "3.jsonl", records(40, 3))
+
+
+def test_count_killed_at_any_moment(cli, archive, tmp_path):
+    model = tmp_path / "model"
+    arguments = ["count", archive, "--model", model, "--split-bytes", 8000, "--keep-versions", 1]
+    cli(*arguments)
+    before = counts(model)
+    shutil.copytree(model, tmp_path / "saved")
+    change(archive)
+    cli(*arguments)
+    expected, seen, carried_on = (counts(model), tables(model)), [], False
+    for _ in killed_runs(arguments, lambda: restore(tmp_path / "saved", model), "versions/000002", 20):
+        assert titlecore.load(model).tag("《紅樓夢》")
+        seen.append(counts(model))
+        carried_on |= "Carrying on" in cli(*arguments).err
+        assert (counts(model), tables(model)) == expected
+        cli("inspect", model)
+    assert before in seen and expected[0] in seen and all(each in (before, expected[0]) for each in seen)
+    assert carried_on
+
+
+def test_tag_killed_at_any_moment(cli, sample_model, archive, tmp_path):
+    out = tmp_path / "out"
+    arguments = ["tag", archive, "--model", sample_model, "-o", out, "--split-bytes", 8000]
+    cli(*arguments)
+    shutil.copytree(out, tmp_path / "saved")
+    change(archive)
+    cli(*arguments)
+    expected = results(out), run_json(out)["counters"]
+    for _ in killed_runs(arguments, lambda: restore(tmp_path / "saved", out), "run.json", 20):
+        cli(*arguments)
+        assert (results(out), run_json(out)["counters"]) == expected
+        assert not list(out.glob(".unfinished*"))
+
+
+def test_a_killed_worker_fails_the_job_and_the_rerun_finishes_it(cli, sample_model, tmp_path):
+    corpus, out = write_lines(tmp_path / "a.jsonl", records(20_000, 1)), tmp_path / "out"
+    arguments = ["tag", corpus, "--model", sample_model, "-o", out, "--split-bytes", 30_000]
+    with subprocess.Popen(
+        [*COMMAND, *map(str, arguments), "--workers=2"], stderr=subprocess.PIPE, text=True
+    ) as job:
+        while not list(out.glob(".titlecore/split-*")):
+            assert job.poll() is None
+            time.sleep(0.02)
+        kept = {f"part-{path.stem.removeprefix('split-')}.jsonl" for path in out.glob(".titlecore/split-*")}
+        os.kill(psutil.Process(job.pid).children()[-1].pid, signal.SIGKILL)
+        said = job.communicate(timeout=120)[1]
+    assert job.returncode == 1 and "worker" in said and "Traceback" not in said
+    assert not (out / "run.json").exists()
+    cli(*arguments)
+    assert len(results(out)) == 20_000 and kept <= stamps(out).keys()
+
+
+def test_a_failed_write_is_named_and_leaves_the_model_whole(cli, archive, tmp_path):
+    """A limit on file size fails a write in mid-file, as a full disk does, and needs no privileges."""
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    arguments = ["count", str(archive), "--model", str(tmp_path / "model")]
+    cli(*arguments)
+    change(archive)
+    failed = subprocess.run([*COMMAND, *arguments], preexec_fn=limit, capture_output=True, text=True)
+    assert failed.returncode == 1 and "Traceback" not in failed.stderr
+    assert "File too large" in failed.stderr and str(tmp_path / "model") in failed.stderr
+    assert Store(tmp_path / "model").numbers() == [1]
+    cli(*arguments)
+    cli("count", archive, "--model", tmp_path / "fresh")
+    assert counts(tmp_path / "model", second_pass=False) == counts(tmp_path / "fresh", second_pass=False)

@@ -1,0 +1,76 @@
+"""The accuracy targets, from the command line, on the real corpora."""
+
+import json
+
+import pytest
+
+from pipelines.cli import main
+from tests.corpora import read_lines, write_lines
+
+pytestmark = pytest.mark.real_data
+
+
+def train(folder, *arguments):
+    assert main(["train", *map(str, arguments), "--model", str(folder), "-q"]) == 0
+    return folder
+
+
+def f1(cli, *arguments):
+    return json.loads(cli("evaluate", *arguments, "--json").out)["f1"]
+
+
+@pytest.fixture(scope="module")
+def tagging_model(shared_data, tmp_path_factory):
+    zh = shared_data / "zh"
+    flags = ["--catalogue", zh / "catalogues", "--labelled", zh / "labelled/*-train.jsonl"]
+    return train(tmp_path_factory.mktemp("tagging"), zh / "text", *flags)
+
+
+@pytest.mark.parametrize(
+    ("method", "name", "least"),
+    [
+        ("bayes", "newswire", 0.48),
+        ("bayes", "summaries", 0.85),
+        ("learned", "newswire", 0.82),
+        ("learned", "summaries", 0.94),
+        ("learned", "cluener", 0.89),
+        ("learned", "forum", 0.84),
+    ],
+)
+def test_tagging(cli, shared_data, tagging_model, method, name, least):
+    gold = shared_data / f"zh/labelled/{name}-dev.jsonl"
+    assert f1(cli, "tag", gold, "--model", tagging_model, "--method", method) >= least
+
+
+def test_tagging_without_title_marks(cli, shared_data, tagging_model, tmp_path):
+    rewritten = [
+        {**each, "text": each["text"].translate(str.maketrans("《》〈〉", "「」「」"))}
+        for each in read_lines(shared_data / "zh/labelled/summaries-dev.jsonl")
+    ]
+    assert f1(cli, "tag", write_lines(tmp_path / "gold.jsonl", rewritten), "--model", tagging_model) >= 0.86
+
+
+def test_the_starter_model(cli, shared_data):
+    assert f1(cli, "tag", shared_data / "zh/labelled/newswire-dev.jsonl") >= 0.65
+
+
+@pytest.mark.parametrize(
+    ("name", "references", "least", "gain"),
+    [
+        ("te-news", [18.9, 21.6], 31, 1),
+        ("en-reuters", [26.6, 29.6], 41, 1),
+        ("zh-broadcast", None, 0, 1.3),
+        ("zh-abstracts", None, 0, 1.35),
+    ],
+)
+def test_headlines(cli, shared_data, tmp_path, name, references, least, gain):
+    sets = shared_data / "headlines"
+    bodies = [sets / "te-bodies-only.jsonl.gz"] if name == "te-news" else []
+    model = train(tmp_path, sets / f"{name}-train.jsonl.gz", *bodies)
+    bmw, bmw_tf, learned = (
+        100 * f1(cli, "headline", sets / f"{name}-dev.jsonl.gz", "--model", model, "--method", method)
+        for method in ("bmw", "bmw-tf", "learned")
+    )
+    if references:
+        assert [bmw, bmw_tf] == pytest.approx(references, abs=0.5)
+    assert learned >= max(least, gain * bmw_tf)

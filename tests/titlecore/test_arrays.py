@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from titlecore.arrays import load_arrays, save_arrays
+from titlecore.errors import ModelError
+from titlecore.tables import render, table
+
+ARRAYS = {
+    "a": np.arange(7, dtype=np.uint8),
+    "te/b": np.eye(3),
+    "none": np.zeros((0, 3)),
+    "one": np.array(2.5),
+    "s": np.array(["書"]),
+}
+
+
+@pytest.mark.parametrize("compress", [False, True])
+def test_arrays_come_back_aligned_and_numpy_opens_them_too(tmp_path, compress):
+    save_arrays(path := str(tmp_path / "a.npz"), ARRAYS, compress=compress)
+    for found in (load_arrays(path), np.load(path)):
+        assert all(
+            np.array_equal(found[name], each) and found[name].flags.aligned for name, each in ARRAYS.items()
+        )
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+def test_pickled_objects_are_refused(tmp_path, save):
+    save(tmp_path / "a.npz", a=np.array([{}], object))
+    with pytest.raises(ModelError, match="a.npz is damaged"):
+        load_arrays(str(tmp_path / "a.npz"))
+
+
+def test_a_table_lines_up_wide_characters_and_escapes_controls():
+    shown = render(table("t", "Works", ["title", "n"], [["紅樓夢", 1200], ["a\x1b[", None]]))
+    assert shown == "Works\n  title       n\n  紅樓夢  1,200\n  a\\x1b[      -"

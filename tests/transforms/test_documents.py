@@ -1,0 +1,48 @@
+import apache_beam as beam
+import pytest
+from apache_beam.runners.portability.fn_api_runner import FnApiRunner
+from apache_beam.testing.util import assert_that, equal_to
+
+from tests.corpora import SAMPLE, read_lines, rows
+from transforms import ReadDocuments, TagTitles, WriteHeadlines
+
+
+def test_a_users_pipeline_gives_the_rows_of_the_jobs(cli, sample_model, tmp_path):
+    for job in ("tag", "headline"):
+        cli(job, SAMPLE / "new.jsonl", "--model", sample_model, "-o", tmp_path / job)
+    with beam.Pipeline(FnApiRunner()) as pipeline:
+        documents = pipeline | ReadDocuments(SAMPLE / "new.jsonl")
+        assert_that(documents | TagTitles(sample_model), equal_to(rows(tmp_path / "tag")), label="tag")
+        assert_that(
+            documents | WriteHeadlines(sample_model), equal_to(rows(tmp_path / "headline")), label="headline"
+        )
+
+
+def test_strings_and_dicts_keep_their_windows(sample_model):
+    elements = [("《牡丹亭》", 5), ({"id": 0, "text": "《紅樓夢》", "day": 2}, 65), ("《西遊記》", 70)]
+
+    def summary(row, window=beam.DoFn.WindowParam):
+        return row["id"], row["day"], row["titles"][0]["text"], int(window.start)
+
+    with beam.Pipeline(FnApiRunner()) as pipeline:
+        found = (
+            pipeline
+            | beam.Create(elements)
+            | beam.MapTuple(beam.window.TimestampedValue)
+            | beam.WindowInto(beam.window.FixedWindows(60))
+            | TagTitles(sample_model, method="rules", keep_fields=["day"])
+            | beam.Map(summary)
+        )
+        assert_that(
+            found, equal_to([("", None, "牡丹亭", 0), ("0", 2, "紅樓夢", 60), ("", None, "西遊記", 60)])
+        )
+
+
+def test_a_bad_record_is_never_dropped_in_silence(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "a"}\n{"text\n')
+    with pytest.raises(Exception, match="a.jsonl has bad records"), beam.Pipeline(FnApiRunner()) as pipeline:
+        _ = pipeline | ReadDocuments(tmp_path / "a.jsonl")
+    with beam.Pipeline(FnApiRunner()) as pipeline:
+        documents = pipeline | ReadDocuments(tmp_path / "a.jsonl", rejects=tmp_path / "bad")
+        assert_that(documents | beam.Map(lambda each: each.text), equal_to(["a"]))
+    assert [each["record"] for each in read_lines(tmp_path / "bad/rejects-00000.jsonl")] == ['{"text']
