@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array, compiled
+from titlecore.compiled import Array, compiled, inlined
 from titlecore.headlining.groups import best, bounds_of, owners_of
 from titlecore.text.keys import build_index, find_all
 
@@ -106,27 +106,33 @@ def _strongest(
     return strongest, lifts
 
 
+@inlined
+def _add(target: int, size: int, rows: Array, found: Array, evidence: Array) -> int:
+    rows[target], found[size] = size, target
+    for column in range(len(EVIDENCE)):
+        evidence[size, column] = 0
+    return size + 1
+
+
 @compiled
 def _collect(
     cues: Array, weights: Array, bounds: Array, targets: Array, lifts: Array, usual: Array, lexicon: int
 ) -> tuple[Array, Array, Array]:
     most = len(cues) * TARGETS_OF_CUE + len(bounds) * len(usual)
-    found, evidence = np.empty(most, np.int64), np.zeros((most, len(EVIDENCE)), np.float32)
+    found, evidence = np.empty(most, np.int64), np.empty((most, len(EVIDENCE)), np.float32)
     found_bounds, rows = np.zeros(len(bounds), np.int64), np.full(lexicon, -1, np.int32)
     size = 0
     for document in range(len(bounds) - 1):
         first = size
         for target in usual:
-            rows[target], found[size] = size, target
-            size += 1
+            size = _add(target, size, rows, found, evidence)
         for i in range(bounds[document], bounds[document + 1]):
             for j in range(TARGETS_OF_CUE if cues[i] >= 0 else 0):
                 target, lift = targets[cues[i], j], lifts[cues[i], j]
                 if target < 0:
                     break
                 if rows[target] < first:
-                    rows[target], found[size] = size, target
-                    size += 1
+                    size = _add(target, size, rows, found, evidence)
                 row = rows[target]
                 evidence[row, 1] = max(evidence[row, 1], min(evidence[row, 0], lift))
                 evidence[row, 0] = max(evidence[row, 0], lift)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from titlecore.compiled import Array, hot
+from titlecore.compiled import Array, hot, inlined
 from titlecore.headlining.words import Words
 
 _BRACKETS = "()[]{}<>【】〔〕〖〗"
@@ -23,7 +23,7 @@ class Enclosures(NamedTuple):
     """By occurrence of a word.
 
     `inside` and `in_speech` say that the gap before the word lies within a pair of marks. `first_tokens` and
-    `last_tokens` take in the word's own punctuation. `brackets` is how many words a bracket that opens here holds.
+    `last_tokens` take in the word's own punctuation. `brackets` is the length of a bracket opening here.
     """
 
     inside: Array
@@ -55,6 +55,12 @@ def _roles() -> Array:
     roles[[ord(mark) for mark in _PREFIXES]] |= _PREFIX
     roles[[ord(mark) for mark in _SUFFIXES]] |= _SUFFIX
     return roles
+
+
+@inlined
+def _is_initial(codes: Array, dot: int, start: int) -> bool:
+    """Whether a dot follows a letter that follows a dot, as the last of "U.S." does."""
+    return dot - 2 >= start and codes[dot - 2] == 0x2E and 0x61 <= codes[dot - 1] <= 0x7A
 
 
 @hot
@@ -118,8 +124,7 @@ def _pair(
                 and (code != 0x2D or codes[ends[token]] <= 0x39)
             ):
                 firsts[word] = token
-            elif code == 0x2E and after_word and token - 2 > token_bounds[text]:
-                if ends[token - 1] - starts[token - 1] == 1 and codes[starts[token - 1] - 1] == 0x2E:
-                    lasts[word - 1] = (
-                        token if 0x61 <= codes[starts[token - 1]] <= 0x7A else token - 1
-                    )  # "U.S."
+            elif (
+                code == 0x2E and after_word and _is_initial(codes, starts[token], starts[token_bounds[text]])
+            ):
+                lasts[word - 1] = token

@@ -1,4 +1,4 @@
-"""Chances without a trained model: a word is likely in the title if it comes early and often, and is not common."""
+"""Chances without a trained model: title words come early and often, and are not common words."""
 
 from __future__ import annotations
 

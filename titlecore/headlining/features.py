@@ -21,7 +21,7 @@ Features = dict[str, Array]  # By "group: detail". `explain` sums the shares of 
 _CUE_WORDS = 80
 _CUE_PAIRS = 30
 _USUAL_RATE = 0.06
-_PUNCTUATION = ~(marks.SPACE | marks.NEWLINE)
+_PUNCTUATION = ~(marks.SPACE | marks.NEWLINE | marks.ELLIPSIS | marks.CIRCLE)
 
 
 def log(values: Array) -> Array:
@@ -101,7 +101,7 @@ class Bodies:
 
     @cached_property
     def cues(self) -> tuple[Array, Array, Array]:
-        """The distinct words and pairs near the start of each body: keys, types of first words, and bounds."""
+        """The distinct words and pairs near each body's start: keys, their first words' types, bounds."""
         words, positions = self.words, self.layout.positions
         chosen = np.flatnonzero(np.column_stack([positions < _CUE_WORDS, positions < _CUE_PAIRS]))
         keys = np.where(chosen & 1, self.pairs[chosen >> 1], words.keys[chosen >> 1])
@@ -171,7 +171,9 @@ def _own_features(bodies: Bodies) -> Features:
         "frequency: length of the text": log(length),
         "frequency: with the word after": log(highest(repeats, words.types, size) + 1),
         "frequency: with the word before": log(highest(bodies.shifted(repeats, -1), words.types, size) + 1),
-        "morphology: other forms": log(total(frequencies, bodies.families, size)[bodies.families] / frequencies),
+        "morphology: other forms": log(
+            total(frequencies, bodies.families, size)[bodies.families] / frequencies
+        ),
         "morphology: words that begin alike": log(total(early, alike, size)[alike] / early),
         "morphology: no ending": bodies.stems == words.type_keys,
         "position: first": log(first + 1),

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
 from collections import Counter
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +14,8 @@ from titlecore.headlining.associations import EVIDENCE, Associations
 from titlecore.headlining.features import Bodies, Features, log
 from titlecore.headlining.groups import best, distinct, highest, locate, owners_of, total
 from titlecore.headlining.morphology import Rewrites, inflects, stem_keys
-from titlecore.headlining.words import Words
 from titlecore.headlining.tables import WordCounts
+from titlecore.headlining.words import Words
 from titlecore.text.codes import Strings, encode
 from titlecore.text.keys import build_index, find_all
 
@@ -56,8 +56,10 @@ class Lexicon:
 
 
 class NewWords(NamedTuple):
-    """By document. A form has the type that it is made from, the length of the stem that it keeps, and a rewrite;
-    any other word has -1 for each.
+    """Grouped by document.
+
+    A form has the type that it is made from, the length of stem that it keeps, and a rewrite. Any other word
+    has -1 for each.
     """
 
     keys: Array
@@ -101,7 +103,11 @@ def new_words(
         return np.append(values, values.dtype.type(otherwise))[origins]
 
     entries = lexicon.find(keys)
-    stems = np.where(origins < len(sources), of_form(bodies.stems[sources], 0), np.append(lexicon.stems, np.uint64(0))[entries])
+    stems = np.where(
+        origins < len(sources),
+        of_form(bodies.stems[sources], 0),
+        np.append(lexicon.stems, np.uint64(0))[entries],
+    )
     relatives = locate(bodies.stems, words.type_bounds, stems, bounds)
     family = highest(chances, bodies.families, len(chances))[bodies.families]
     evidence = np.zeros((len(EVIDENCE), size), np.float32)
@@ -132,7 +138,7 @@ def new_words(
 
 
 def _forms(bodies: Bodies, chances: Array, counts_of: CountsOf, rewrites: Rewrites) -> tuple[Array, ...]:
-    """The likeliest other forms of the likeliest words: keys, source types, stem lengths, rewrites, weights."""
+    """The best forms of the best words: keys, source types, stem lengths, rewrites and weights."""
     words = bodies.words
     types, _ = best(chances, words.type_bounds, _REWRITTEN_WORDS)
     types = types[inflects(words, words.firsts[types])]

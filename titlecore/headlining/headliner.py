@@ -114,7 +114,7 @@ class Headliner:
         ]
 
     def explain(self, text: str, language: str | None = None) -> dict[str, Any]:
-        """The text's row and `language`, with `tables` of why each word was chosen and of the best headlines."""
+        """The text's row and `language`, with `tables` of why each word was chosen."""
         batch = Batch([Document("", None, text, language)], self.segmenter)
         (language,), (row,) = batch.languages, self.headline(batch)
         method, counts, size = row["method"], self.counts(language), self.size(language)

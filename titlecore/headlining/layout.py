@@ -6,20 +6,24 @@ import functools
 
 import numpy as np
 
-from titlecore.compiled import Array, hot
+from titlecore.compiled import Array, hot, inlined
 from titlecore.headlining.words import Words
 from titlecore.text.characters import HAN
+from titlecore.text.codes import encode
 from titlecore.text.keys import find_all, string_keys
 
 # What stands between two words, as bits.
 SPACE, NEWLINE, DOT, STOP, COMMA, COLON, SEMICOLON, DASH, OPEN, CLOSE, QUOTE, LIST, OTHER, BORDER = (
     1 << bit for bit in range(14)
 )
+ELLIPSIS, CIRCLE = 1 << 14, 1 << 15  # These come with DOT or STOP. The circle is the Chinese full stop.
 _MARKS = {
     SPACE: " \t\xa0\u2002\u2003\u2009\u202f",
     NEWLINE: "\n\r\u2028\u2029",
     DOT: ".",
-    STOP: "!?。।॥؟۔։።…｡",
+    STOP: "!?।॥؟۔։።",
+    STOP | CIRCLE: "。｡",
+    STOP | ELLIPSIS: "…⋯",
     COMMA: ",،﹐",
     COLON: ":︰﹕|",
     SEMICOLON: ";؛",
@@ -37,6 +41,7 @@ _ABBREVIATIONS = "mr mrs ms dr prof st sen rep gov gen lt col sgt rev jr sr vs n
 _ABBREVIATIONS += " jan feb aug sept oct nov dec bros"
 # A very short word before a dot is an initial in an Indic script, unless it is one of Hindi's short verbs.
 _SHORT_VERBS = "है हैं था थी थे थीं की हो हों गए गई गया दी ली दें लें हुई हुए हुआ रहे रही रहा कहा किए दिए लिए आए आई आया आहे"
+_HAN_DIGITS = "〇零一二三四五六七八九十廿卅百千"
 _WRAPPED = (60, 100)  # A line this long that ends without a stop was broken to fit a page.
 
 
@@ -75,6 +80,15 @@ class Layout:
         abbreviated = short & (previous & (NUMBER | IDEOGRAPH) == 0) | np.isin(key, _keys(_ABBREVIATIONS))
         goes_on = (shape & LOWER > 0) & ~han | (gap & (COMMA | SEMICOLON) > 0)
         apart = (gap & (SPACE | NEWLINE) > 0) | han | uncased
+        # Beside Chinese full stops, a dot is a decimal point or stands in a foreign name.
+        circled = np.zeros(len(words), np.bool_)
+        circled[words.owners[self.after & CIRCLE > 0]] = True
+        apart &= ~(han & circled[words.owners[at]]) | (gap & (NEWLINE | ELLIPSIS) > 0)
+        digits = encode([_HAN_DIGITS]).codes
+        apart &= ~(
+            np.isin(words.folded[words.ends[at - 1] - 1], digits)
+            & np.isin(words.folded[words.starts[at]], digits)
+        )
         dotted = (gap & DOT > 0) & apart & ~abbreviated & ~goes_on
         lines = np.flatnonzero(self.before & (NEWLINE | BORDER) > 0)
         line = words.ends[at - 1] - words.starts[lines[np.searchsorted(lines, at) - 1]]
@@ -96,6 +110,18 @@ def _mark_table() -> Array:
     return table
 
 
+@inlined
+def _gap(codes: Array, start: int, end: int, marks: Array) -> int:
+    gap = 0
+    for i in range(start, end):
+        gap |= marks[min(codes[i], 0xFFFF)]
+        if i >= start + 2 and codes[i] == 0x2E and codes[i - 1] == 0x2E and codes[i - 2] == 0x2E:
+            gap |= ELLIPSIS
+        if 0x3009 <= codes[i] <= 0x300F and codes[i] & 1 and not gap & CIRCLE:
+            gap &= ~(STOP | DOT | ELLIPSIS)  # They end a title, as in 《你好！》, and not the sentence.
+    return gap
+
+
 @hot
 def _describe(
     raw: Array,
@@ -113,10 +139,15 @@ def _describe(
     for text in range(len(bounds) - 1):
         first, end = bounds[text], bounds[text + 1]
         for word in range(first, end):
-            gap = BORDER if word == first else 0
-            for i in range(text_bounds[text] if word == first else ends[word - 1], starts[word]):
-                gap |= marks[min(folded[i], 0xFFFF)]
-            before[word], after[word] = gap, BORDER
+            if word == first:
+                gap = BORDER | _gap(folded, text_bounds[text], starts[word], marks)
+            else:
+                gap = _gap(folded, ends[word - 1], starts[word], marks)
+            before[word] = gap
+            if word + 1 == end:
+                after[word] = BORDER | _gap(
+                    folded, ends[word], min(ends[word] + 3, text_bounds[text + 1]), marks
+                )
             if word > first:
                 after[word - 1] = gap
             head, tail = starts[word], ends[word] - 1

@@ -1,7 +1,7 @@
 """Inflection, learned from the corpus for any suffixing language.
 
-Endings are those that alternate on many stems of the vocabulary. A rewrite changes the ending that a word has in
-the body to the one that it has in the title.
+Endings are those that alternate on many stems of the vocabulary. A rewrite changes the ending that a word has
+in the body to the one that it has in the title.
 """
 
 from __future__ import annotations

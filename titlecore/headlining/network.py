@@ -68,7 +68,9 @@ def fit_network(examples: Sequence[Examples]) -> Network:
     """Minimises the log loss, by Adam. Long lists of negative examples are thinned, which is allowed for."""
     random = np.random.default_rng(0)
     share = min(1, _MOST_NEGATIVES / max(sum(int((~each.labels).sum()) for each in examples), 1))
-    kept = [(each, np.flatnonzero(each.labels | (random.random(len(each.labels)) < share))) for each in examples]
+    kept = [
+        (each, np.flatnonzero(each.labels | (random.random(len(each.labels)) < share))) for each in examples
+    ]
     labels = np.concatenate([each.labels[at] for each, at in kept]).astype(np.float32)
     offsets = (np.concatenate([each.offsets[at] for each, at in kept]) - np.log(share)).astype(np.float32)
     size, width = len(labels), len(examples[0].features)

@@ -9,7 +9,7 @@ import numpy as np
 from titlecore.compiled import Array
 from titlecore.headlining.enclosures import enclosures
 from titlecore.headlining.groups import best, bounds_of, owners_of, ranges, total
-from titlecore.headlining.layout import Layout
+from titlecore.headlining.layout import BORDER, ELLIPSIS, IDEOGRAPH, Layout
 from titlecore.headlining.words import Words
 
 Spans = list[tuple[int, int]]
@@ -21,9 +21,9 @@ LONGEST_SENTENCE = 150  # Words. A headline comes from the start of a longer one
 class Passages:
     """Flat arrays over the words of the chosen sentences, which `bounds` groups by sentence.
 
-    `text_bounds` groups the sentences by text. `before` and `after` are a word's punctuation. `held` says that the
-    gap before a word lies in quotes, brackets or a protected span. `last` marks the last word of each sentence, and
-    `complete` the same unless the sentence goes on unread.
+    `text_bounds` groups the sentences by text. `before` and `after` are a word's punctuation. `held` says
+    that the gap before a word lies in quotes, brackets or a protected span. `last` marks the last word of
+    each sentence, and `complete` the same unless the sentence goes on unread.
     """
 
     def __init__(
@@ -53,6 +53,9 @@ class Passages:
         unread = (clipped | (words.full_sizes > np.diff(words.bounds)))[texts] & (
             at + 1 == words.bounds[texts + 1]
         )
+        # A summary that was cut short ends in an ellipsis.
+        final = (layout.after[at] & BORDER > 0) | (layout.shapes[at] & IDEOGRAPH > 0)
+        unread |= final & (layout.after[at] & ELLIPSIS > 0) & (marks.last_tokens[at] == words.tokens[at])
         self.complete = self.last & opens[at + 1] & ~unread
         self.keys, self.starts, self.ends = words.keys[at], words.starts[at], words.ends[at]
         self.widths = self.ends - self.starts

@@ -1,7 +1,7 @@
 """The learned selection of one language: each word's chance of being in the title.
 
-A first pass scores every word of the body. A second corrects the best of them by their neighbours' scores. A third
-scores words that the body lacks.
+A first pass scores every word of the body. A second corrects the best of them by their neighbours' scores.
+A third scores words that the body lacks.
 """
 
 from __future__ import annotations

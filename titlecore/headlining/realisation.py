@@ -1,11 +1,11 @@
-"""Writes a headline by shortening one of the body's sentences, under the words' chances and the title model."""
+"""Writes a headline by shortening a sentence of the body, under the words' chances and the title model."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from titlecore.compiled import Array
-from titlecore.headlining.compression import Lattice, best_paths
+from titlecore.headlining.compression import Goal, Lattice, best_paths
 from titlecore.headlining.grammar.cuts import ROUGH, Cuts
 from titlecore.headlining.grammar.languages import cuts_for
 from titlecore.headlining.groups import distinct, ranges
@@ -18,6 +18,7 @@ from titlecore.headlining.tables import Counts
 MOST_CANDIDATES = 100
 _LONGEST = 40  # Words, unless titles are longer or the user allows more.
 _FLUENCY = 0.1  # What one nat of the title language model is worth at a cut, in title words.
+_ENOUGH = 0.05  # Under a user's limits, a rough cut of the right sentence may beat a score this low.
 _TOO_LONG = 0.1
 _TOO_SHORT = 0.6
 
@@ -32,8 +33,9 @@ def realise(
     sizes = np.arange(longest + 1) / usual
     lengths = -_TOO_LONG * np.maximum(sizes - 1.5, 0) - _TOO_SHORT * np.maximum(0.55 - sizes, 0)
     most = min(options.candidates or 1, MOST_CANDIDATES)
-    lattice = _lattice(cuts_for(text, language), counts)
-    paths, scores = best_paths(lattice, lengths, float(usual), options.max_chars or 2**31, most)
+    enough = _ENOUGH if options.max_words or options.max_chars else -np.inf
+    goal = Goal(lengths, float(usual), options.max_chars or 2**31, enough)
+    paths, scores = best_paths(_lattice(cuts_for(text, language), counts), goal, most)
     written = iter(_render(text, paths[scores > -np.inf], language == "zh"))
     headlines = []
     for own in scores.tolist():
@@ -58,10 +60,22 @@ def _lattice(cuts: Cuts, counts: Counts) -> Lattice:
     numbers, _, bounds = distinct(text.keys, text.bounds)
     starts, ends = text.words.offsets(text.first_tokens, text.last_tokens)
     return Lattice(
-        text.bounds, text.text_bounds, text.chances.astype(np.float64), 1 << (numbers - bounds[text.sentences]) % 63,
-        ends - starts, np.maximum(starts - text.previous(ends), 0), text.opens_clause, start, cuts.states, cuts.effects, end,
-        np.searchsorted(firsts, np.arange(len(text.keys) + 2)), nexts, costs,
-    )  # fmt: skip
+        bounds=text.bounds,
+        text_bounds=text.text_bounds,
+        gains=text.chances.astype(np.float64),
+        bits=1 << (numbers - bounds[text.sentences]) % 63,
+        widths=ends - starts,
+        gaps=np.maximum(starts - text.previous(ends), 0),
+        opens_clause=text.opens_clause,
+        start=start,
+        states=cuts.states,
+        tolls=cuts.tolls,
+        effects=cuts.effects,
+        end=end,
+        skip_bounds=np.searchsorted(firsts, np.arange(len(text.keys) + 2)),
+        skip_nexts=nexts,
+        skip_costs=costs,
+    )
 
 
 def _chained(firsts: Array, nexts: Array, costs: Array, size: int) -> tuple[Array, Array, Array]:
@@ -100,7 +114,8 @@ def _render(text: Passages, paths: Array, keeps_commas: bool) -> list[str]:
     dropped, resumed = lasts[joints] + 1, firsts[joints + 1]
     clauses = np.cumsum(text.opens_clause)
     left = text.opens_clause[dropped] & (keeps_commas | (clauses[dropped] == clauses[resumed]))
-    right = ~text.opens_clause[dropped] & (text.first_tokens[resumed] > text.last_tokens[resumed - 1] + 1)
+    right = ~text.opens_clause[dropped] & (keeps_commas | (clauses[dropped] == clauses[resumed - 1]))
+    right &= text.first_tokens[resumed] > text.last_tokens[resumed - 1] + 1
     last_tokens[joints[left]] = text.first_tokens[dropped[left]] - 1
     first_tokens[joints[right] + 1] = text.last_tokens[resumed[right] - 1] + 1
     attached = np.zeros(len(rows), np.bool_)

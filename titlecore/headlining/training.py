@@ -79,7 +79,10 @@ class _Lessons:
             titles.append(fold.titles)
             absent.append(fold.absent)
             cues.append((fold.bodies.cues[0], np.diff(fold.bodies.cues[2])))
-            if start < _NETWORK_DOCUMENTS and sum(len(each.words.keys) for each in self._folds) < _NETWORK_WORDS:
+            if (
+                start < _NETWORK_DOCUMENTS
+                and sum(len(each.words.keys) for each in self._folds) < _NETWORK_WORDS
+            ):
                 self._folds.append(fold)
         self._copied = 1 - sum(map(len, absent)) / max(sum(len(each.firsts) for each in titles), 1)
         self._lexicon = Lexicon.learn(titles, endings)
@@ -105,7 +108,9 @@ class _Lessons:
             phrases.append(Examples(columns, fold.labels[shortlist], logits[shortlist]))
             others = self._fold_of != number
             taught = Rewrites.learn(rewrites - self._rewrites[number], int(others.sum()))
-            new = new_words(fold.bodies, chances, fold.counts_of, self._lexicon, self._cues.learn(others), taught)
+            new = new_words(
+                fold.bodies, chances, fold.counts_of, self._lexicon, self._cues.learn(others), taught
+            )
             labels = fold.in_title(new.keys, new.bounds)
             generated.append(Examples(matrix(new.features), labels, np.zeros(len(labels))))
         self._folds.clear()

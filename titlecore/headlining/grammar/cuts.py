@@ -1,6 +1,6 @@
 """What a grammar says of a sentence, and the rules that hold in every language.
 
-A headline is a path through one sentence: it starts at a word, keeps or skips what follows, and ends at a word.
+A headline is a path through one sentence: it starts at a word, keeps or skips what follows, and ends.
 Each cut has a cost, in title words: a cost of 1 is paid for by one more word that is sure to be in the title.
 """
 
@@ -17,7 +17,7 @@ from titlecore.text.keys import build_index, find_all, span_keys, string_keys
 
 ROUGH = 4.0  # From this cost on, a cut is made only when no headline fits without one.
 NEVER = np.inf
-_LATER = 0.2  # A later sentence may lean on what came before it.
+_LATER = 0.08  # A later sentence may lean on what came before it.
 
 Classes = dict[str, Array]  # For each class of word, which words are in it.
 
@@ -30,7 +30,7 @@ BREAKS = marks.COMMA | marks.COLON | marks.SEMICOLON | marks.DASH | marks.LIST |
 
 
 class WordClasses:
-    """Lists of folded words by name. `-ed` stands for the words that end so, and `un-` for those that start so."""
+    """Lists of folded words by name. `-ed` stands for all words that end so, and `un-` that start so."""
 
     def __init__(self, **lists: str) -> None:
         self._lists = lists
@@ -66,9 +66,10 @@ class WordClasses:
 
 
 class Cuts:
-    """By word: the cost to `start` there, and in which state; its `effects`; the cost to `end` after it, by state.
+    """By word: the cost to `start` there and in which state, its `effects`, and the cost to `end` after it.
 
-    At first only whole sentences are allowed. `bound` marks the words that nothing may part from the word before.
+    `end` has a row for each state. At first only whole sentences are allowed. `bound` marks the words that
+    nothing may part from the word before.
     """
 
     def __init__(self, text: Passages) -> None:
@@ -77,6 +78,7 @@ class Cuts:
         self.states = np.full(len(text.keys), OPEN)
         self.effects = np.full(len(text.keys), NOTHING)
         self.end = np.tile(np.where(text.complete, 0, ROUGH), (3, 1))
+        self.tolls = np.zeros(len(text.keys))  # The cost of keeping a word that does not start the path.
         self.skips: list[tuple[Array, Array, Array]] = []  # The first word dropped, the next kept, the cost.
         self.bound = _bound(text)
         self.broken = (
@@ -118,6 +120,8 @@ class Cuts:
         """A text's first few words, set off by a dash, a colon or brackets, say where it comes from."""
         text = self.text
         dash = (text.before & marks.DASH > 0) & (text.before & marks.SPACE > 0) & (text.positions <= 8)
+        placed = text.previous(text.shapes & (marks.CAPITALS | marks.NUMBER) > 0)
+        dash &= placed | (text.before & marks.CLOSE > 0)
         colon = (text.before & marks.COLON > 0) & (text.positions <= 4)
         bracket = (text.brackets[text.latest(text.first)] == text.positions) & after_brackets
         opens = (dash | colon | bracket) & (text.numbers == 0) & ~text.first & ~self.bound
@@ -128,7 +132,8 @@ class Cuts:
     def finish(self) -> tuple[Array, Array, Array]:
         """Applies what no grammar may overrule, and returns the skips that are left."""
         text = self.text
-        self.start += _LATER * (text.numbers > 0) + text.in_speech * np.where(text.first, 2, ROUGH)
+        self.start += _LATER * np.minimum(text.numbers, 4) + text.in_speech * np.where(text.first, 2, ROUGH)
+        self.start += 2.0 * ((text.brackets > 0) & ~text.first & (self.start >= ROUGH))
         self.start[self.bound] = NEVER
         self.end[:, text.next(text.in_speech) | text.until(text.asks, text.last)] += ROUGH
         self.end[:, text.next(self.bound) | text.unfinished] = NEVER

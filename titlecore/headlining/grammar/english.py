@@ -9,9 +9,19 @@ from __future__ import annotations
 import numpy as np
 
 from titlecore.headlining import layout as marks
-from titlecore.headlining.grammar.cuts import COMPLETES, OPEN, REOPENS, ROUGH, Classes, Cuts, WordClasses
+from titlecore.headlining.grammar.cuts import (
+    COMPLETES,
+    OPEN,
+    REOPENS,
+    ROUGH,
+    WHOLE,
+    Classes,
+    Cuts,
+    WordClasses,
+)
 
 CLASSES = WordClasses(
+    telltale="the of and to with for from by at is are has have said it its that",
     article="a an the",
     determiner="""a an the its their his her our my your this these those each every some any no another
         such""",
@@ -44,8 +54,9 @@ CLASSES = WordClasses(
     unsaturated="""ordered asked urged required requiring allow allows allowed allowing told forced forcing
         led caused causing prevent prevented persuaded invited authorized authorizing accused put called
         enable enables wants want expects named elected appointed""",
-    appoints="named elected appointed",
+    appoints="named elected appointed nominated",
     past="-ed",
+    plural="-s",
     not_past="need speed feed seed red bed hundred indeed proceed exceed limited united",
     progressive="-ing",
     trailing="""covering involving totaling totalling valued maturing priced carrying representing bringing
@@ -54,6 +65,14 @@ CLASSES = WordClasses(
     adverb="-ly also now still already",
     says="said says say",
     reports="announced reported added stated confirmed disclosed showed",
+    intends="agreed plans intends decided",
+    signs="signed reached entered executed",
+    agreement="agreement intent principle",
+    partner="with",
+    purpose="for to",
+    also="also",
+    versus="vs versus",
+    note="note",
     statement="statement",
     its="its",
     that="that",
@@ -94,13 +113,21 @@ def _classes(cuts: Cuts) -> Classes:
     word = CLASSES.of(text)
     for name, shape in (("capital", marks.CAPITAL), ("lower", marks.LOWER), ("number", marks.NUMBER)):
         word[name] = text.shapes & shape > 0
+    # Unlabelled text in Latin letters comes here too, and Spanish "a" is no article.
+    english = word["telltale"][text.earliest(word["telltale"])[text.latest(text.first)]]
+    word["article"] &= english
+    word["determiner"] &= english
     word["function"] = word["determiner"] | word["preposition"] | word["linking"] | word["subordinator"]
     word["past"] &= ~word["not_past"]
     modifies = previous(word["determiner"] | word["preposition"] | word["of"]) | cuts.bound
     listed = (word["verb"] | word["past"] & ~word["preposition"]) & ~modifies
-    acts = previous(word["pronoun"]) & ~word["function"] & ~cuts.broken & ~word["adverb"]
+    comma = text.opens_clause & ~text.first
+    opening = comma & ~text.since(comma | listed | word["auxiliary"] | word["says"], text.first)
+    listed &= ~(opening & word["past"] & text.until(comma, text.last))  # "Acme, founded in May, said"
+    present = word["plural"] & ~modifies & text.next((word["determiner"] | word["day"]) & ~cuts.broken)
+    acts = (previous(word["pronoun"]) | present) & ~word["function"] & ~cuts.broken & ~word["adverb"]
     word["verb"] = word["lower"] & (word["auxiliary"] | word["says"] | listed | acts)
-    introduces = word["reports"] & text.next(word["pronoun"] | word["that"])
+    introduces = word["reports"] & text.next(word["pronoun"] | word["that"] | text.opens_clause)
     word["reporting"] = word["lower"] & (word["says"] | introduces)
     return word
 
@@ -108,10 +135,14 @@ def _classes(cuts: Cuts) -> Classes:
 def _bind(cuts: Cuts, word: Classes) -> None:
     text = cuts.text
     previous = text.previous
-    after_number = previous(word["number"]) & word["preposition"] & ~word["to"]
+    after_number = previous(word["number"]) & (word["preposition"] & ~word["to"] | word["versus"])
     loose = previous(text.first & word["function"]) | after_number
     cuts.bound &= ~(loose & (text.before == marks.SPACE) & ~text.held)
-    joins = word["of"] & previous(word["capital"]) & text.next(word["capital"])  # Bank of England
+    joins = (
+        (word["of"] | word["conjunction"] & ~cuts.broken)
+        & previous(word["capital"])
+        & text.next(word["capital"])
+    )  # Bank of England
     year = word["number"] & (text.widths == 4) & previous(word["number"] & previous(word["capital"]))
     unit = previous(word["amount"]) & ~word["function"] & ~cuts.broken
     cuts.bound |= joins | previous(joins) | year | unit
@@ -128,23 +159,30 @@ def _starts(cuts: Cuts, word: Classes) -> None:
     lead = lead | word["day"] & previous(lead | word["on"] & previous(lead))
     cuts.allow_start(previous(lead | word["that"] & previous(lead)) & subject, 0.4)
     # "In a filing, | Acme said"
-    fronted = word["preposition"] | word["subordinator"] | word["adverb"] | word["anaphor"] & text.closes_clause
+    fronted = (
+        word["preposition"] | word["subordinator"] | word["adverb"] | word["anaphor"] & text.closes_clause
+    )
     later = text.opens_clause & ~text.first
     cuts.allow_start(later & ~text.since(later, text.first) & fronted[text.latest(text.first)] & subject, 0.1)
     cuts.allow_start((text.before & marks.SEMICOLON > 0) & subject, 0.3)
     articled = previous(word["article"] & (cuts.start < ROUGH)) & word["capital"]
     cuts.start[articled] = previous(cuts.start)[articled]
-    cuts.start += 0.3 * word["lower"] + 1.0 * word["anaphor"] + 2.0 * (text.first & word["subordinator"])
+    cuts.start += 0.3 * word["lower"] + 1.5 * word["anaphor"] + 2.0 * (text.first & word["subordinator"])
     cuts.start += 0.4 * (text.first & word["article"] & ~text.next(word["capital"]) & (text.numbers > 0))
+    cuts.start += (
+        0.5 * text.until(word["also"], text.closes_clause) + 0.5 * word["note"][text.latest(text.first)]
+    )
     cuts.start += 1.0 * (word["verb"] | word["of"] | word["conjunction"])
 
 
 def _ends(cuts: Cuts, word: Classes) -> None:
     text = cuts.text
     previous, following, lower = text.previous, text.next, word["lower"]
-    unfinished = word["function"] | word["auxiliary"] | word["be"] | word["says"] | word["pronoun"]
-    verbal = word["verb"] | lower & (word["past"] | previous(word["modal"]))
-    verbal |= lower & word["progressive"] & ~previous(lower & ~word["function"] & ~verbal | word["determiner"])
+    unfinished = word["function"] | word["auxiliary"] | word["be"] | word["reporting"] | word["anaphor"]
+    verbal = word["verb"] | lower & (word["past"] | previous(word["modal"] | word["has"]))
+    verbal |= (
+        lower & word["progressive"] & ~previous(lower & ~word["function"] & ~verbal | word["determiner"])
+    )
     noun = ~(unfinished | verbal | word["hanging"] | word["adverb"] & previous(verbal))
     noun &= ~previous(word["be"] | word["adverb"] & previous(word["be"]))
 
@@ -169,10 +207,17 @@ def _ends(cuts: Cuts, word: Classes) -> None:
     modifier = lower & ~word["function"] & ~word["verb"] & ~previous(word["modal"])
     described = noun & lower & previous(modifier & previous(modifier))
     cuts.allow_end(described & following(word["of"]) & ~halfway, 0.4)
+    compared = following(word["versus"]) & (word["number"] | text.since(word["number"], text.first))
+    for state in (OPEN, WHOLE):  # "Net 5 mln | vs 4 mln", in a table.
+        cuts.allow_end(compared, 0.3, state)
     asides = np.flatnonzero(following(text.brackets > 0) & noun)
     lasts = np.minimum(asides + text.brackets[asides + 1], text.earliest(text.last)[asides])
     cuts.end[:, asides] = np.minimum(cuts.end[:, asides], cuts.end[:, lasts])
-    cuts.end[OPEN, text.complete] = 0.3
+    verbless = ~text.since(word["verb"] | word["function"] & (text.widths > 2), text.first)  # Or not English.
+    cuts.allow_end(text.closes_clause & verbless & (text.positions >= 6), 0.3, OPEN)
+    cuts.end[OPEN, text.complete] = 0.3 + 0.5 * word["reporting"][text.complete]
+    # "will not raise taxes | on fuel" would deny more than the text does.
+    cuts.end += 1.0 * (text.since(word["negation"], text.opens_clause) & ~text.closes_clause)
     cuts.end += (cuts.end >= ROUGH) * (2.0 * unfinished + 0.5 * verbal + 0.5 * ~following(word["function"]))
     cuts.end[OPEN] += 0.5 * (cuts.end[OPEN] >= ROUGH)
 
@@ -184,7 +229,7 @@ def _skips(cuts: Cuts, word: Classes) -> None:
     comma = text.opens_clause & ~text.first & (text.before & marks.COMMA > 0)
     in_subject = ~text.since(verb & ~text.since(comma, text.first), text.first)
     describes = comma & in_subject & ~text.since(comma, text.first) & ~verb & previous(~word["lower"])
-    cuts.allow_skip(describes, text.earliest(following(comma & verb)), -0.2)
+    cuts.allow_skip(describes, text.earliest(following(comma & verb)), -0.4)
 
     # "Acme said (in a statement) (today) (that) it will": the subject speaks of itself.
     stated = word["statement"] & previous(word["article"])
@@ -198,9 +243,27 @@ def _skips(cuts: Cuts, word: Classes) -> None:
     cuts.allow_skip(speaks & named & in_subject & acts[speaker], speaker, -0.2)
     cuts.allow_skip(speaks & named & in_subject & owns[speaker], speaker, 0.0)
 
+    # "Acme (has signed an agreement) to buy": a headline's way of saying what is planned.
+    plain = text.earliest(word["agreement"] | word["intends"] | word["subordinator"] | text.closes_clause)
+    plans = word["intends"] | word["signs"] & word["agreement"][plain] & (plain - index <= 5)
+    plans &= verb & following(word["to"] & following(word["lower"] & ~word["function"]))[plain]
+    plans &= ~previous(word["modal"] | word["be"]) & (in_subject | previous(word["pronoun"] | word["has"]))
+    cuts.allow_skip(plans & named, plain, 0.1)
+    cuts.allow_skip(word["has"] & named & following(plans), following(plain), 0.1)
+    lead_in = text.earliest(~word["has"])[np.minimum(speaker + 1, len(index) - 1)]
+    own = acts[speaker] & plans[lead_in] & (text.sentences[lead_in] == text.sentences)
+    cuts.allow_skip(speaks & named & in_subject & own, plain[lead_in], -0.1)
+    cuts.effects[previous(word["to"] & text.since(plans, text.opens_clause))] = COMPLETES
+
+    # "filed (with the Exchange Commission) for an offering"
+    party = text.earliest(following(word["lower"] & ~word["article"] & ~cuts.bound) | text.closes_clause)
+    between = (word["capital"] & following(word["purpose"]) & ~text.closes_clause)[party]
+    cuts.allow_skip(word["partner"] & between & ~previous(word["function"]), party, 0.1)
+
     governed = previous(verb | word["preposition"] | word["of"] | previous(word["modal"])) & ~cuts.broken
     cuts.allow_skip(word["article"] & governed & ~following(word["linking"]), index, 0.0)
     cuts.allow_skip(word["its"] & governed & ~previous(speaks) & following(word["lower"]), index, 0.1)
+    cuts.allow_skip(word["also"] & ~cuts.broken, index, -0.2)
     cuts.allow_skip(word["has"] & following(word["past"]) & ~previous(word["modal"]), index, 0.0)
     ends_phrase = verb | word["preposition"] | word["determiner"] | word["pronoun"] | word["that"]
     day = word["day"] & following(ends_phrase)

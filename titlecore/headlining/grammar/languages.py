@@ -13,8 +13,8 @@ from titlecore.headlining.passages import Passages
 
 _NEGATIONS = WordClasses(
     negation="""nunca ni sin tampoco não nem sem ne n pas jamais sans aucun aucune non mai senza nicht
-        kein- nie niemals ohne niet geen nooit inte ikke ej не нет ни без ні tidak bukan belum không chưa لا لم لن ليس
-        לא אין δεν μην nu"""
+        kein- nie niemals ohne niet geen nooit inte ikke ej не нет ни без ні tidak bukan belum không chưa
+        لا لم لن ليس לא אין δεν μην nu"""
 )
 
 
@@ -28,7 +28,7 @@ def cuts_for(text: Passages, language: str) -> Cuts:
         english.mark(cuts)
         cuts.keep_with(_NEGATIONS.of(text)["negation"], text.opens_clause, text.closes_clause)
     else:
-        cuts.allow_end(text.closes_clause & (text.positions >= 5), 0.5, OPEN)
+        cuts.allow_end(text.closes_clause & (text.positions >= 6), 0.3, OPEN)
         cuts.end[:, (text.widths <= 3) & ~text.complete] += 1
         negation = _NEGATIONS.of(text)["negation"] | english.CLASSES.of(text)["negation"]
         cuts.keep_with(negation, text.opens_clause, text.closes_clause)

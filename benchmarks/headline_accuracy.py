@@ -1,0 +1,188 @@
+"""Prints the tables of docs/headlines.md: every method and baseline on each set, then the ablations.
+
+    python benchmarks/headline_accuracy.py DATA/headlines [--sets te-news ...] [--no-ablations] [--no-yake]
+
+The folder holds `<set>-train.jsonl.gz` and `<set>-dev.jsonl.gz`, and perhaps `<language>-bodies-only.jsonl.gz`.
+A set's name starts with its language. YAKE is `pip install yake`.
+"""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import gzip
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import numpy as np
+import orjson
+
+from titlecore.compiled import Array
+from titlecore.counts.tally import Tally
+from titlecore.counts.totals import MemoryTotals
+from titlecore.headlining import features, headliner, ranker, realisation, training
+from titlecore.headlining.associations import Associations
+from titlecore.headlining.evaluation import evaluate, figures
+from titlecore.headlining.morphology import Rewrites
+from titlecore.headlining.options import HeadlineOptions
+from titlecore.headlining.statistics import count_text
+from titlecore.headlining.tables import derive
+from titlecore.headlining.words import Words
+from titlecore.metrics.headlines import rouge_l, title_word_overlap, word_keys
+from titlecore.records import Document, batched
+from titlecore.text.batch import Batch
+from titlecore.text.segmenter import default_segmenter
+
+Patches = Callable[[], list[Any]]
+
+
+def read(path: Path) -> list[Document]:
+    language = path.name.partition("-")[0]
+    with gzip.open(path) as lines:
+        return [Document(str(r["id"]), r.get("title"), r["text"], language) for r in map(orjson.loads, lines)]
+
+
+def train(documents: Iterable[Document]) -> headliner.Headliner:
+    segmenter, tally = default_segmenter(), Tally()
+    for batch in batched(documents):
+        count_text(Batch(batch, segmenter), tally)
+    totals = MemoryTotals(tally)
+    tables = derive(totals, segmenter)
+    return headliner.Headliner(tables, training.fit(totals, tables, segmenter), segmenter, HeadlineOptions())
+
+
+def measure(documents: Sequence[Document], written: Sequence[tuple[list[str], str]]) -> dict[str, Any]:
+    """From each document's selected words and headline."""
+    segmenter = default_segmenter()
+    titles = word_keys([document.title or "" for document in documents], segmenter)
+    selected = word_keys([" ".join(words) for words, _ in written], segmenter)
+    headlines = word_keys([headline for _, headline in written], segmenter)
+    scores = [
+        (*title_word_overlap(words, title), rouge_l(headline, title))
+        for words, headline, title in zip(selected, headlines, titles, strict=True)
+        if title
+    ]
+    return figures(np.array(scores))
+
+
+def run(writer: headliner.Headliner, documents: Sequence[Document]) -> dict[str, Any]:
+    rows = [row for batch in batched(documents) for row in writer.headline(Batch(batch, writer.segmenter))]
+    return measure(documents, [(row["words"], row["headline"]) for row in rows])
+
+
+def run_yake(documents: Sequence[Document], language: str, size: int) -> dict[str, Any]:
+    """YAKE's best single words, in its order. It is given Chinese with spaces between our words."""
+    import yake
+
+    extractor = yake.KeywordExtractor(lan=language, n=1, top=size)
+    written = []
+    for document in documents:
+        text = document.text
+        if language == "zh":
+            words = Words([text], default_segmenter())
+            tokens = np.arange(len(words.normal.tokens.keys))
+            text = " ".join(words.quote(tokens, tokens)).replace("。", ".").replace("，", ",")
+        found = [word for word, _ in extractor.extract_keywords(text)]
+        keys = word_keys(found, default_segmenter())
+        # To YAKE, "3.5" and "U.S" are one word each. It gets no more of our words than the others do.
+        found = [
+            word for word, used in zip(found, np.cumsum([len(k) for k in keys]), strict=True) if used <= size
+        ]
+        written.append((found, " ".join(found)))
+    return measure(documents, written)
+
+
+def without_features(*groups: str) -> list[Any]:
+    def matrix(named: features.Features) -> Array:
+        return features.matrix({name: each * (not name.startswith(groups)) for name, each in named.items()})
+
+    return [mock.patch.object(module, "matrix", matrix) for module in (training, ranker)]
+
+
+def without_morphology() -> list[Any]:
+    nothing = Rewrites.learn(Counter(), 0)
+    return [
+        *without_features("morphology"),
+        mock.patch.object(training, "learn_endings", return_value=np.zeros(0, np.uint64)),
+        mock.patch.object(Rewrites, "learn", return_value=nothing),
+    ]
+
+
+def without_associations() -> list[Any]:
+    propose = Associations.propose
+    return [mock.patch.object(Associations, "propose", lambda self, *given: propose(self, *given[:3], 0))]
+
+
+ABLATIONS: dict[str, Patches] = {
+    "Words from P(title word given body word)": without_associations,
+    "Morphology": without_morphology,
+    "Context rates": lambda: without_features("context"),
+    "The second pass's phrase features": lambda: without_features("phrase", "rivals"),
+    "Position": lambda: without_features("position", "frequency: early"),
+    "The title language model": lambda: [mock.patch.object(realisation, "_FLUENCY", 0)],
+}
+
+
+def ablate(
+    titled: list[Document], untitled: list[Document], dev: list[Document]
+) -> Iterator[tuple[str, Any]]:
+    for name, patches in ABLATIONS.items():
+        with contextlib.ExitStack() as stack:
+            for patch in patches():
+                stack.enter_context(patch)
+            found = run(train(titled + untitled), dev)
+        yield name, found
+    if untitled:
+        yield "Bodies without titles", run(train(titled), dev)
+
+
+def print_table(title: str, cells: dict[str, dict[str, str]], sets: Sequence[str]) -> None:
+    print(f"\n| {title} | " + " | ".join(f"`{name}`" for name in sets) + " |\n|---|" + "--:|" * len(sets))
+    for row, own in cells.items():
+        print(f"| {row} | " + " | ".join(own.get(name, "") for name in sets) + " |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--sets", nargs="+")
+    parser.add_argument("--no-ablations", action="store_true")
+    parser.add_argument("--no-yake", action="store_true")
+    arguments = parser.parse_args()
+    found = sorted(path.name.removesuffix("-dev.jsonl.gz") for path in arguments.data.glob("*-dev.jsonl.gz"))
+    sets = arguments.sets or found
+    if not sets or set(sets) - set(found):
+        parser.error(f"{arguments.data} holds these sets: {', '.join(found) or 'none'}")
+    results: dict[str, dict[str, dict[str, str]]] = {"f1": {}, "rouge_l": {}}
+    gains: dict[str, dict[str, str]] = {}
+    for name in sets:
+        language = name.partition("-")[0]
+        titled, dev = (read(arguments.data / f"{name}-{part}.jsonl.gz") for part in ("train", "dev"))
+        untitled = [
+            each for path in arguments.data.glob(f"{language}-bodies-only.jsonl.gz") for each in read(path)
+        ]
+        writer = train(titled + untitled)
+        systems = evaluate(writer, dev)["languages"][language]["systems"]
+        systems["no model"] = run(headliner.Headliner({}, {}, writer.segmenter, HeadlineOptions()), dev)
+        if not arguments.no_yake:
+            systems["yake"] = run_yake(dev, language, writer.size(language))
+        for system, scores in systems.items():
+            for key, cells in results.items():
+                low, high = scores[f"{key}_interval"]
+                cells.setdefault(system, {})[name] = (
+                    f"{100 * scores[key]:.1f} ({100 * low:.1f}–{100 * high:.1f})"
+                )
+        for ingredient, scores in [] if arguments.no_ablations else ablate(titled, untitled, dev):
+            changes = (f"{100 * (systems['learned'][key] - scores[key]):+.1f}" for key in results)
+            gains.setdefault(ingredient, {})[name] = " / ".join(changes)
+    print_table("Title-word F1", results["f1"], sets)
+    print_table("ROUGE-L", results["rouge_l"], sets)
+    if gains:
+        print_table("What it adds to F1 / ROUGE-L", gains, sets)
+
+
+if __name__ == "__main__":
+    main()
