@@ -5,7 +5,7 @@ SAMPLE := titlecore/demo
 
 .PHONY: demo test test-slow test-data test-runners lint bench bench-smoke wheel clean
 
-demo: $(READY)
+demo: .venv/.installed
 	$(BIN)/titlecore demo
 
 test: $(READY)
@@ -43,7 +43,11 @@ clean:
 	rm -rf build dist demo-output
 	find titlecore transforms pipelines -name __pycache__ -prune -exec rm -rf {} +
 
-$(READY): pyproject.toml
+.venv/.installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e .
+	touch $@
+
+$(READY): .venv/.installed
 	$(BIN)/pip install -q -e ".[dev]"
 	touch $@

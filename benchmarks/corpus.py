@@ -38,7 +38,10 @@ def summaries(
         text = document.text[start : start + SUMMARY_CHARACTERS]
         if growing:
             new = "".join(chr(chance.randrange(0x4E00, 0x9FA5)) for _ in range(8))
-            text = f"{text[:64]}「{new[:4]}」{text[70:100]} w{number:07x} {text[110:130]}《{new[4:]}》{text[136:]}"
+            text = (
+                f"{text[:64]}「{new[:4]}」{text[70:100]} w{number:07x} "
+                f"{text[110:130]}《{new[4:]}》{text[136:]}"
+            )
         yield {"id": f"{seed}-{number}", "title": document.title, "text": text}
 
 

@@ -63,7 +63,8 @@ def main() -> None:
         for name in options.sections or SECTIONS:
             print(name, file=sys.stderr)
             print(
-                f"\n{render(SECTIONS[name](bench))}\n  runs: {bench.runs}; load average: {os.getloadavg()[1]:.1f}",
+                f"\n{render(SECTIONS[name](bench))}\n  runs: {bench.runs}; "
+                f"load average: {os.getloadavg()[1]:.1f}",
                 flush=True,
             )
 

@@ -23,7 +23,10 @@ def _beside_peers(
     tenth: Input,
     jobs: dict[str, tuple[Command, str | None, float | None]],
 ) -> dict[str, Any]:
-    """A peer reads a tenth. Its time for the whole is its start-up once, plus the rest of its time scaled up."""
+    """A peer reads a tenth.
+
+    Its time for the whole is its start-up once, plus the rest of its time scaled up.
+    """
 
     def peer(name: str, given: Input) -> Command:
         return [sys.executable, "-m", "benchmarks.peers", name, given.path, bench.work / "peer-output"]

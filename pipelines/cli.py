@@ -24,7 +24,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if parsed := parse(sys.argv[1:] if arguments is None else arguments):
             name, options = parsed
-            importlib.import_module(f"pipelines.commands.{COMMANDS[name][1]}").run(options)
+            command = importlib.import_module(f"pipelines.commands.{COMMANDS[name][1]}")
+            if "numba" in sys.modules and "quiet" not in options.given:
+                from pipelines.console import notice_compiling
+
+                notice_compiling()
+            command.run(options)
         sys.stdout.flush()
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import json
+import os
 import shutil
 import sys
 import threading
@@ -35,6 +37,26 @@ def show(result: dict[str, Any], as_json: bool) -> None:
         print("\n\n".join([*map(render, result["tables"]), *map(printable, result.get("notes", ()))]))
 
 
+@functools.cache
+def notice_compiling() -> None:
+    """Says once, in whichever process first has to compile a loop, why this run is slow."""
+    from numba.core import event
+
+    token, giver = os.pipe()
+    os.write(giver, b"1")
+    os.close(giver)
+
+    class Listener(event.Listener):
+        def on_start(self, _: object) -> None:
+            if os.read(token, 1):
+                Console().warn("Compiling, which can take a minute or two. Later runs start at once.")
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    event.register("numba:compile", Listener())
+
+
 class Console:
     def __init__(self, quiet: bool = False) -> None:
         self._quiet = quiet
@@ -62,7 +84,8 @@ class Console:
     def uncut(self, paths: list[str]) -> None:
         for path in paths[:5]:
             self.say(
-                f"{path} cannot be split, so one worker reads it all. Decompress it, or `titlecore ingest` it, "
+                f"{path} cannot be split, so one worker reads it all. "
+                "Decompress it, or `titlecore ingest` it, "
                 "to spread the work."
             )
 

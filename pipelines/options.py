@@ -18,7 +18,9 @@ OUTPUT_FORMATS = ("jsonl", "avro", "parquet")
 
 
 def option(default: Any, help: str, metavar: str | None = None, **more: Any) -> Any:
-    """`more` may hold `choices`, `short` (another flag), `positional`, `required` and `commas` (lists as a,b)."""
+    """`more` may hold `choices`, `short` (another flag), `positional`, `required` and `commas` (lists as
+    a,b).
+    """
     return field(default=default, metadata={"help": help, "metavar": metavar, **more})
 
 
@@ -170,6 +172,7 @@ class Evaluate(UsesModel, Prints):
     )
     output: str | None = option(None, "also keep the results here, for `titlecore report`", "DIR", short="-o")
     limit: int | None = option(None, "read only the first N documents", "N")
+    workers: int | None = option(None, "taken so that a job's flags serve here; this uses one process", "N")
     reading: ReadOptions = group(ReadOptions, "reading")
 
     def __post_init__(self) -> None:

@@ -56,7 +56,10 @@ def _menu(prefix: str) -> str:
             word, _, rest = name.removeprefix(prefix).partition(" ")
             entries[word] = FAMILIES[word] if rest else command.__doc__
     lines = "\n".join(f"  {word:<13} {text}" for word, text in entries.items())
-    return f"usage: titlecore {prefix}COMMAND ...\n\n{lines}\n\n`titlecore {prefix}COMMAND --help` lists its options."
+    return (
+        f"usage: titlecore {prefix}COMMAND ...\n\n{lines}\n\n`titlecore "
+        f"{prefix}COMMAND --help` lists its options."
+    )
 
 
 def _parser(name: str, options: list[Option]) -> _Parser:

@@ -27,7 +27,10 @@ def write_lines(path, records):
 
 
 def records(count, seed):
-    """Distinct documents in three languages. Each seed has titles of its own, and mentions those of others."""
+    """Distinct documents in three languages.
+
+    Each seed has titles of its own, and mentions those of others.
+    """
     chance = random.Random(seed)
     chinese, others = read_lines(SAMPLE / "summaries.jsonl"), read_lines(SAMPLE / "news.jsonl")
     made = []
@@ -35,7 +38,10 @@ def records(count, seed):
         base = chance.choice(chinese if number % 4 else others)
         text = f"{base['text']} {seed}{number}"
         if number % 4:
-            text += f"新書《第{chr(0x5C71 + seed)}號燈塔》出版，第{chr(0x5C71 + chance.randrange(6))}號燈塔也再版。"
+            text += (
+                f"新書《第{chr(0x5C71 + seed)}號燈塔》出版，"
+                f"第{chr(0x5C71 + chance.randrange(6))}號燈塔也再版。"
+            )
         made.append({"id": f"{seed}-{number}", "title": base["title"], "text": text})
     return made
 

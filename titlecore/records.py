@@ -27,7 +27,10 @@ class Document:
 
 
 class Title(TypedDict):
-    """A tagged span. `text` is `[start:end]` of the document's `field`, in code points and without its marks."""
+    """A tagged span.
+
+    `text` is `[start:end]` of the document's `field`, in code points and without its marks.
+    """
 
     field: str
     start: int

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import glob
+import json
 import os
 import shutil
 import stat
 import tempfile
 import uuid
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, BinaryIO
 
 import orjson
@@ -46,6 +47,15 @@ def cache_folder() -> str:
     with contextlib.suppress(OSError):
         os.makedirs(folder, exist_ok=True)
     return folder if os.access(folder, os.W_OK) else tempfile.mkdtemp(prefix="titlecore-")
+
+
+def to_json(value: Any, *, indent: bool = False) -> bytes:
+    """orjson, or else the standard library, for huge integers and file names that are not UTF-8."""
+    try:
+        return orjson.dumps(value, option=orjson.OPT_INDENT_2 if indent else None)
+    except TypeError:
+        text = json.dumps(value, ensure_ascii=False, default=asdict, indent=2 if indent else None)
+        return text.encode(errors="backslashreplace")
 
 
 class FileSystem:
@@ -142,11 +152,15 @@ class FileSystem:
 
     def read_json(self, path: str) -> Any:
         with self.open(path) as stream:
-            return orjson.loads(stream.read())
+            data = stream.read()
+        try:
+            return orjson.loads(data)
+        except orjson.JSONDecodeError:
+            return json.loads(data)
 
     def write_json(self, path: str, value: Any, *, indent: bool = False) -> None:
         with self.create(path) as stream:
-            stream.write(orjson.dumps(value, option=orjson.OPT_INDENT_2 if indent else None) + b"\n")
+            stream.write(to_json(value, indent=indent) + b"\n")
 
 
 LOCAL = FileSystem()

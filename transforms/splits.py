@@ -30,7 +30,8 @@ def _score(split: Split, work: Scoring) -> str:
 
 
 class FindDuplicates(beam.PTransform):
-    """Numbered `Split`s, and the names of finished ones with the number 0 → each split's list of drops on disk.
+    """Numbered `Split`s, and the names of finished ones with the number 0 → each split's list of drops on
+    disk.
 
     `names[n - 1]` is the name of split `n`.
     """

@@ -18,9 +18,8 @@ from titlecore.formats import charsets, reading
 from titlecore.formats.options import ReadOptions
 from titlecore.model.loaded import Scorers, as_document
 from titlecore.records import Document, Reject, batched
-from titlecore.results.parts import to_json
 from titlecore.results.rows import RowMaker
-from titlecore.storage import FileSystem
+from titlecore.storage import FileSystem, to_json
 
 STANDARD_INPUT = "-"
 

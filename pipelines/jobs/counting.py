@@ -147,7 +147,10 @@ class Update:
         return state
 
     def _refuse_losses(self, old: State, state: State) -> None:
-        """Fails before anything is published. Each role is judged apart, so a catalogue cannot hide a bad corpus."""
+        """Fails before anything is published.
+
+        Each role is judged apart, so a catalogue cannot hide a bad corpus.
+        """
         folder, failure = self._store.folder, None
         for role in self._request.named:
             counters = accounts.counters(each for each in self._receipts if each.slice.role == role)
@@ -222,7 +225,8 @@ class Update:
         console, folder, seconds = self._console, self._store.folder, self._record.seconds
         summary = self._write_record(None, version, changes=changes.told, fingerprints=state.fingerprints)
         console.say(
-            f"{self._command}: version {version.number} of {folder}, with {plural(version.documents, 'document')}"
+            f"{self._command}: version {version.number} of {folder}, with "
+            f"{plural(version.documents, 'document')}"
         )
         for what, paths in changes.told.items():
             names = ", ".join(path.rpartition("/")[2] for path in paths[:4]) + (

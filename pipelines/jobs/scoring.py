@@ -82,13 +82,18 @@ def run(
         finished = folder.finished(work.extension)
         if missing := {each.name for each in todo} - {each.name for each in finished}:
             raise TitlecoreError(
-                f"{plural(len(missing), 'split')} left no part in {folder.path}. Do the workers see that folder?"
+                f"{plural(len(missing), 'split')} left no part in {folder.path}. "
+                "Do the workers see that folder?"
             )
+        folder.keep_only(finished)  # A worker that the engine replaced may have left half a file.
         _close(options, work, finished, len(kept), method, record)
 
 
 def _carry_on(work: Scoring, listed: Sequence[FileInfo]) -> tuple[list[Finished], list[Slice]]:
-    """Clears the folder of all that is unfinished or out of date. Returns what stays, and what is left to read."""
+    """Clears the folder of all that is unfinished or out of date.
+
+    Returns what stays, and what is left to read.
+    """
     folder = work.folder
     finished = folder.finished(work.extension)
     digests = Digests(folder.state("digests.json"), folder.files)
@@ -169,7 +174,10 @@ def _close(
         )
     console.losses(counters, by_file, folder.path)
     if new["documents"]:
-        rate = f"{new['documents'] / record.seconds:,.0f} documents ({new['characters'] / record.seconds:,.0f} characters)"
+        rate = (
+            f"{new['documents'] / record.seconds:,.0f} documents "
+            f"({new['characters'] / record.seconds:,.0f} characters)"
+        )
         console.say(f"  {duration(record.seconds)}: {rate} a second")
     if failure:
         raise JobFailed(failure)

@@ -24,7 +24,10 @@ _SECONDS_BEFORE_A_RETRY = 60
 
 
 def is_open_for_writing(path: str) -> bool:
-    """Linux refuses a read lease while any process may write. Elsewhere, and for others' files, it is unknown."""
+    """Linux refuses a read lease while any process may write.
+
+    Elsewhere, and for others' files, it is unknown.
+    """
     if is_url(path) or not hasattr(fcntl, "F_SETLEASE"):
         return False
     try:

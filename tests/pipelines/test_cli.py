@@ -52,7 +52,8 @@ def test_a_wrong_call_gets_one_message(cli, tmp_path, monkeypatch, arguments, me
 def test_flags_win_over_a_commands_table_and_that_over_the_top_of_the_file(tmp_path):
     (tmp_path / "job.toml").write_text(
         'model = "m"\nworkers = 3\nthreshold = 1\ncatalogue = "c.txt"\nbeam_args = ["--a=1"]\n'
-        '[tag]\ninputs = ["a"]\nworkers = 4\nkeep-fields = ["date"]\nmethod = "rules"\n[headline]\nmethod = "bmw"\n'
+        '[tag]\ninputs = ["a"]\nworkers = 4\nkeep-fields = ["date"]\nmethod '
+        '= "rules"\n[headline]\nmethod = "bmw"\n'
     )
     _, options = parse(["tag", "--config", str(tmp_path / "job.toml"), "--method", "bayes", "--", "--b=2"])
     assert (options.inputs, options.model, options.keep_fields) == (("a",), "m", ("date",))

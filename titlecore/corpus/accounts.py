@@ -43,12 +43,16 @@ def by_file(receipts: Iterable[Receipt]) -> list[dict[str, Any]]:
 
 
 def too_many_rejects(summed: dict[str, Any], limit: float, folder: str) -> str | None:
-    """The message for a job whose share of rejects passes `limit`. Skipped records are no part of the share."""
+    """The message for a job whose share of rejects passes `limit`.
+
+    Skipped records are no part of the share.
+    """
     rejected, tried = summed["rejected"], summed["documents"] + summed["rejected"]
     if rejected <= limit * tried:
         return None
     reasons = ", ".join(f"{reason}: {n:,}" for reason, n in list(summed["rejected_by_reason"].items())[:3])
     return (
-        f"{rejected:,} of {tried:,} records were rejected ({rejected / tried:.1%}; {reasons}), over the limit of "
+        f"{rejected:,} of {tried:,} records were rejected ({rejected / tried:.1%}; "
+        f"{reasons}), over the limit of "
         f"{limit * 100:g}%. See {folder}/rejects-*.jsonl, then mend the input or raise --max-reject-share"
     )

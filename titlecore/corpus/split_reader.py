@@ -27,8 +27,8 @@ _RECORD_CAP = 4096
 class Receipt:
     """What came of one slice. `digest` is None if it was not read to its end, or changed meanwhile.
 
-    `counters` always has `documents` and `characters`; a job adds its own. A name such as `rejected: bad JSON`
-    counts by reason.
+    `counters` always has `documents` and `characters`; a job adds its own. A name such as `rejected: bad
+    JSON` counts by reason.
     """
 
     slice: Slice

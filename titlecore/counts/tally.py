@@ -36,7 +36,10 @@ class Tally:
         return sum(accumulator.size for accumulator in self.statistics.values())
 
     def add(self, name: str, keys: Array, subs: Array | int = 0, counts: Array | int = 1) -> None:
-        """Adds `counts` (never negative) to the rows (`keys`, `subs`). All are integers; a number serves all."""
+        """Adds `counts` (never negative) to the rows (`keys`, `subs`).
+
+        All are integers; a number serves all.
+        """
         if len(keys):
             self.statistics[name].add(_unsigned(keys), _unsigned(subs), _unsigned(counts))
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from titlecore.exports.job_output import JobOutput
-from titlecore.results.parts import to_json
 from titlecore.results.rows import RowMaker
+from titlecore.storage import to_json
 
 MOST_ROWS = 1_048_575  # Excel's, below the header.
 LONGEST_CELL = 32_767  # Excel's, in UTF-16 units. A longer one spills into new rows, where it is not quoted.

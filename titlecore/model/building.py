@@ -40,7 +40,8 @@ def starting_point(store: Store, dictionary: str | None) -> Version:
     words = hashlib.sha256(np.unique(segmenter.word_keys).tobytes()).hexdigest()
     if latest and latest.dictionary != words:
         raise UsageError(
-            f"the model {store.folder} was counted with another dictionary than {dictionary}. Words would be cut "
+            f"the model {store.folder} was counted with another dictionary "
+            f"than {dictionary}. Words would be cut "
             "differently, so the counts would be incompatible: count into a new model folder"
         )
     return latest or first_version(store.put_arrays("segmenter", segmenter.arrays), words)

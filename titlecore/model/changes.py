@@ -17,7 +17,8 @@ from titlecore.storage import FileInfo, FileSystem
 
 @dataclass
 class Changes:
-    """`kept` need no reading. `twins` are files with the content of the slice beside them, which is in `to_read`.
+    """`kept` need no reading. `twins` are files with the content of the slice beside them, which is in
+    `to_read`.
 
     `told` has the paths for the closing summary, by what became of them.
     """
@@ -65,12 +66,14 @@ def find_changes(sources: Sequence[Source], request: Request, digests: Digests, 
 
     moved_from = _match_contents(unknown, sources, request, digests, changes)
     for source in known.values():
-        named = any(covers(name, source.path) for name in request.named.get(source.role, ()))
+        named = () if request.append else request.named.get(source.role, ())
         if any(covers(name, source.path) for name in request.forget):
             changes.tell("forgotten", source.path)
-        elif source.identity in moved_from and not files.info(source.path):
+        elif files.info(source.path):
+            changes.kept.append(source)
+        elif source.identity in moved_from:
             continue
-        elif named and not request.append and not files.info(source.path):
+        elif any(covers(name, source.path) for name in named):
             changes.tell("withdrawn", source.path)
         else:
             changes.kept.append(source)

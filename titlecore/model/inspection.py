@@ -122,7 +122,10 @@ def difference(store: Store, old: Version, new: Version) -> dict[str, Any]:
 
 
 def verify(store: Store, version: Version) -> int:
-    """Reads every file that the version needs, and returns their number. Raises with each one that is wrong."""
+    """Reads every file that the version needs, and returns their number.
+
+    Raises with each one that is wrong.
+    """
     checksums = version.files | store.state(version).files
     if faults := [fault for name, known in checksums.items() if (fault := store.fault(name, known))]:
         raise ModelError(f"version {version.number} of {store.folder} is damaged: {'; '.join(faults[:10])}")

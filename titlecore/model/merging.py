@@ -34,7 +34,8 @@ def merge(models: Sequence[Store], target: Store, keep: int) -> Version:
         for store, version in versions:
             if version.parts["segmenter"] != first.parts["segmenter"]:
                 raise UsageError(
-                    f"{store.folder} and {first_store.folder} were counted with different dictionaries or folding "
+                    f"{store.folder} and {first_store.folder} were counted "
+                    "with different dictionaries or folding "
                     "tables, so their counts cannot be added"
                 )
         for store, version in versions[bool(own) :]:

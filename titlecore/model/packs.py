@@ -8,20 +8,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import orjson
-
 from titlecore.corpus.split_reader import Receipt
 from titlecore.counts.runs import Run
 from titlecore.errors import ModelError
 from titlecore.model.state import Entry
-from titlecore.storage import FileSystem, join
+from titlecore.storage import FileSystem, join, to_json
 
 Span = tuple[str, int, int]  # A statistic or a sample's group, and the start and stop of its rows.
 
 
 @dataclass(frozen=True)
 class Pack:
-    """`spans[i]` belongs to `receipts[i]`. Where there are several, `total` holds their sum, which saves merging.
+    """`spans[i]` belongs to `receipts[i]`. Where there are several, `total` holds their sum, which saves
+    merging.
 
     `recipe` stands for all that the counts depend on but the files: an interrupted job's packs serve the next
     job with the same recipe.
@@ -45,11 +44,11 @@ class Pack:
 
     def write(self, folder: str, files: FileSystem) -> None:
         with files.create(join(folder, f"{self.name}.json")) as stream:
-            stream.write(orjson.dumps(self))
+            stream.write(to_json(self))
 
     @property
     def checksums(self) -> dict[str, str]:
-        index = hashlib.sha256(orjson.dumps(self)).hexdigest()
+        index = hashlib.sha256(to_json(self)).hexdigest()
         return {f"{self.name}.npy": self.checksum, f"{self.name}.json": index}
 
     def runs(self, folder: str, positions: Iterable[int], sign: int = 1) -> Iterator[tuple[str, Run]]:

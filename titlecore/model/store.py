@@ -19,7 +19,7 @@ from titlecore.arrays import Arrays, load_arrays, write_arrays
 from titlecore.counts import runs
 from titlecore.errors import ModelError, UsageError
 from titlecore.model.state import State
-from titlecore.storage import LOCAL, UNFINISHED_PREFIX, FileSystem, absolute, is_url, join
+from titlecore.storage import LOCAL, UNFINISHED_PREFIX, FileSystem, absolute, is_url, join, to_json
 
 FORMAT_VERSION = 1
 _FORMAT = "titlecore-model"
@@ -30,9 +30,11 @@ _REJECTS = re.compile(r"rejects-([0-9a-f]{32})\.jsonl")
 
 @dataclass(frozen=True)
 class Version:
-    """A manifest. `parts` names the data file of the state and of each set of arrays, which ends in its SHA-256.
+    """A manifest. `parts` names the data file of the state and of each set of arrays, which ends in its
+    SHA-256.
 
-    `model` is the same in all versions of one directory. `trained` says from what the learned parts were fitted.
+    `model` is the same in all versions of one directory. `trained` says from what the learned parts were
+    fitted.
     """
 
     model: str
@@ -120,7 +122,7 @@ class Store:
         return self._put(part, "npz", buffer.getbuffer())
 
     def put_state(self, state: State) -> str:
-        return self._put("state", "json", orjson.dumps(state))
+        return self._put("state", "json", to_json(state))
 
     def _put(self, part: str, extension: str, data: bytes | memoryview) -> str:
         checksum = hashlib.sha256(data).hexdigest()

@@ -105,7 +105,8 @@ class OutputFolder:
                 self.keep_only([])
             elif differences := [name for name in job if (before or {}).get(name) != job[name]]:
                 raise UsageError(
-                    f"{self.path} holds results made with other settings ({', '.join(differences)}), which are "
+                    f"{self.path} holds results made with other settings "
+                    f"({', '.join(differences)}), which are "
                     "never mixed. Pass --overwrite to replace them, or choose another folder"
                 )
             if before != job:

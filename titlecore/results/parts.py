@@ -12,18 +12,11 @@ import orjson
 from titlecore.errors import TitlecoreError
 from titlecore.records import Row
 from titlecore.results.schemas import FORMAT_VERSION, Columns, arrow_type, avro_type
-from titlecore.storage import FileSystem
+from titlecore.storage import FileSystem, to_json
 
 Write = Callable[[list[Row]], object]
 _METADATA = {"titlecore.format": str(FORMAT_VERSION), "titlecore.meta": "json"}
 _ROW_GROUP_BYTES = 32 << 20
-
-
-def to_json(value: Any) -> bytes:
-    try:
-        return orjson.dumps(value)
-    except TypeError:  # An integer of over 64 bits.
-        return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode()
 
 
 @contextlib.contextmanager
@@ -85,7 +78,10 @@ WRITERS = {"jsonl": _json_lines, "avro": _avro, "parquet": _parquet}
 
 @contextlib.contextmanager
 def write_part(path: str, columns: Columns, files: FileSystem) -> Iterator[Write]:
-    """A function that takes batches of rows, and may change them. The file appears when the block ends well."""
+    """A function that takes batches of rows, and may change them.
+
+    The file appears when the block ends well.
+    """
     with files.create(path) as stream, WRITERS[path.rpartition(".")[2]](stream, columns) as write:
         yield write
 

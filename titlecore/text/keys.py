@@ -100,7 +100,10 @@ def find_all(index: Array, keys: Array, wanted: Array) -> Array:
 
 
 def build_prefixes(strings: Strings) -> Array:
-    """The set of all prefixes of `strings`, for `prefix_flags`. A slot is a key with flags in its low bits."""
+    """The set of all prefixes of `strings`, for `prefix_flags`.
+
+    A slot is a key with flags in its low bits.
+    """
     roomy = np.zeros(_slots(len(strings.codes)), np.uint64)
     _add_prefixes(roomy, strings.codes, strings.bounds)
     entries = np.sort(roomy[roomy != 0])

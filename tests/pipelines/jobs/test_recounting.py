@@ -125,7 +125,10 @@ def test_old_versions_are_kept_to_a_limit_unless_in_use_and_can_be_rolled_back_t
 
 
 def test_a_second_update_is_told_and_a_dead_one_does_not_block(cli, model, archive):
-    code = f"from titlecore.locks import *\nwith sole_writer({str(model / '.lock')!r}, ''):\n print(flush=True); input()"
+    code = (
+        f"from titlecore.locks import *\nwith sole_writer({str(model / '.lock')!r}, "
+        "''):\n print(flush=True); input()"
+    )
     with subprocess.Popen(
         [sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as holder:

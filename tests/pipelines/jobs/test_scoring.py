@@ -1,5 +1,7 @@
 import gzip
+import os
 import shutil
+import sys
 from collections import Counter
 
 import pytest
@@ -188,3 +190,12 @@ def test_dedup_keeps_each_first_copy_across_runs(cli, tmp_path, flags):
     assert copies("b", documents) == first | {f"b{i}" for i in range(30, 40)}
     assert run_json(tmp_path / "out")["counters"]["skipped_by_reason"] == {"duplicate": 60}
     assert copies("a", documents[:1]) == {"a0"} | {f"b{i}" for i in range(1, 40)}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_file_whose_name_is_not_utf8_is_counted_tagged_and_known_again(cli, tmp_path):
+    write_lines(tmp_path / "in" / os.fsdecode("新聞.jsonl".encode("cp950")), records(20, 1))
+    for expected in ("1 file new", "nothing has changed"):
+        assert expected in cli("count", tmp_path / "in", "--model", tmp_path / "m").err
+        said = cli("tag", tmp_path / "in", "--model", tmp_path / "m", "-o", tmp_path / "out").err
+    assert "1 part kept" in said and len(results(tmp_path / "out")) == 20
