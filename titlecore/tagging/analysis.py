@@ -9,7 +9,7 @@ import numpy as np
 from titlecore.arrays import Arrays
 from titlecore.compiled import Array, hot
 from titlecore.tagging.attestation import LEAST_STRENGTH, NOTHING_WITHHELD, Attestation, Withheld, strengths
-from titlecore.tagging.marks import STOP, any_mark, is_line_break
+from titlecore.tagging.marks import MARKED, STOP, any_mark, is_line_break
 from titlecore.tagging.matching import StringSet
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS
@@ -18,7 +18,11 @@ from titlecore.text.codes import Strings
 from titlecore.text.keys import EMPTY, extend, find_all
 
 # Columns of `Analysis.notes`, a row for each character. A grade is that of the strongest known title.
-CUE_STARTS, CUE_ENDS, GRADE_STARTS, GRADE_ENDS, GRADE_GOES_ON, SHAPE = range(6)
+CUE_STARTS, CUE_ENDS, GRADE_STARTS, GRADE_ENDS, GRADE_GOES_ON, SHAPE, MARK = range(7)
+# What marks say of a character. Text that was cut short has title marks without their partners.
+_IN_MARKS, IN_QUOTATION, _PAIRED, LONE_OPENING, LONE_CLOSING, _AFTER_LONE, _BEFORE_LONE = range(1, 8)
+_LONE_REACH = 24
+_OPENING, _CLOSING = map(ord, "《》")
 # Shapes. That of any other character is a hash of it, from `_SYMBOLS` up.
 HAN_SHAPE, LOWER, UPPER, DIGIT, FOREIGN, _SYMBOLS = range(6)
 _LISTED = 256  # The dictionary's parts of speech start here. Other words have their shape for one.
@@ -53,6 +57,10 @@ class Analysis:
             size, np.uint32
         )  # The folded text, with all marks alike and all digits alike.
         _note_shapes(passages.codes, passages.raw, segmenter.kinds, self.letters, self.notes)
+        enclosed = passages.enclosed
+        _note_marks(
+            passages.codes, self.letters, enclosed.opens, enclosed.closes, enclosed.markings, self.notes
+        )
 
         kinds = np.int32, np.uint64, np.int16, np.uint8, np.int32
         self.words = Words(*(np.empty(size + 1, kind) for kind in kinds))
@@ -95,6 +103,25 @@ def _note_shapes(codes: Array, raw: Array, kinds: Array, letters: Array, notes: 
             notes[i, SHAPE] = FOREIGN
         else:
             notes[i, SHAPE] = LOWER if raw[i] == code or raw[i] >= 0xFF41 else UPPER
+
+
+@hot
+def _note_marks(
+    codes: Array, letters: Array, opens: Array, closes: Array, markings: Array, notes: Array
+) -> None:
+    for span in range(len(opens)):
+        for i in range(opens[span] + 1, closes[span]):
+            notes[i, MARK] = _IN_MARKS if markings[span] == MARKED else IN_QUOTATION
+        if markings[span] == MARKED:
+            notes[opens[span], MARK] = notes[closes[span], MARK] = _PAIRED
+    for i in range(len(codes)):
+        if (codes[i] == _OPENING or codes[i] == _CLOSING) and notes[i, MARK] != _PAIRED:  # noqa: SIM109
+            step = 1 if codes[i] == _OPENING else -1
+            notes[i, MARK] = LONE_OPENING if step > 0 else LONE_CLOSING
+            for j in range(i + step, i + step * _LONE_REACH, step):
+                if letters[j] == _LF or notes[j, MARK]:
+                    break
+                notes[j, MARK] = _AFTER_LONE if step > 0 else _BEFORE_LONE
 
 
 @hot

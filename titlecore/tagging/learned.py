@@ -78,6 +78,10 @@ class LearnedTagger:
         return Weighing(spans, described, odds, np.zeros(len(rows)))
 
     def decide(self, passages: Passages) -> Decisions:
+        return agreement.agree(*self.judge(passages))
+
+    def judge(self, passages: Passages) -> tuple[Analysis, Decisions]:
+        """Each span by itself, ranked by its marking."""
         analysis, weighings = self.weigh(passages)
         parts = []
         for spans, _, odds, habit in weighings:
@@ -85,4 +89,4 @@ class LearnedTagger:
             scores = np.where(furniture, REFUSED, probability(odds + habit))
             evidence = np.where(furniture, decisions.BOILERPLATE, _EVIDENCE[spans.markings])
             parts.append(Decisions.of(spans.starts, spans.ends, scores, evidence, spans.markings))
-        return agreement.agree(analysis, Decisions.join(parts))
+        return analysis, Decisions.join(parts)

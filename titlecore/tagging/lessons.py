@@ -10,7 +10,7 @@ import numpy as np
 from titlecore.arrays import Arrays
 from titlecore.compiled import Array
 from titlecore.records import Document, batched
-from titlecore.tagging import cues, measures, sequence
+from titlecore.tagging import measures, sequence
 from titlecore.tagging.analysis import CUE_ENDS, Analysis
 from titlecore.tagging.attestation import IN_PLAIN, LEFT_UNLABELLED, Attestation, Withheld, own_keys
 from titlecore.tagging.marks import MARKED, QUOTED, title_keys
@@ -23,6 +23,7 @@ from titlecore.text.segmenter import Segmenter
 
 _FORGOTTEN = 0.3
 _DOUBTFUL_STRENGTH = 0.25
+_DOUBTFUL_QUOTATION, _PERIODICAL_NAME = 12, 6  # Characters.
 
 
 class Lesson(NamedTuple):
@@ -33,7 +34,7 @@ class Lesson(NamedTuple):
     labelled: bool
 
     def verdicts(self, spans: Spans) -> tuple[Array, Array]:
-        """Whether each span is a title, and whether that is known."""
+        """Whether each span is a title, and whether that is known. One that leaves an UNKNOWN stretch is none."""
         tags, starts, ends = self.tags, spans.starts, spans.ends
         unknown, middles = (
             np.append(0, np.cumsum(tags == tag)) for tag in (sequence.UNKNOWN, sequence.MIDDLE)
@@ -41,7 +42,7 @@ class Lesson(NamedTuple):
         whole = (tags[starts] == sequence.BEGIN) & (tags[ends - 1] == sequence.END)
         whole &= middles[ends] - middles[starts] == ends - starts - 2
         titles = whole | ((tags[starts] == sequence.SINGLE) & (ends - starts == 1))
-        return titles, titles | (unknown[ends] == unknown[starts])
+        return titles, titles | (unknown[ends] - unknown[starts] < ends - starts)
 
 
 class Teacher:
@@ -70,7 +71,9 @@ class Teacher:
             passages, tags = _without_marks(passages, tags)
         return Lesson(Analysis(passages, self._attestation, self._learned, withheld), tags, True)
 
-    def unlabelled(self, documents: Sequence[Document], *, hide_marks: bool = False) -> Lesson:
+    def unlabelled(
+        self, documents: Sequence[Document], *, hide_marks: bool = False, doubt: bool = False
+    ) -> Lesson:
         """What is marked is a title, unless it is boilerplate, a law or no work. The rest is none, unless the
         same document marks it or, being unquoted, it is mostly a title elsewhere."""
         passages = Passages(documents, self._segmenter)
@@ -91,15 +94,8 @@ class Teacher:
         size = len(passages.codes)
         tags = np.full(size, sequence.OUTSIDE, np.uint8)
         tags[_cover(*mentions(passages, marked.starts, marked.ends).found[:2])] = sequence.UNKNOWN
-        if hide_marks:
-            quoted = spans.take(spans.markings == QUOTED)
-            doubtful = analysis.known.take(
-                (analysis.strengths >= _DOUBTFUL_STRENGTH) & (analysis.known.ends - analysis.known.starts > 2)
-            )
-            periodicals = np.flatnonzero(analysis.notes[:, CUE_ENDS] == cues.PERIODICAL) + 1
-            short = quoted.take(quoted.ends - quoted.starts <= 12)
-            for starts, ends, *_ in (doubtful, short, ((periodicals - 6).clip(min=0), periodicals)):
-                tags[_cover(starts, ends)] = sequence.UNKNOWN
+        if doubt or hide_marks:
+            tags[_doubtful(analysis, spans.take(spans.markings == QUOTED))] = sequence.UNKNOWN
         others = measures.is_no_work(analysis, marked)
         unsure = measures.is_law(analysis, marked) | np.isin(marked.keys, self._boilerplate)
         tags[_cover(marked.starts[others], marked.ends[others])] = sequence.OUTSIDE
@@ -128,6 +124,20 @@ def left_unlabelled(documents: list[Document], tables: Arrays, segmenter: Segmen
         "unlabelled_slots": build_index(keys),
         "unlabelled_counts": counts.astype(np.int32),
     }
+
+
+def _doubtful(analysis: Analysis, quoted: Spans) -> Array:
+    """The offsets of what may well be a title that its writer left unmarked."""
+    known = analysis.known
+    periodical = measures.ends_periodical(analysis, known.ends - 1)
+    known = known.take(
+        (analysis.strengths >= _DOUBTFUL_STRENGTH) & ((known.ends - known.starts > 2) | periodical)
+    )
+    ends = np.flatnonzero(analysis.notes[:, CUE_ENDS]) + 1
+    ends = np.setdiff1d(ends[measures.ends_periodical(analysis, ends - 1)], known.ends)
+    short = quoted.take(quoted.ends - quoted.starts <= _DOUBTFUL_QUOTATION)
+    names = (ends - _PERIODICAL_NAME).clip(min=0), ends
+    return np.concatenate([_cover(spans[0], spans[1]) for spans in (known, short, names)])
 
 
 def _withheld(passages: Passages, counted: dict[int, tuple[Array, Array]], forgotten: float) -> Withheld:

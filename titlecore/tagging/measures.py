@@ -13,7 +13,11 @@ from titlecore.tagging.analysis import (
     FOREIGN,
     GRADE_GOES_ON,
     HAN_SHAPE,
+    IN_QUOTATION,
+    LONE_CLOSING,
+    LONE_OPENING,
     LOWER,
+    MARK,
     SHAPE,
     UPPER,
     Analysis,
@@ -89,6 +93,9 @@ def of_document(analysis: Analysis, spans: Spans) -> Measures:
     marked = passages.enclosed.owners[passages.enclosed.markings == MARKED]
     return {
         "length of the document": np.log(np.diff(passages.bounds)[spans.owners].clip(max=1000) / 100),
+        "follows an unpaired title mark": analysis.notes[spans.starts - 1, MARK] == LONE_OPENING,
+        "precedes an unpaired title mark": analysis.notes[spans.ends, MARK] == LONE_CLOSING,
+        "stands in a quotation": analysis.notes[spans.starts, MARK] == IN_QUOTATION,
         "the document uses title marks": np.bincount(marked, minlength=len(passages.bounds))[spans.owners]
         > 0,
     }
@@ -166,7 +173,14 @@ def is_no_work(analysis: Analysis, spans: Spans) -> Array:
 
 
 def is_periodical(analysis: Analysis, spans: Spans) -> Array:
-    return (analysis.notes[spans.ends - 1, CUE_ENDS] == cues.PERIODICAL) & (spans.ends - spans.starts > 2)
+    return ends_periodical(analysis, spans.ends - 1) & (spans.ends - spans.starts > 1)
+
+
+def ends_periodical(analysis: Analysis, offsets: Array) -> Array:
+    """Whether a word for a periodical ends with each character. 报 is one where it is a word by itself."""
+    at = analysis.words.at
+    alone = (analysis.letters[offsets] == ord("报")) & (at[offsets - 1] != at[offsets])
+    return alone | (analysis.notes[offsets, CUE_ENDS] == cues.PERIODICAL)
 
 
 def is_law(analysis: Analysis, spans: Spans) -> Array:

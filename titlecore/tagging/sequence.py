@@ -18,13 +18,14 @@ from titlecore.tagging.analysis import (
     GRADE_ENDS,
     GRADE_GOES_ON,
     GRADE_STARTS,
+    MARK,
     SHAPE,
     Analysis,
 )
 from titlecore.tagging.intrinsics import LANES, add_rows, add_scaled, prefetch
 
 BEGIN, MIDDLE, END, SINGLE, OUTSIDE, UNKNOWN = range(6)
-FEATURES = 14
+FEATURES = 15
 _ROW_BITS, _FEW_BITS = 18, 15
 ROWS = 1 << _ROW_BITS
 SCALE = 40  # Stored weights are bytes, in these fractions of 1.
@@ -32,7 +33,7 @@ LONGEST_PROPOSAL = 40
 _BLOCK = 512
 _LF = 10
 _LIMIT = 25
-_RATE = 0.12
+_RATE = 0.08
 _DAMPING = 0.2
 _DROPOUT = 0.25
 _LEXICAL = 0b10000000011111  # The features that name a character or a word.
@@ -74,6 +75,9 @@ def _describe(
         rows[gap, 8] = _row(8, ending, cut)
         rows[gap, 9] = _row(9, starting, cut)
         rows[gap, 10] = _row(10, notes[i, GRADE_GOES_ON], 0)
+        rows[gap, 14] = _row(
+            14, notes[i, MARK] * 8 + notes[j, MARK], (letters[i] == _LF) + 2 * (letters[j] == _LF)
+        )
         rows[gap, 11] = _row(11, shapes, np.int64(notes[h, SHAPE]) << 8 | np.int64(notes[k, SHAPE]))
         rows[gap, 12] = _row(12, shapes, (ending >> 5) << 3 | starting >> 5)
         rows[gap, 13] = _row(13, np.int64(letters[h]) << 21 | np.int64(letters[i]), notes[j, SHAPE])
@@ -267,7 +271,7 @@ def _train(
         for gap in range(size):
             noise = noise * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
             for feature in range(FEATURES):  # Dropout, to row 0, which is never updated.
-                dropped = (noise >> np.uint64(8 + 4 * feature)) & np.uint64(15) < settings[1] * 16
+                dropped = (noise >> np.uint64(4 + 4 * feature)) & np.uint64(15) < settings[1] * 16
                 rows[gap, feature] = (
                     0 if dropped and _LEXICAL >> feature & 1 else all_rows[first + gap, feature]
                 )

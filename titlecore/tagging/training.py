@@ -8,6 +8,7 @@ trust those on new text.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -29,16 +30,18 @@ _FOLDS = 3
 _FEWEST_TITLES = 10
 # These bound time and memory, whatever the corpus.
 _LABELLED_CHARACTERS = 1_500_000
-_HIDDEN_CHARACTERS = 2_500_000
+_HIDDEN_CHARACTERS = 2_000_000
 _QUOTING_CHARACTERS = 2_500_000
 _MOST_CHARACTERS = 3_600_000  # Of the sequence model's lines.
 
 _LONGEST_LINE = 200
 _EMPTY_LINES_KEPT = 0.15
-_LABELLED_EPOCHS, _HIDDEN_EPOCHS, _WORDING_EPOCHS = 6, 2, 3
-_HIDDEN_TITLE_WEIGHT = 0.3  # Writers leave fewer titles unmarked than hiding the marks makes.
+_LABELLED_EPOCHS, _HIDDEN_EPOCHS, _WORDING_EPOCHS = 9, 2, 3
+_LABELLED_TITLE_WEIGHT = 1.25  # Labels miss titles more often than they invent them.
+_HIDDEN_TITLE_WEIGHT = 0.15  # Writers leave fewer titles unmarked than hiding the marks makes.
 _QUOTED_PRIOR = 0.2  # The share of titles among the quotations of a writer who has no title marks.
-_SUSPECT = 0.6
+_SUSPECT = 0.5
+_AS_WRITTEN = 800_000
 _USUAL_CHANCES = {"marked": 0.97, "quoted": _QUOTED_PRIOR, "unmarked": 0.05}
 
 
@@ -117,9 +120,12 @@ def _fit_unmarked(
     teacher: Teacher, labelled: list[Document], hidden: list[Document], quoting: list[Document]
 ) -> Arrays:
     chains = _fit_sequence(teacher, labelled, hidden)
-    examples = gather(_unmarked_examples(teacher, labelled, hidden + quoting, chains))
+    examples = gather(
+        _unmarked_examples(teacher, labelled, hidden, _first(hidden, _AS_WRITTEN) + quoting, chains)
+    )
     importance = examples.importance()
     weights, scores = _fit_wording(examples, importance, _WORDING_EPOCHS)
+    importance[examples.titles & examples.labelled] *= _LABELLED_TITLE_WEIGHT
     # The press, though, is as often named without marks as with them.
     importance[examples.titles & ~examples.labelled & ~examples.periodicals] *= _HIDDEN_TITLE_WEIGHT
     return {
@@ -130,13 +136,21 @@ def _fit_unmarked(
 
 
 def _unmarked_examples(
-    teacher: Teacher, labelled: list[Document], others: list[Document], chains: list[Array]
+    teacher: Teacher,
+    labelled: list[Document],
+    hidden: list[Document],
+    as_written: list[Document],
+    chains: list[Array],
 ) -> Iterator[Examples]:
     stored = [sequence.quantised(chain) for chain in chains]
-    for documents, teach in ((labelled, teacher.labelled), (others, teacher.unlabelled)):
+    for documents, teach in (
+        (labelled, teacher.labelled),
+        (hidden, partial(teacher.unlabelled, hide_marks=True)),
+        (as_written, partial(teacher.unlabelled, doubt=True)),
+    ):
         for fold in range(_FOLDS):
             for batch in batched(documents[fold::_FOLDS]):
-                lesson = teach(batch, hide_marks=documents is others)
+                lesson = teach(batch)
                 chain = sequence.run(lesson.analysis, stored[fold])
                 spans = unmarked_spans(lesson.analysis, chain)
                 yield Examples.of(lesson, spans, chain, np.full(len(spans.starts), fold))

@@ -1,0 +1,66 @@
+"""Builds the starter model from the open sets alone: `python -m benchmarks.starter DATA [OUTPUT]`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from titlecore import starter
+from titlecore.arrays import Arrays, save_arrays
+from titlecore.counts.tally import Tally
+from titlecore.counts.totals import MemoryTotals
+from titlecore.formats import reading
+from titlecore.records import batched
+from titlecore.tagging import lexicon, statistics, tables, training
+from titlecore.tagging.options import CountOptions
+from titlecore.text.batch import Batch
+from titlecore.text.segmenter import default_segmenter
+
+TEXTS = ("text/tw-encyclopedia.jsonl.gz", "text/wikipedia.jsonl.gz", "text/film-music-dialogues.jsonl.gz")
+CATALOGUES = ("catalogues/anime.txt",)
+LABELLED = ("labelled/forum-train.jsonl",)
+
+
+def _batches(paths: Sequence[Path], role: str) -> Iterator[Batch]:
+    for path in paths:
+        for documents in batched(reading.read(str(path), role=role)):
+            yield Batch(documents, default_segmenter())
+
+
+def train(texts: Sequence[Path], catalogues: Sequence[Path], labelled: Sequence[Path]) -> tuple[Arrays, Arrays]:
+    """The tagging arrays that `titlecore train` gives for these files, computed in this process."""
+    segmenter, tally = default_segmenter(), Tally()
+    totals = MemoryTotals(tally)
+    for paths, role, count in (
+        (texts, "text", statistics.count_text),
+        (catalogues, "catalogue", statistics.count_catalogue),
+        (labelled, "labelled", statistics.count_labelled),
+    ):
+        for batch in _batches(paths, role):
+            count(batch, tally)
+    candidates = lexicon.candidates(totals, segmenter)
+    for batch in _batches(texts, "text"):
+        lexicon.count_plain(batch, candidates, tally)
+    derived = tables.derive(totals, segmenter, CountOptions())
+    return derived, training.fit(totals, derived, segmenter)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds zh/")
+    parser.add_argument("output", nargs="?", default=starter.PATH)
+    arguments = parser.parse_args()
+    texts, catalogues, labelled = ([arguments.data / "zh" / name for name in names] for names in (TEXTS, CATALOGUES, LABELLED))
+    for path in texts + catalogues + labelled:
+        if not path.is_file():
+            parser.error(f"{path} is missing")
+    derived, learned = train(texts, catalogues, labelled)
+    parts = zip(starter.PARTS, (tables.without_spellings(derived), learned), strict=True)
+    save_arrays(arguments.output, {f"{part}.{name}": array for part, arrays in parts for name, array in arrays.items()})
+    print(f"{arguments.output}: {os.path.getsize(arguments.output) / 1e6:.1f} MB")
+
+
+if __name__ == "__main__":
+    main()
