@@ -1,4 +1,4 @@
-"""Tables as plain data, which evaluations, explanations and inspections share, and their form on a terminal."""
+"""Tables as plain data, which all printed results share, and their form on a terminal."""
 
 from __future__ import annotations
 

@@ -23,7 +23,7 @@ class JobFailed(TitlecoreError):
 
 
 def changed(options: Any) -> dict[str, Any]:
-    """The fields of a dataclass that differ from their defaults, so that a new option changes nothing stored."""
+    """The fields that differ from their defaults, so that a new option changes nothing stored."""
     fields = dataclasses.fields(options) if options else ()
     return {each.name: value for each in fields if (value := getattr(options, each.name)) != each.default}
 

@@ -8,11 +8,18 @@ import logging
 import sys
 
 # Beam imports these connectors if it can, and manages without. `transforms.filesystem` loads boto3 itself.
-_UNUSED = ("bson", "boto3", "apache_beam.io.aws.clients.s3.boto3_client", "apache_beam.io.gcp.bigquery")
+_UNUSED = (
+    "bson",
+    "boto3",
+    "apache_beam.io.aws.clients.s3.boto3_client",
+    "apache_beam.io.gcp.bigquery",
+    "pandas",
+    "pyarrow",
+)
 
 
 def import_beam() -> None:
-    """For a process that runs only our jobs, since Beam is left without MongoDB, BigQuery and its S3 IO.
+    """For a process that runs only our jobs, since Beam is left without data frames and most connectors.
 
     Call it before anything else imports Beam; later it does nothing.
     """

@@ -52,7 +52,7 @@ def in_layer(statistic: str, layer: str) -> bool:
 
 
 def carried(store: Store, state: State, layer: str, withdrawn: set[Entry]) -> Iterator[tuple[str, Run]]:
-    """The runs whose sum is a layer's totals less the withdrawn entries, each checked against its checksum."""
+    """The runs whose sum is a layer's totals less the withdrawn entries, checksums verified."""
     totals = StoredTotals(store, state)
     store.verify(state.checksums_of(withdrawn))
     for name, shards in state.totals.items():

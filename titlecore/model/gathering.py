@@ -25,7 +25,7 @@ FileKey = tuple[str, str]  # Role and path.
 
 
 def leftovers(work: Pass, published: State, wanted: Sequence[Slice]) -> list[Pack]:
-    """Finished packs of the same recipe that hold nothing but unchanged files of `wanted`, and never overlap."""
+    """Finished packs of the same recipe that hold only unchanged files of `wanted`, and never overlap."""
     store = work.store
     stamps = {(each.role, each.path): (each.size, each.stamp) for each in wanted if each.limit is None}
     taken: dict[FileKey, list[Slice]] = defaultdict(list)

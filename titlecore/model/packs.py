@@ -1,4 +1,4 @@
-"""The raw counts of one split in one layer: `NAME.npy` with the rows, then `NAME.json` to say whose they are."""
+"""One split's counts in one layer: `NAME.npy` with the rows, then `NAME.json` to say whose they are."""
 
 from __future__ import annotations
 

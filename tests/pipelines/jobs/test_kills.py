@@ -45,7 +45,7 @@ for line in sys.stdin:
 
 
 def killed_runs(arguments, reset, landmark, count):
-    """Yields after each of `count` kills: at seeded moments, and all round the change that `landmark` names."""
+    """Yields after each of `count` kills: at seeded moments, and round the change to `landmark`."""
     command = [sys.executable, "-c", KILLER, *map(str, arguments), "--workers=1", "-q"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as killer:
 
