@@ -26,4 +26,6 @@ ENV OMP_NUM_THREADS=1 \
     OPENBLAS_NUM_THREADS=1 \
     NUMBA_CACHE_DIR=/home/worker/.cache/numba \
     RUN_PYTHON_SDK_IN_DEFAULT_ENVIRONMENT=1
+# Compiles the loops now, which would otherwise cost every new container a minute or two.
+RUN titlecore demo -o /tmp/demo --workers 1 && rm -r /tmp/demo
 ENTRYPOINT ["/opt/apache/beam/boot"]

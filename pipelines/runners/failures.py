@@ -13,6 +13,7 @@ _STEP = re.compile(r" \[while running '.*'\]")
 _RAISED = re.compile(
     r'(?s).*\n  File "[^\n]*(?:\n +[^\n]*)*\n(?:RuntimeError: (?=[\w.]+(?:: |$)))?([\w.]+):? ?(.*)'
 )
+_PREFACE = re.compile(r"^Pipeline \S+ failed in state \w+: ")
 _ERRNO = re.compile(r"\[Errno -?\d+\] (.*?)(?:: (['\"])(.*)\2)?")
 _OUT_OF_MEMORY = "a worker ran out of memory; try fewer --workers"
 
@@ -52,7 +53,8 @@ def from_report(report: str) -> TitlecoreError:
     raised = _RAISED.match(report[: step.start()]) if step else None
     if not raised:
         lines = [line for line in report.splitlines() if line.strip() and not line[0].isspace()]
-        return UnexpectedError(f"the job failed: {lines[-1] if lines else 'no cause was given'}", report)
+        cause = _PREFACE.sub("", lines[-1]) if lines else "no cause was given"
+        return UnexpectedError(f"the job failed: {cause}", report)
     name, message = raised.groups()
     module, _, kind = name.rpartition(".")
     if module == errors.__name__:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -58,6 +59,7 @@ def _resolve(runner: str, pom: str, listing: Path) -> None:
     listing.parent.mkdir(parents=True, exist_ok=True)
     log = listing.with_suffix(".log")
     log.unlink(missing_ok=True)
+    print(f"titlecore: fetching {runner} through Maven, once (log: {log})", file=sys.stderr)
     with tempfile.TemporaryDirectory(dir=listing.parent) as folder:
         Path(folder, "pom.xml").write_text(pom)
         found = Path(folder, "classpath")

@@ -40,6 +40,12 @@ _SERVERS = {
 # Documents never pass through the JVM, so its time goes on starting, and on compiling code that runs once.
 QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms256m")
 _FLINK_HOSTS = ("rest.address", "rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host")
+# By default Flink fails a batch job with its first lost node, whatever Beam's --number_of_execution_retries.
+_FLINK_RETRIES = {
+    "restart-strategy.type": "fixed-delay",
+    "restart-strategy.fixed-delay.attempts": "10",
+    "restart-strategy.fixed-delay.delay": "2 s",
+}
 
 
 def engine_flags(options: RunnerOptions) -> list[str]:
@@ -49,10 +55,13 @@ def engine_flags(options: RunnerOptions) -> list[str]:
     return [f"--spark_master_url=local[{options.slots}]"]
 
 
-def is_embedded(runner: str, beam_options: Any) -> bool:
+def cluster_master(runner: str, beam_options: Any) -> str | None:
+    """None if the engine runs inside the job server."""
     if runner == "flink":
-        return beam_options.view_as(FlinkRunnerOptions).flink_master in ("[auto]", "[local]")
-    return beam_options.view_as(SparkRunnerOptions).spark_master_url.partition("[")[0] == "local"
+        master = beam_options.view_as(FlinkRunnerOptions).flink_master
+        return None if master in ("[auto]", "[local]") else master
+    master = beam_options.view_as(SparkRunnerOptions).spark_master_url
+    return None if master.partition("[")[0] == "local" else master
 
 
 def free_port(wanted: int = 0) -> int:
@@ -88,7 +97,7 @@ class JobServer:
         """Returns the endpoint, once it accepts connections."""
         self._scratch = tempfile.TemporaryDirectory(prefix="titlecore-engine-", ignore_cleanup_errors=True)
         port = free_port(self._settings.job_port)
-        embedded = is_embedded(self._options.runner, self._beam_options)
+        embedded = not cluster_master(self._options.runner, self._beam_options)
         environment = {"SPARK_LOCAL_IP": _LOOPBACK} if embedded else {}
         self._process = Child(self._command(port, embedded), log, environment=environment)
         patience = self._beam_options.view_as(PortableOptions).job_server_timeout
@@ -124,8 +133,9 @@ class JobServer:
             jvm += [f"-Dspark.{name}={value}" for name, value in spark.items()]
         else:
             server["--flink-master"] = self._beam_options.view_as(FlinkRunnerOptions).flink_master
-            if embedded:
-                (scratch / "config.yaml").write_text("".join(f"{key}: {_LOOPBACK}\n" for key in _FLINK_HOSTS))
+            if embedded or "FLINK_CONF_DIR" not in os.environ:
+                settings = dict.fromkeys(_FLINK_HOSTS, _LOOPBACK) if embedded else _FLINK_RETRIES
+                (scratch / "config.yaml").write_text("".join(f"{k}: {v}\n" for k, v in settings.items()))
                 server["--flink-conf-dir"] = scratch
         arguments = [str(word) for pair in server.items() for word in pair]
         return [

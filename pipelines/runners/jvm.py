@@ -36,7 +36,7 @@ public class LoopbackOnly {
       wildcard.setAccessible(true);
       wildcard.set(impl.get(null), InetAddress.getLoopbackAddress());
     } catch (ReflectiveOperationException | RuntimeException error) {
-      System.err.println("[ERROR] cannot keep Beam's ports on loopback with this Java; use Java 17: " + error);
+      System.err.println("[ERROR] this Java cannot keep Beam's ports on loopback; use 17: " + error);
       System.exit(1);
     }
   }

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import contextlib
 import pickle
+import sys
 import threading
 import time
+import uuid
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import apache_beam as beam
 import grpc
-from apache_beam.options.pipeline_options import PipelineOptions, PortableOptions
+from apache_beam.options.pipeline_options import GoogleCloudOptions, PipelineOptions, PortableOptions
 from apache_beam.runners.portability.portable_runner import PortableRunner
 from apache_beam.runners.runner import PipelineState
 
-from pipelines.runners import failures
-from pipelines.runners.job_server import JobServer, engine_flags, is_embedded
+from pipelines.runners import failures, masters
+from pipelines.runners.job_server import JobServer, cluster_master, engine_flags
 from pipelines.runners.options import RunnerOptions
 from pipelines.runners.worker_pool import WorkerPoolServer
 from titlecore.errors import TitlecoreError, UsageError
@@ -47,7 +49,8 @@ class PortableEngine:
         self._beam_options = PipelineOptions(_flags(options))
         self._portable = self._beam_options.view_as(PortableOptions)
         self._environment = self._portable.environment_type or ""
-        if not self._environment and not is_embedded(options.runner, self._beam_options):
+        self._master = cluster_master(options.runner, self._beam_options)
+        if self._master and not self._environment:
             raise UsageError(
                 "a cluster needs to be told where its Python workers run: after `--`, pass "
                 "--environment_type=EXTERNAL --environment_config=localhost:50000, or another environment"
@@ -60,13 +63,17 @@ class PortableEngine:
             )
         self._job_server = None if self._portable.job_endpoint else JobServer(options, self._beam_options)
         self._pool: WorkerPoolServer | None = None
-        self._started = False
+        self._started = self._running = False
+        named = self._beam_options.view_as(GoogleCloudOptions)  # Every runner's `job_name` is in this group.
+        self._name = named.job_name = f"{named.job_name or 'titlecore'}-{uuid.uuid4().hex[:12]}"
 
     def start(self, items: int) -> None:
         if self._started:
             return
         self._started = True
         if self._job_server:
+            if self._master:
+                masters.check_reachable(self._runner, self._master)
             self._portable.job_endpoint = self._job_server.start(self._new_log(self._runner))
         endpoint = self._portable.job_endpoint
         with grpc.insecure_channel(endpoint) as channel:
@@ -92,6 +99,7 @@ class PortableEngine:
             | "Deal" >> beam.Reshuffle()
             | "Items" >> beam.Map(_unpack).with_output_types(Any)
         )
+        self._running = True
         try:
             self._wait(pipeline.run())
         except grpc.RpcError as error:
@@ -112,6 +120,7 @@ class PortableEngine:
         except BaseException:
             _cancel(job)
             raise
+        self._running = False
         if state != PipelineState.DONE:
             try:
                 job.wait_until_finish()
@@ -128,6 +137,10 @@ class PortableEngine:
         for part in (self._pool, self._job_server):
             if part:
                 part.close()
+        # Only now, when no submission can be under way. A Spark job ends with its driver, the job server.
+        left = self._running and self._runner == "flink"
+        if left and self._master and not masters.cancel_flink_job(self._master, self._name):
+            print(f"titlecore: cancel the job {self._name} at {self._master}, if it runs", file=sys.stderr)
 
 
 def _unpack(item: bytes) -> Any:
@@ -135,7 +148,7 @@ def _unpack(item: bytes) -> Any:
 
 
 def _cancel(job: Any) -> None:
-    """A cluster would otherwise carry on writing. The request has no time limit of its own."""
+    """For a job server that is not ours. The request has no time limit of its own."""
 
     def ask() -> None:
         with contextlib.suppress(grpc.RpcError):

@@ -123,6 +123,20 @@ def test_an_absent_job_server_is_named():
             session.start()
 
 
+@pytest.mark.parametrize("flag", ["--flink_master=", "--spark_master_url=spark://"])
+def test_an_absent_cluster_is_named(flag, tmp_path):
+    runner = flag[2:7]
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unused.getsockname()[1]}"
+        beam_args = [*stand_in(tmp_path, runner), flag + address, "--environment_type=LOOPBACK"]
+        with (
+            Session(RunnerOptions(runner=runner, beam_args=beam_args)) as session,
+            pytest.raises(TitlecoreError, match=f"no {runner} cluster answers at .*{address}: .*refused"),
+        ):
+            session.start()
+
+
 def test_a_child_that_ignores_sigterm_is_killed(tmp_path):
     log = tmp_path / "log"
     child = Child(["sh", "-c", "trap '' TERM; sleep 600 & echo pid $!; wait"], str(log))

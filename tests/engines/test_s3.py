@@ -1,0 +1,85 @@
+"""The whole flow with its inputs, its model and its outputs in an object store."""
+
+import json
+
+import pytest
+
+from tests.engines.commands import counters, fingerprints, parts, rows, titlecore
+from tests.s3_fixture import s3_server  # noqa: F401
+from transforms.filesystem import BeamFileSystem
+
+pytestmark = pytest.mark.s3
+LATE = {"id": "late", "title": "作家談《雨季的鐘》", "text": "作家今天發表新書《雨季的鐘》，讀者排隊購買。"}
+
+
+class Bucket:
+    """A copy of the corpus under a prefix of its own."""
+
+    def __init__(self, server, prefix, corpus):
+        self.url, self.flags = f"{server.url}/{prefix}", ("--", *server.beam_args)
+        self.files = BeamFileSystem(server.beam_args)
+        for path in corpus.rglob("*.*"):
+            self.put(path.relative_to(corpus), path.read_bytes())
+
+    def put(self, name, data):
+        with self.files.create(f"{self.url}/{name}") as stream:
+            stream.write(data)
+
+    def run(self, job, *flags):
+        titlecore(job, f"{self.url}/text", *flags, "--split-bytes", 60_000, "--workers", 2, *self.flags)
+
+
+@pytest.fixture
+def bucket(s3_server, corpus, tmp_path):  # noqa: F811
+    return Bucket(s3_server, tmp_path.name, corpus)
+
+
+@pytest.fixture(scope="module")
+def local(corpus, tmp_path_factory):
+    """The same work on this machine's files."""
+    folder = tmp_path_factory.mktemp("local")
+    titlecore("train", corpus / "text", "--model", folder / "model", "--catalogue", corpus / "catalogue.txt")
+    for job in ("tag", "headline"):
+        titlecore(job, corpus / "text", "--model", folder / "model", "-o", folder / job)
+    titlecore("ingest", corpus / "text", "--dedup", "-o", folder / "ingest")
+    return folder
+
+
+def test_every_job_matches_a_local_run_and_a_rerun_reads_only_what_is_new(bucket, local, corpus, tmp_path):
+    url, files, model = bucket.url, bucket.files, f"{bucket.url}/model"
+    bucket.run("ingest", "--dedup", "-o", f"{url}/ingest")
+    bucket.run("train", "--model", model, "--catalogue", f"{url}/catalogue.txt")
+    assert fingerprints(model, *bucket.flags) == fingerprints(local / "model")
+    for job in ("tag", "headline"):
+        bucket.run(job, "--model", model, "-o", f"{url}/{job}")
+    for job in ("ingest", "tag", "headline"):
+        assert rows(f"{url}/{job}", files) == rows(local / job) != []
+
+    late = tmp_path / "late.jsonl"
+    late.write_text(json.dumps(LATE) + "\n")
+    bucket.put("text/late.jsonl", late.read_bytes())
+    bucket.run("count", "--model", model)
+    assert counters(model, files)["documents"] == 1
+    fresh = tmp_path / "fresh"
+    titlecore("count", corpus / "text", late, "--model", fresh, "--catalogue", corpus / "catalogue.txt")
+    updated, expected = (
+        {name: value for name, value in found.items() if not name.startswith("second/")}
+        for found in (fingerprints(model, *bucket.flags), fingerprints(fresh))
+    )
+    assert updated == expected
+
+    lost, *kept = parts(f"{url}/tag", files)
+    files.delete(lost.path)
+    bucket.run("tag", "--model", model, "-o", f"{url}/tag")
+    assert set(kept) < set(parts(f"{url}/tag", files))
+    ids = sorted(row["id"] for row in rows(f"{url}/tag", files))
+    assert ids == sorted(["late", *(row["id"] for row in rows(local / "tag"))])
+
+
+@pytest.mark.engines
+def test_an_engines_workers_reach_the_store(engine, bucket, local):
+    url, model = bucket.url, f"{bucket.url}/model"
+    bucket.run("train", "--model", model, "--catalogue", f"{url}/catalogue.txt", "--runner", engine)
+    assert fingerprints(model, *bucket.flags) == fingerprints(local / "model")
+    bucket.run("tag", "--model", model, "-o", f"{url}/tag", "--runner", engine)
+    assert rows(f"{url}/tag", bucket.files) == rows(local / "tag")
