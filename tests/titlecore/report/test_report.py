@@ -179,3 +179,9 @@ def test_users_text_stays_text_and_nothing_is_loaded(tab, job, counted, tmp_path
         f"document.body.append(Object.assign(document.createElement('script'), {{text: {foreign}}}))"
     )
     assert tab.evaluate("window.ran") is None
+
+
+def test_a_count_that_failed_shows_its_rejects(tmp_path):
+    (source := tmp_path / "news.jsonl").write_text('{"text": "Fine."}\n{broken\n')
+    assert titlecore("count", source, "--model", tmp_path / "model", "--workers", 1) == 1
+    assert "{broken" in section(report(tmp_path / "model", tmp_path), "rejects")
