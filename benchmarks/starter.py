@@ -29,7 +29,9 @@ def _batches(paths: Sequence[Path], role: str) -> Iterator[Batch]:
             yield Batch(documents, default_segmenter())
 
 
-def train(texts: Sequence[Path], catalogues: Sequence[Path], labelled: Sequence[Path]) -> tuple[Arrays, Arrays]:
+def train(
+    texts: Sequence[Path], catalogues: Sequence[Path], labelled: Sequence[Path]
+) -> tuple[Arrays, Arrays]:
     """The tagging arrays that `titlecore train` gives for these files, computed in this process."""
     segmenter, tally = default_segmenter(), Tally()
     totals = MemoryTotals(tally)
@@ -52,13 +54,18 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds zh/")
     parser.add_argument("output", nargs="?", default=starter.PATH)
     arguments = parser.parse_args()
-    texts, catalogues, labelled = ([arguments.data / "zh" / name for name in names] for names in (TEXTS, CATALOGUES, LABELLED))
+    texts, catalogues, labelled = (
+        [arguments.data / "zh" / name for name in names] for names in (TEXTS, CATALOGUES, LABELLED)
+    )
     for path in texts + catalogues + labelled:
         if not path.is_file():
             parser.error(f"{path} is missing")
     derived, learned = train(texts, catalogues, labelled)
     parts = zip(starter.PARTS, (tables.without_spellings(derived), learned), strict=True)
-    save_arrays(arguments.output, {f"{part}.{name}": array for part, arrays in parts for name, array in arrays.items()})
+    save_arrays(
+        arguments.output,
+        {f"{part}.{name}": array for part, arrays in parts for name, array in arrays.items()},
+    )
     print(f"{arguments.output}: {os.path.getsize(arguments.output) / 1e6:.1f} MB")
 
 

@@ -13,7 +13,7 @@ _MOST_UNITS = 10_000
 
 
 def interval(per_document: NDArray[Any], statistic: Callable[[NDArray[Any]], float]) -> tuple[float, float]:
-    """The 95% percentile interval of `statistic`, a function of the column sums of an (n, k) array. Seeded."""
+    """The seeded 95% percentile interval of `statistic`, a function of an (n, k) array's column sums."""
     units = np.asarray(per_document, np.float64)
     random = np.random.default_rng(0)
     if len(units) > _MOST_UNITS:

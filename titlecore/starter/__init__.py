@@ -16,7 +16,11 @@ def starter_arrays() -> tuple[Arrays, Arrays]:
     """The scoring tables and the learned arrays, for use with `default_segmenter()`."""
     stored = load_arrays(PATH)
     tables, learned = (
-        {name.removeprefix(f"{part}."): array for name, array in stored.items() if name.startswith(f"{part}.")}
+        {
+            name.removeprefix(f"{part}."): array
+            for name, array in stored.items()
+            if name.startswith(f"{part}.")
+        }
         for part in PARTS
     )
     return tables, learned

@@ -79,7 +79,7 @@ def _with_foreign_names(analysis: Analysis, sure: Decisions) -> Decisions:
 
 @inlined
 def _foreign_name(codes: Array, notes: Array, start: int, limit: int) -> tuple[int, int]:
-    """The name in a parenthesis that holds `start:limit`. Notes may stand round it, as in (英语:Alpha,暂译)."""
+    """The name in the parenthesis `start:limit`. Notes may stand round it: (英语:Alpha,暂译)."""
     i = start
     while i < limit and notes[i, SHAPE] == HAN_SHAPE:
         i += 1

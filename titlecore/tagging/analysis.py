@@ -66,8 +66,8 @@ class Analysis:
         self.words = Words(*(np.empty(size + 1, kind) for kind in kinds))
         tokens = segmenter.tokens(Strings(passages.codes, passages.bounds))
         listed = find_all(segmenter.word_index, segmenter.word_keys, tokens.keys)
-        entries = listed >= 0, segmenter.word_tags.take(listed), segmenter.word_frequencies.take(listed)
-        _fill_words(self.letters, self.notes, *tokens[:3], *entries, *self.words)
+        looked_up = listed >= 0, segmenter.word_tags.take(listed), segmenter.word_frequencies.take(listed)
+        _fill_words(self.letters, self.notes, *tokens[:3], *looked_up, *self.words)
 
         self.cues = StringSet.stored(learned, "cue").matches(passages)
         self.cue_classes = learned["cue_classes"][self.cues.entries]

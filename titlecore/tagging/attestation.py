@@ -12,7 +12,7 @@ from titlecore.tagging.matching import StringSet
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS, IN_QUOTES
 from titlecore.text.keys import build_index, extend, find
 
-# Counts of documents have the four columns of `statistics.STRINGS`, and these. The tables hold the first five.
+# Counts of documents have the four columns of `statistics.STRINGS`, and these. The tables hold five.
 IN_PLAIN = 4  # The documents that have the string only as ordinary text.
 LEFT_UNLABELLED = 5  # The labelled documents that have the string, and not as a title.
 COLUMNS = 6
@@ -53,7 +53,11 @@ class Attestation:
     def __init__(self, tables: Arrays, learned: Arrays) -> None:
         self.strings = StringSet.stored(tables, "known")
         self._documents = tables["known_documents"]
-        self._unlabelled = tuple(learned[f"unlabelled_{part}"] for part in ("keys", "slots", "counts"))
+        self._unlabelled = (
+            learned["unlabelled_keys"],
+            learned["unlabelled_slots"],
+            learned["unlabelled_counts"],
+        )
 
     def counts(self, entries: Array, keys: Array, owners: Array, withheld: Withheld) -> Array:
         """A row of `COLUMNS` document counts for each of `entries`, which may be -1."""

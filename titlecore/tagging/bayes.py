@@ -71,12 +71,12 @@ def _words(
     prefixes: Array,
     start: int,
     limit: int,
-    feature: int,
-    most: int,
-    room: int,
+    feature: Any,
+    most: Any,
+    room: Any,
     values: Array,
     places: Array,
-    first: int,
+    first: Any,
 ) -> int:
     """Writes the last `room` of the first `most` words, in any order, from `first` on. Returns how many."""
     i, seen, slot = start, 0, 0
@@ -142,8 +142,8 @@ def _observe(
 def estimate(titles: Table, others: Table) -> Arrays:
     """Each value's log P(value | title) - log P(value | non-title), from tables keyed by value.
 
-    Counts are smoothed in proportion to their class's size, so a value seen in neither weighs nothing, and
-    nor does a feature of which one class has no example.
+    Each class borrows a little of the other's distribution, so no one word decides. Both gain the same small
+    share too, so a rare value weighs little. A feature of which one class has no example weighs nothing.
     """
     values = np.sort(np.concatenate([titles.keys, others.keys]))
     values = values[np.append(True, values[1:] != values[:-1])[: len(values)]]

@@ -45,7 +45,7 @@ def _places(codes: Array, kinds: Array, opens: Array, closes: Array) -> Array:
 
 
 def find_boilerplate(totals: Totals, values_name: str, catalogued: Array) -> Array:
-    """The keys of boilerplate, ascending. `values_name` is the statistic with each marked string's contexts."""
+    """The keys of boilerplate, ascending. `values_name` is the statistic of marked strings' contexts."""
     suspects: dict[int, int] = {}
     for chunk in totals.scan(PLACES):
         keys, places, counts = chunk.keys, chunk.subs.astype(np.int64), chunk.counts

@@ -109,7 +109,7 @@ class _Scores:
         positions = {span: position for position, span in enumerate(_spans(weighed))} | found
         counts = np.zeros((len(passages.documents), 3))
         for span, owner, seen in zip(
-            spans, passages.owners(starts).tolist(), attested.any(axis=1), strict=True
+            spans, passages.owners(starts).tolist(), attested.sum(axis=1), strict=True
         ):
             outcome = _MISSED if span not in found else _RIGHT if span in gold.titles else _WRONG
             counts[owner, outcome] += 1

@@ -25,7 +25,7 @@ _SpanWeights = tuple[tuple[int, int], list[list[Any]]]
 
 
 def explain(tagger: Tagger, text: str) -> dict[str, Any]:
-    """`spans` has a row for each span weighed. Its weights add up to the log odds that the verifier gave it."""
+    """`spans` has a row for each span weighed. Its weights add up to the verifier's log odds."""
     passages = Passages([Document("", None, text)], tagger.segmenter)
     weighed = tagger.weigh(passages)
     taken = np.zeros(len(weighed.starts), bool)

@@ -1,4 +1,4 @@
-"""The learned method: weigh every marked, quoted and likely unmarked span, then let a document's titles agree."""
+"""The learned method: weigh the marked, quoted and likely unmarked spans, then let titles agree."""
 
 from __future__ import annotations
 

@@ -27,14 +27,14 @@ _DOUBTFUL_QUOTATION, _PERIODICAL_NAME = 12, 6  # Characters.
 
 
 class Lesson(NamedTuple):
-    """Text, and a tag of `sequence` for each character: UNKNOWN where nothing says whether a title is there."""
+    """Text, and a tag of `sequence` for each character: UNKNOWN where there may be a title or none."""
 
     analysis: Analysis
     tags: Array
     labelled: bool
 
     def verdicts(self, spans: Spans) -> tuple[Array, Array]:
-        """Whether each span is a title, and whether that is known. One that leaves an UNKNOWN stretch is none."""
+        """Whether each span is a title, and whether that is known: it is not, within UNKNOWN text."""
         tags, starts, ends = self.tags, spans.starts, spans.ends
         unknown, middles = (
             np.append(0, np.cumsum(tags == tag)) for tag in (sequence.UNKNOWN, sequence.MIDDLE)
@@ -66,7 +66,9 @@ class Teacher:
         tags = np.full(len(passages.codes), sequence.OUTSIDE, np.uint8)
         tags[_cover(passages.bounds[:-1], passages.text_starts)] = sequence.UNKNOWN
         tags[_cover(*passages.labels("neutral"))] = sequence.UNKNOWN
-        _tag_titles(tags, starts, ends)
+        spaces = passages.codes == ord(" ")  # Some labels take in a space, which no result may.
+        wide = ends - starts > 2
+        _tag_titles(tags, starts + (spaces[starts] & wide), ends - (spaces[ends - 1] & wide))
         if hide_marks:
             passages, tags = _without_marks(passages, tags)
         return Lesson(Analysis(passages, self._attestation, self._learned, withheld), tags, True)
@@ -75,7 +77,7 @@ class Teacher:
         self, documents: Sequence[Document], *, hide_marks: bool = False, doubt: bool = False
     ) -> Lesson:
         """What is marked is a title, unless it is boilerplate, a law or no work. The rest is none, unless the
-        same document marks it or, being unquoted, it is mostly a title elsewhere."""
+        same document marks it. To `doubt`, as hiding does too, is to leave out likely unmarked titles."""
         passages = Passages(documents, self._segmenter)
         enclosed, found = passages.enclosed, self._attestation.strings.matches(passages)
         in_marks, in_quotes = enclosed.take(enclosed.markings == MARKED), enclosed.take(enclosed.possible)

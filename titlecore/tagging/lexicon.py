@@ -127,7 +127,7 @@ def _usage(
         first, limit = count, bounds[passage + 1]
         while True:
             if span < len(span_starts) and span_starts[span] < limit:
-                entry, marking, uses = np.int64(span_entries[span]), np.int64(markings[span]), 0
+                entry, marking, uses = int(span_entries[span]), int(markings[span]), 0
                 if marking == MARKED:
                     in_marks[span_starts[span] : span_ends[span]] = True
                 span += 1

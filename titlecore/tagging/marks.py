@@ -42,7 +42,7 @@ _LF, _CR, _COLON, _OPENING, _CLOSING = map(ord, "\n\r:「」")
 
 
 class Enclosed(NamedTuple):
-    """What stands between paired marks, less spaces at its ends, by start. `opens` and `closes` are the marks."""
+    """What stands between paired marks, less outer spaces, by start. `opens` and `closes` are the marks."""
 
     starts: Array
     ends: Array
@@ -64,7 +64,7 @@ class Enclosed(NamedTuple):
 
 
 def pair_marks(codes: Array, bounds: Array, kinds: Array) -> Enclosed:
-    """`codes` are folded passages. A span has a letter or digit, one line break at most, and `LONGEST` characters."""
+    """Of folded passages. A span has a letter or digit, and at most one line break and `LONGEST` in all."""
     places = np.empty(len(codes) + 1, np.int64)
     places = places[: _find_roles(codes, _ROLES, places)]
     found = _pair(codes, kinds, _ROLES, places)

@@ -95,7 +95,7 @@ def _fill_sieve(sieve: Array, codes: Array, bounds: Array) -> None:
 
 
 @inlined
-def _cuts_word(codes: Array, kinds: Array, at: int) -> bool:
+def _cuts_word(codes: Array, kinds: Array, at: Any) -> bool:
     return kinds[codes[at]] == LETTER and kinds[codes[at - 1]] == LETTER
 
 
@@ -166,11 +166,11 @@ def mentions(passages: Passages, starts: Array, ends: Array) -> Mentions:
     """The spans must come in the order of passages."""
     firsts = np.searchsorted(passages.owners(starts), np.arange(len(passages.bounds)))
     sizes = np.diff(np.concatenate([[0], np.cumsum(ends - starts)])[firsts])
-    size = 4 << int(sizes.max(initial=1)).bit_length()
-    table = np.zeros(size, np.uint64), np.full((size, 2), -1, np.int32), np.zeros(4096, np.int32)
+    size = 2 << int(sizes.max(initial=1)).bit_length()
     strings = np.empty(len(starts), np.int64)
-    room = 4 * len(starts)
+    room = 4 * len(starts) + 1
     while True:
+        table = np.zeros(size, np.uint64), np.zeros((size, 2), np.int32), np.zeros(4096, np.int32)
         found = np.empty((3, room), np.int64)
         text = passages.codes, passages.bounds, passages.segmenter.kinds
         count = _mention(*text, starts, ends, firsts, *table, strings, found)
@@ -181,9 +181,9 @@ def mentions(passages: Passages, starts: Array, ends: Array) -> Mentions:
 
 @inlined
 def _own_slot(keys: Array, uses: Array, passage: int, key: Any) -> int:
-    """`uses` holds a slot's passage and span. The slots of other passages count as free."""
+    """`uses` holds a slot's passage (from 1) and span. The slots of other passages count as free."""
     slot = np.int64(key >> np.uint64(32)) & (len(keys) - 1)
-    while uses[slot, 0] == passage and keys[slot] != key:
+    while uses[slot, 0] == passage + 1 and keys[slot] != key:
         slot = (slot + 1) & (len(keys) - 1)
     return slot  # type: ignore[return-value]
 
@@ -213,8 +213,8 @@ def _mention(
                 if not is_line_break(codes[i]):
                     key = extend(key, codes[i])
                     slot = _own_slot(keys, uses, passage, key)
-                    if uses[slot, 0] != passage:
-                        keys[slot], uses[slot, 0], uses[slot, 1] = key, passage, -1
+                    if uses[slot, 0] != passage + 1:
+                        keys[slot], uses[slot, 0], uses[slot, 1] = key, passage + 1, -1
             if uses[slot, 1] < 0:
                 uses[slot, 1] = span
             strings[span] = uses[slot, 1]
@@ -227,7 +227,7 @@ def _mention(
                     continue
                 key = extend(key, codes[i])
                 slot = _own_slot(keys, uses, passage, key)
-                if uses[slot, 0] != passage:
+                if uses[slot, 0] != passage + 1:
                     break
                 if uses[slot, 1] < 0 or _cuts_word(codes, kinds, start) or _cuts_word(codes, kinds, i + 1):
                     continue

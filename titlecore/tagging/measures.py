@@ -128,7 +128,7 @@ def _at_edges(edges: tuple[Array, Array], chances: Array) -> Array:
 
 
 def groups(spans: Spans) -> Array:
-    """For each span, a number shared by the spans of its string in its passage, and one shared by its list."""
+    """For each span, a number shared by those of its string in its passage, and one shared by its list."""
     return np.column_stack(
         [np.unique(own_keys(spans.keys, spans.owners), return_inverse=True)[1], spans.lists]
     )
@@ -184,7 +184,7 @@ def ends_periodical(analysis: Analysis, offsets: Array) -> Array:
 
 
 def is_law(analysis: Analysis, spans: Spans) -> Array:
-    """Laws and official papers stand in title marks too. Whether they are titles is a matter of convention."""
+    """Laws and official papers stand in title marks too. Conventions differ on whether they are titles."""
     return analysis.notes[spans.ends - 1, CUE_ENDS] == cues.LAW
 
 

@@ -56,7 +56,7 @@ def contributions(weights: Array, inputs: Array, usual: Array) -> tuple[float, A
 def train(inputs: Array, labels: Array, importance: Array, usual_chance: float) -> Array:
     """By AdamW, with a rate that falls to nothing. Inputs should be of about unit size.
 
-    The network starts by giving `usual_chance` to all, and the fewer the examples, the less it departs from that.
+    It starts by giving `usual_chance` to all, and the fewer the examples, the less it departs from that.
     """
     random = np.random.default_rng(0)
     count = inputs.shape[1]

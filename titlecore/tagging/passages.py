@@ -18,7 +18,7 @@ _STOP = chr(STOP)
 
 
 class Passages:
-    """Passage `i` is `STOP title STOP text STOP`, at `bounds[i]:bounds[i + 1]` of `raw` and of folded `codes`.
+    """Passage `i` is `STOP title STOP text STOP`, at `bounds[i]:bounds[i + 1]` of `raw` and folded `codes`.
 
     No span crosses a `STOP`, and loops may read one place beyond a span without checking bounds.
     """
@@ -44,7 +44,7 @@ class Passages:
         return _have_han(self.codes, self.bounds, self.segmenter.kinds)
 
     def edited(self, raw: Array, kept: Array) -> Passages:
-        """These passages with other characters, and only those `kept`. Their `documents` stay as they were."""
+        """These passages with other characters, and only those `kept`. `documents` stays as it was."""
         other = Passages([], self.segmenter)
         before = np.append(0, np.cumsum(kept))
         other.documents, other.text_starts = self.documents, before[self.text_starts]

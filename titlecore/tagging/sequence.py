@@ -57,6 +57,10 @@ def _describe(
     for gap in range(len(rows)):
         i = np.uint64(first + gap)
         j = np.uint64(min(first + gap + 1, last))
+        if letters[i] == _LF and letters[j] == _LF:  # As between passages, which must not affect each other.
+            for feature in range(FEATURES):
+                rows[gap, feature] = 0
+            continue
         h = i if letters[i] == _LF else i - np.uint64(1)
         k = j if letters[j] == _LF else j + np.uint64(1)
         left, right = np.uint32(at[i]), np.uint32(at[j])
@@ -83,8 +87,9 @@ def _describe(
         rows[gap, 13] = _row(13, np.int64(letters[h]) << 21 | np.int64(letters[i]), notes[j, SHAPE])
 
 
-def _text(analysis: Analysis) -> tuple[Array, ...]:
-    return analysis.letters, analysis.notes, *analysis.words[1:]
+def _text(analysis: Analysis) -> tuple[Array, Array, Array, Array, Array, Array]:
+    words = analysis.words
+    return analysis.letters, analysis.notes, words.keys, words.tags, words.ranks, words.at
 
 
 class Chain(NamedTuple):
@@ -97,7 +102,7 @@ class Chain(NamedTuple):
         return _span_chances(self.chances, starts, ends)
 
     def proposals(self, least: float) -> tuple[Array, Array]:
-        """The starts and ends of all spans with at least this chance, which are 1 / `least` a character at most."""
+        """The starts and ends of the spans with at least this chance: at most 1 / `least` a character."""
         room = len(self.chances) // 8
         while True:
             found = np.empty((2, room), np.int64)
@@ -108,7 +113,7 @@ class Chain(NamedTuple):
 
 
 def run(analysis: Analysis, weights: Array) -> Chain:
-    """`weights` are int8. Their sums are exact, so a passage's result does not depend on its place in a batch."""
+    """`weights` are int8. Their sums are exact, so a passage's place in a batch does not matter."""
     size = len(analysis.letters)
     scores = np.zeros(4 * (size + 3), np.float32)
     _score(*_text(analysis), weights, np.empty((_BLOCK, FEATURES), np.int32), scores)
@@ -124,9 +129,7 @@ _EXPONENTIALS = np.exp(np.arange(-_LIMIT * SCALE, _LIMIT * SCALE + 1) / SCALE).a
 @hot
 def _exponentiate(scores: Array, exponentials: Array) -> None:
     for i in range(len(scores)):
-        scores[i] = exponentials[
-            np.uint32(min(max(np.int32(scores[i]) + _LIMIT * SCALE, 0), 2 * _LIMIT * SCALE))
-        ]
+        scores[i] = exponentials[np.uint32(min(max(int(scores[i]) + _LIMIT * SCALE, 0), 2 * _LIMIT * SCALE))]
 
 
 @hot
@@ -198,7 +201,7 @@ def _propose(chances: Array, least: float, found: Array) -> int:
 
 @compiled
 def _span_chances(chances: Array, starts: Array, ends: Array) -> Array:
-    """For each span: its own chance, that of a title with its start, and that of a title with its end if open."""
+    """For each span: its own chance, that of a title with its start, and that of an open one with its end."""
     found = np.empty((len(starts), 3), np.float64)
     for span in range(len(starts)):
         start, last = starts[span], ends[span] - 1
@@ -238,8 +241,7 @@ def train(lines: Lines, order: Array) -> Array:
     scores = np.empty(4 * (longest + 3), np.float32)
     scratch = scores, scores[4:].reshape(-1, 4), np.empty(longest), np.empty((longest, FEATURES), np.int32)
     text = lines.rows, lines.letters, lines.tags, lines.bounds
-    settings = np.array([_RATE, _DROPOUT], np.float32)
-    _train(*text, order, weights, np.full(ROWS, _DAMPING, np.float32), *scratch, _EXPONENTIALS, settings)
+    _train(*text, order, weights, np.full(ROWS, _DAMPING, np.float32), *scratch, _EXPONENTIALS)
     return weights
 
 
@@ -261,7 +263,6 @@ def _train(
     ahead: Array,
     rows: Array,
     exponentials: Array,
-    settings: Array,
 ) -> None:
     noise = np.uint64(1)
     for line in order:
@@ -271,7 +272,7 @@ def _train(
         for gap in range(size):
             noise = noise * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
             for feature in range(FEATURES):  # Dropout, to row 0, which is never updated.
-                dropped = (noise >> np.uint64(4 + 4 * feature)) & np.uint64(15) < settings[1] * 16
+                dropped = (noise >> np.uint64(4 + 4 * feature)) & np.uint64(15) < _DROPOUT * 16
                 rows[gap, feature] = (
                     0 if dropped and _LEXICAL >> feature & 1 else all_rows[first + gap, feature]
                 )
@@ -283,7 +284,7 @@ def _train(
         for i in range(4, 4 * size + 4):
             scores[i] *= SCALE
         _exponentiate(scores[4 : 4 * size + 4], exponentials)
-        _smooth(odds[:size], letters[first : first + size], ahead, np.bool_(size > 0))
+        _smooth(odds[:size], letters[first : first + size], ahead, size > 0)
         for i in range(size + 3):  # From marginals to the gradient, with none beyond the line.
             tag = tags[first + i - 1] if 0 < i <= size else UNKNOWN
             for each in range(4):
@@ -297,4 +298,4 @@ def _train(
                     row = rows[gap, feature]
                     if row:
                         squares[row] += square * np.float32(0.25)
-                        add_scaled(weights, row, scores, 4 * gap, settings[0] / np.sqrt(squares[row]))
+                        add_scaled(weights, row, scores, 4 * gap, np.float32(_RATE) / np.sqrt(squares[row]))

@@ -21,7 +21,7 @@ _OPENING, _CLOSING = map(ord, "()")
 
 
 class Spans(NamedTuple):
-    """By start. A span's context lies before `befores` and from `afters`, beyond its marks and any parenthesis.
+    """By start. The context lies before `befores` and from `afters`, past any marks and parenthesis.
 
     Spans that follow one another as in 「A」、「B」 have the same number in `lists`.
     """
@@ -69,7 +69,7 @@ def unmarked_spans(analysis: Analysis, chain: Chain) -> Spans:
 
 @compiled
 def _free(codes: Array, starts: Array, ends: Array, firsts: Array, lasts: Array, markings: Array) -> Array:
-    """Whether each span keeps out of title marks, and is not just a quotation."""
+    """Whether each span keeps out of title marks, has no space at an end, and is not just a quotation."""
     taken = np.zeros(
         len(codes), np.uint8
     )  # In title marks (1), or the length of a quotation from here, plus 1.
@@ -82,6 +82,7 @@ def _free(codes: Array, starts: Array, ends: Array, firsts: Array, lasts: Array,
     free = np.ones(len(starts), np.bool_)
     for span in range(len(starts)):
         free[span] = taken[starts[span]] != ends[span] - starts[span] + 1
+        free[span] &= codes[starts[span]] != 32 and codes[ends[span] - 1] != 32
         for i in range(starts[span], ends[span]):
             free[span] &= taken[i] != 1
     return free

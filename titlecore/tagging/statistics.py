@@ -18,25 +18,29 @@ from titlecore.text.keys import span_keys, string_keys
 # Keyed by folded string. The sub is one of the four below, and the count is of documents.
 STRINGS = "tag/strings"
 IN_MARKS, IN_QUOTES, IN_CATALOGUE, IN_LABELS = range(4)
-# Keyed by folded string, so that boilerplate and the lexicon can be taken out later. The sub is a Bayes value.
+# Keyed by folded string, so that boilerplate and the lexicon can be left out. The sub is a Bayes value.
 MARKED_VALUES = "tag/marked"
 QUOTED_VALUES = "tag/quoted"
 CATALOGUE_VALUES = "tag/catalogue"  # Keyed by Bayes value.
 VARIANTS = "tag/variants"  # Keyed by folded string. The sub is the key of one way to spell it.
 SPELLINGS = "tag/spellings"
+DOCUMENTS = "tag/documents"  # One row: the Chinese documents.
 # Samples.
 WITH_MARKS = "tag/with-marks"
 WITH_QUOTES = "tag/with-quotes"
 LABELLED = "tag/labelled"
 
 LONGEST_ENTRY = 40  # Longer strings enter no lexicon.
+_OTHER_HAN_LANGUAGES = ("ja", "ko")
 _QUOTES_SAMPLED = 4  # One in so many documents that only quote: they are many, and teach less.
 
 
 def count_text(batch: Batch, tally: Tally) -> None:
     passages = Passages(batch.documents, batch.segmenter)
+    chinese = passages.have_han & ~np.isin(batch.languages, _OTHER_HAN_LANGUAGES)
+    tally.add(DOCUMENTS, np.zeros(1, np.uint64)[: chinese.sum()], 0, chinese.sum())
     spans = passages.enclosed
-    spans = spans.take(((spans.markings == MARKED) | spans.possible) & passages.have_han[spans.owners])
+    spans = spans.take(((spans.markings == MARKED) | spans.possible) & chinese[spans.owners])
     marked = spans.markings == MARKED
     repeats = mentions(passages, spans.starts, spans.ends)
     observed = bayes.observe(passages, spans, repeats.counts)

@@ -26,7 +26,7 @@ class Tagger:
     def __init__(self, tables: Arrays, learned: Arrays, segmenter: Segmenter, options: TagOptions) -> None:
         if not tables:
             raise UsageError(
-                "the model cannot tag: it was counted on no Chinese text with title marks or quotations; "
+                "the model cannot tag: it was counted on no Chinese text; "
                 "run `titlecore count` or `titlecore train` on some"
             )
         self.method = options.method or ("learned" if learned else "bayes")

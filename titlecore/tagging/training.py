@@ -40,8 +40,7 @@ _LABELLED_EPOCHS, _HIDDEN_EPOCHS, _WORDING_EPOCHS = 9, 2, 3
 _LABELLED_TITLE_WEIGHT = 1.25  # Labels miss titles more often than they invent them.
 _HIDDEN_TITLE_WEIGHT = 0.15  # Writers leave fewer titles unmarked than hiding the marks makes.
 _QUOTED_PRIOR = 0.2  # The share of titles among the quotations of a writer who has no title marks.
-_SUSPECT = 0.5
-_AS_WRITTEN = 800_000
+_SUSPECT = 0.5  # The chance over which an unlabelled quotation is not used as a non-title.
 _USUAL_CHANCES = {"marked": 0.97, "quoted": _QUOTED_PRIOR, "unmarked": 0.05}
 
 
@@ -121,7 +120,9 @@ def _fit_unmarked(
 ) -> Arrays:
     chains = _fit_sequence(teacher, labelled, hidden)
     examples = gather(
-        _unmarked_examples(teacher, labelled, hidden, _first(hidden, _AS_WRITTEN) + quoting, chains)
+        _unmarked_examples(
+            teacher, labelled, hidden, _first(hidden, _HIDDEN_CHARACTERS // 3) + quoting, chains
+        )
     )
     importance = examples.importance()
     weights, scores = _fit_wording(examples, importance, _WORDING_EPOCHS)
@@ -129,7 +130,7 @@ def _fit_unmarked(
     # The press, though, is as often named without marks as with them.
     importance[examples.titles & ~examples.labelled & ~examples.periodicals] *= _HIDDEN_TITLE_WEIGHT
     return {
-        "sequence": sequence.quantised(sum(chains) / np.float32(_FOLDS)),
+        "sequence": sequence.quantised(np.mean(chains, axis=0)),
         "unmarked_wording": weights,
         **_fit_network("unmarked", examples.inputs(scores), examples.titles, importance),
     }

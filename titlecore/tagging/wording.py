@@ -1,6 +1,6 @@
 """A logistic model of the words in and round a span, with hashed features.
 
-It gives four scores: from the near context alone, the wide context alone, the span's own words alone, and all.
+It gives four scores: from the near context, the wide context and the span's own words, each alone, and all.
 """
 
 from __future__ import annotations
@@ -176,7 +176,7 @@ def train(rows: Array, labels: Array, order: Array) -> Array:
     """Float weights, by AdaGrad over the examples in `order`."""
     state = np.zeros((ROWS, 4), np.float32)
     state[:, 2:] = 0.3
-    _train(rows, labels, order, state, np.empty(4, np.float32), np.float32(_RATE))
+    _train(rows, labels, order, state, np.empty(4, np.float32))
     return state[:, :2]
 
 
@@ -185,7 +185,7 @@ def quantised(weights: Array) -> Array:
 
 
 @hot
-def _train(rows: Array, labels: Array, order: Array, state: Array, errors: Array, rate: Any) -> None:
+def _train(rows: Array, labels: Array, order: Array, state: Array, errors: Array) -> None:
     """A row of `state` has the two weights, and the sums of their squared gradients."""
     for step in range(len(order)):
         span, next_span = order[step], order[min(step + 1, len(order) - 1)]
@@ -210,5 +210,5 @@ def _train(rows: Array, labels: Array, order: Array, state: Array, errors: Array
                 if row:
                     state[row, 2] += alone * alone
                     state[row, 3] += together * together
-                    state[row, 0] += rate * alone / np.sqrt(state[row, 2])
-                    state[row, 1] += rate * together / np.sqrt(state[row, 3])
+                    state[row, 0] += np.float32(_RATE) * alone / np.sqrt(state[row, 2])
+                    state[row, 1] += np.float32(_RATE) * together / np.sqrt(state[row, 3])
