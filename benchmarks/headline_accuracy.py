@@ -2,8 +2,8 @@
 
     python benchmarks/headline_accuracy.py DATA/headlines [--sets te-news ...] [--no-ablations] [--no-yake]
 
-The folder holds `<set>-train.jsonl.gz` and `<set>-dev.jsonl.gz`, and perhaps `<language>-bodies-only.jsonl.gz`.
-A set's name starts with its language. YAKE is `pip install yake`.
+The folder holds `<set>-train.jsonl.gz` and `<set>-dev.jsonl.gz`, where a set's name starts with its language,
+and perhaps `<language>-bodies-only.jsonl.gz`. YAKE is `pip install yake`.
 """
 
 from __future__ import annotations
@@ -113,7 +113,11 @@ def without_morphology() -> list[Any]:
 
 def without_associations() -> list[Any]:
     propose = Associations.propose
-    return [mock.patch.object(Associations, "propose", lambda self, *given: propose(self, *given[:3], 0))]
+
+    def nothing(self: Associations, cues: Array, weights: Array, bounds: Array, most: int) -> Any:
+        return propose(self, cues, weights, bounds, 0)
+
+    return [mock.patch.object(Associations, "propose", nothing)]
 
 
 ABLATIONS: dict[str, Patches] = {

@@ -6,11 +6,11 @@ plus a term for its length. Rough cuts are tried in a second search, for a text 
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from titlecore.compiled import Array, hot, inlined
+from titlecore.compiled import Array, hot
 from titlecore.headlining.grammar.cuts import COMPLETES, OPEN, PHRASE, REOPENS, ROUGH, WHOLE
 
 _STATES = 3
@@ -83,14 +83,14 @@ def _search(lattice: Lattice, goal: Goal, cells: _Cells, paths: Array, scores: A
                 _walk(lattice, goal, cells, first, end, rough, paths[text], scores[text])
 
 
-@inlined
+@hot
 def _price(cost: float, rough: bool) -> float:
     if cost < ROUGH - 0.5:
         return cost
     return cost - _DISCOUNT if rough else np.inf
 
 
-@inlined
+@hot
 def _walk(
     lattice: Lattice,
     goal: Goal,
@@ -102,10 +102,11 @@ def _walk(
     scores: Array,
 ) -> None:
     """Offers every path through one sentence, and leaves the cells free."""
+    none: Any = np.int64(_NONE)  # Not a literal, for which `_keep` would be compiled again.
     for word in range(first, end):
         cost = _price(lattice.start[word], rough)
         if cost < np.inf:
-            _keep(lattice, goal, cells, first, _NONE, word, cost)
+            _keep(lattice, goal, cells, first, none, word, cost)
         cell, cells.heads[word - first] = cells.heads[word - first], _NONE
         while cell != _NONE:
             kept = cell // _STATES % len(goal.lengths)
@@ -123,7 +124,7 @@ def _walk(
             cell = following
 
 
-@inlined
+@hot
 def _keep(
     lattice: Lattice, goal: Goal, cells: _Cells, first: int, parent: int, word: int, cost: float
 ) -> None:
@@ -150,7 +151,7 @@ def _keep(
     cells.chars[cell], cells.used[cell] = chars, used | lattice.bits[word]
 
 
-@inlined
+@hot
 def _offer(cells: _Cells, cell: int, kept: int, score: float, paths: Array, scores: Array) -> None:
     place = len(scores) - 1
     while place > 0 and scores[place - 1] < score:

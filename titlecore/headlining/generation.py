@@ -131,7 +131,7 @@ def new_words(
         "morphology: share of the rewrite": of_form(rewrites.shares[used], 0),
         "morphology: length of the stem": log(of_form(kept, 1)),
         "morphology: only shortened": of_form(rewrites.replacements.lengths[used] == 0, 0),
-        "morphology: chance of its stem": log(np.where(relatives >= 0, family[relatives], 0) + 0.01),
+        "morphology: chance of its stem": log(np.append(family, np.float32(0))[relatives] + 0.01),
         "rivals: all": log(total(chances, words.type_owners, len(words))[owners] + 0.01),
     }
     return NewWords(keys, stems, of_form(sources, -1), of_form(kept, -1), of_form(used, -1), bounds, features)

@@ -30,6 +30,7 @@ VERSION = 1  # Of the arrays, and of the features that their weights are for.
 MOST_WORDS = 300  # Of a body, the ranker reads this many words,
 MOST_CHARACTERS = 3000  # and no further than this.
 SHORTLIST = 24
+_LEAST_CHANCE = 0.03  # For a word that the body lacks.
 
 
 class Ranking(NamedTuple):
@@ -96,7 +97,11 @@ class Ranker:
         rows, bounds = rows[np.argsort(owners, kind="stable")], type_bounds + new.bounds
         chances = np.concatenate([ranking.chances, ranking.new_chances])
         order, bounds = best(chances[rows], bounds, 2 * most + 4)
-        rows = rows[order]
+        likely = np.flatnonzero(
+            (rows[order] < len(ranking.chances)) | (chances[rows[order]] >= _LEAST_CHANCE)
+        )
+        likely = likely[np.diff(type_bounds)[owners_of(bounds)[likely]] > 0]  # An empty body gets no words.
+        rows, bounds = rows[order[likely]], np.searchsorted(likely, bounds)
         _, firsts, bounds = distinct(np.concatenate([bodies.stems, new.stems])[rows], bounds)
         rows = rows[firsts]
         order, bounds = best(chances[rows], bounds, most)

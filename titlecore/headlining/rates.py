@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array, compiled, hot, inlined
+from titlecore.compiled import Array
 
 MOST_SLOTS = 1 << 22
 _STEPS = 12  # A count is stored in one byte, as its logarithm with this many steps to a doubling.
@@ -21,17 +21,13 @@ def empty_counts(words: int) -> Array:
     return np.zeros((min(MOST_SLOTS, 16 << words.bit_length()), 2), np.int32)
 
 
-@inlined
-def _slot(keys: Array, i: int, slots: int) -> int:
-    return np.int64(keys[i] >> np.uint64(20)) & (slots - 1)  # type: ignore[return-value]
+def _slots(keys: Array, size: int) -> Array:
+    return (keys.view(np.int64) >> 20) & (size - 1)
 
 
-@hot
 def count_contexts(counts: Array, keys: Array, labels: Array, sign: int) -> None:
-    for i in range(len(keys)):
-        slot = _slot(keys, i, len(counts))
-        counts[slot, 0] += sign
-        counts[slot, 1] += sign * labels[i]
+    slots = 2 * _slots(keys, len(counts))
+    np.add.at(counts.reshape(-1), np.concatenate([slots, slots[labels] + 1]), np.int32(sign))
 
 
 class Rates:
@@ -45,17 +41,6 @@ class Rates:
 
     def counts(self, keys: Array) -> tuple[Array, Array]:
         """How often each context was seen, and how often its word was in the title."""
-        return _look_up(self.arrays["codes"], keys, _COUNTS)
-
-
-@compiled
-def _look_up(codes: Array, keys: Array, counts: Array) -> tuple[Array, Array]:
-    found = np.empty(len(keys), np.uint16)
-    pairs = codes.reshape(-1).view(np.uint16)
-    for i in range(len(keys)):  # Nothing else in this loop, so that the cache misses overlap.
-        found[i] = pairs[_slot(keys, i, len(pairs))]
-    halves = found.view(np.uint8)
-    seen, titled = np.empty(len(keys), np.float32), np.empty(len(keys), np.float32)
-    for i in range(len(keys)):
-        seen[i], titled[i] = counts[halves[2 * i]], counts[halves[2 * i + 1]]
-    return seen, titled
+        codes = self.arrays["codes"]
+        found = codes.view(np.uint16).take(_slots(keys, len(codes))).view(np.uint8)  # Both bytes in one read.
+        return _COUNTS.take(found[::2]), _COUNTS.take(found[1::2])

@@ -1,0 +1,86 @@
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from titlecore.counts.table import add_tables
+from titlecore.errors import ModelError
+from titlecore.headlining import tables
+from titlecore.headlining.statistics import EDGE
+from titlecore.records import Document
+from titlecore.text.keys import string_keys
+
+WORDS = ["oil", "gas", "up", "down", "7", "వేడుకలు", "bank"]
+
+
+def corpus(seed):
+    rng = random.Random(seed)
+
+    def text(most):
+        return rng.choice([" ", ", "]).join(rng.choices(WORDS, k=rng.randint(0, most)))
+
+    return [Document("", text(4).upper(), text(9), rng.choice(["en", "x/y"])) for _ in range(150)]
+
+
+def counts_of(model, language):
+    return tables.Counts(tables.split_languages(model.tables, tables.VERSION)[language])
+
+
+@pytest.mark.parametrize("language", ["en", "x/y"])
+def test_counts_agree_with_plain_python(model_of, language):
+    documents = corpus(1)
+    bodies, titled, both, titles, bigrams, lengths = (Counter() for _ in range(6))
+    for document in documents:
+        body, title = (each.lower().replace(",", "").split() for each in (document.text, document.title))
+        if body and document.language == language:
+            bodies.update(set(body))
+            lengths[len(title)] += 1
+            if title:
+                titled.update(set(body))
+                both.update(set(body) & set(title))
+                titles.update(title)
+                bigrams.update(zip(["", *title], [*title, ""], strict=True))
+    counts = counts_of(model_of(documents), language)
+    keys = string_keys(WORDS)
+    for found, expected in zip(counts.words(keys), (bodies, titled, both, titles), strict=True):
+        assert found.tolist() == [expected[word] for word in WORDS]
+    assert counts.lengths[:6].tolist() == [lengths[n] for n in range(6)]
+    keys, names = np.append(keys, EDGE), [*WORDS, ""]
+    found = counts.bigrams(np.repeat(keys, len(keys)), np.tile(keys, len(keys)))
+    assert found.tolist() == [bigrams[first, second] for first in names for second in names]
+    assert counts.following(np.full(len(keys), keys[0]), keys).sum() == pytest.approx(1)
+
+
+def test_the_counts_of_parts_add_up(model_of):
+    documents = corpus(2)
+    whole, parts = model_of(documents).totals, [model_of(documents[i::3][::-1]).totals for i in range(3)]
+    assert len(whole.names()) == 6
+    for name in whole.names():
+        assert np.array_equal(whole.read(name).rows, add_tables([part.read(name).rows for part in parts]))
+
+
+def test_pruning_keeps_the_commonest_however_the_rows_are_cut():
+    counts = np.random.default_rng(0).integers(1, 6, (500, 1))
+    keys = np.arange(500, dtype=np.uint64)
+    expected = sorted(sorted(range(500), key=lambda key: -counts[key, 0])[:30])
+    for step in (7, 100, 500):
+        chunks = ((keys[at : at + step], counts[at : at + step]) for at in range(0, 500, step))
+        assert tables._commonest(chunks, 1, 30)[0].tolist() == expected
+
+
+def test_summary(model_of):
+    documents = [
+        Document("", "Oil up", "Oil rose."),
+        Document("", None, "Gas fell."),
+        Document("", "A film", ""),
+    ]
+    assert tables.summary(model_of(documents).tables) == {
+        "en": {"documents": 2, "titled_documents": 1, "mean_title_words": 2, "words": 5, "title_bigrams": 3}
+    }
+    assert tables.summary(model_of().tables) == {}
+
+
+def test_tables_of_another_version_are_refused(trained):
+    with pytest.raises(ModelError, match="another version"):
+        tables.summary({**trained.tables, "version": np.array([99])})
