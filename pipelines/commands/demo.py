@@ -17,10 +17,10 @@ from pipelines.options import Demo
 from pipelines.parsing import parse
 from titlecore.demo import SAMPLE
 from titlecore.errors import UsageError
-from titlecore.exports.job_output import JobOutput
 from titlecore.formats import reading
 from titlecore.index.works import rank
 from titlecore.results.folder import OutputFolder
+from titlecore.results.job_output import JobOutput
 from titlecore.storage import LOCAL, is_url
 from titlecore.tables import printable, render, table
 

@@ -14,9 +14,9 @@ from pipelines.console import Console, plural
 from pipelines.result_options import ExportCsv, ExportLabelStudio, ExportLexicon, ExportSpans, WritesFile
 from titlecore.errors import UsageError
 from titlecore.exports import bio, destination, jieba_dictionary, label_studio, spreadsheet
-from titlecore.exports.job_output import JobOutput
 from titlecore.exports.texts import tagged_texts
 from titlecore.model.store import Store
+from titlecore.results.job_output import JobOutput
 from titlecore.storage import FileSystem
 from titlecore.tagging import tables
 from transforms.filesystem import BeamFileSystem

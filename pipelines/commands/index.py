@@ -10,9 +10,9 @@ from titlecore.corpus import splits
 from titlecore.corpus.listing import list_inputs
 from titlecore.errors import UsageError
 from titlecore.exports.destination import resolved
-from titlecore.exports.job_output import JobOutput
 from titlecore.formats.options import ReadOptions
 from titlecore.model.store import Store
+from titlecore.results.job_output import JobOutput
 from titlecore.storage import absolute
 
 

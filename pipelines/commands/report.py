@@ -7,11 +7,11 @@ import sys
 from pipelines.console import Console
 from pipelines.result_options import Report
 from titlecore.exports import destination
-from titlecore.exports.job_output import JobOutput
 from titlecore.model.store import Store
 from titlecore.report import evaluations, jobs, models
 from titlecore.report.page import render
 from titlecore.results.folder import OutputFolder
+from titlecore.results.job_output import JobOutput
 from titlecore.storage import FileSystem, join
 from transforms.filesystem import BeamFileSystem
 

@@ -14,11 +14,11 @@ from titlecore.corpus import accounts
 from titlecore.corpus.split_reader import Receipt
 from titlecore.corpus.splits import Slice
 from titlecore.errors import TitlecoreError
-from titlecore.exports.job_output import JobOutput
 from titlecore.formats.options import ReadOptions
 from titlecore.index import shards, works
 from titlecore.index.shards import Indexing, Source
 from titlecore.results.folder import OutputFolder
+from titlecore.results.job_output import JobOutput
 from titlecore.storage import join
 
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from titlecore.exports.job_output import JobOutput
+from titlecore.results.job_output import JobOutput
 from titlecore.results.rows import RowMaker
 from titlecore.storage import to_json
 

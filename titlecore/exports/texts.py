@@ -11,10 +11,10 @@ from typing import NamedTuple
 from titlecore.corpus.digests import range_digest
 from titlecore.corpus.split_reader import Receipt
 from titlecore.errors import TitlecoreError
-from titlecore.exports.job_output import JobOutput
 from titlecore.formats import reading
 from titlecore.formats.options import ReadOptions
 from titlecore.records import Document, Row
+from titlecore.results.job_output import JobOutput
 from titlecore.results.parts import read_part
 from titlecore.storage import FileSystem
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from titlecore.exports.job_output import JobOutput
 from titlecore.records import Row
 from titlecore.report.jobs import subtitle
 from titlecore.report.page import Page, options_table
+from titlecore.results.job_output import JobOutput
 
 
 def page(output: JobOutput) -> Page:

@@ -9,13 +9,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from titlecore.corpus import accounts
-from titlecore.exports.job_output import JobOutput
 from titlecore.index.works import work_key
 from titlecore.records import Row
 from titlecore.report import works
 from titlecore.report.page import Page, options_table
 from titlecore.results import examples
 from titlecore.results.folder import OutputFolder
+from titlecore.results.job_output import JobOutput
 from titlecore.results.parts import read_part
 from titlecore.storage import join
 from titlecore.tables import table

@@ -8,8 +8,8 @@ import pytest
 
 from tests.results_fixture import rows_of, titlecore, write_lines
 from titlecore.demo import SAMPLE
-from titlecore.exports.job_output import JobOutput
 from titlecore.index import shards
+from titlecore.results.job_output import JobOutput
 from titlecore.storage import LOCAL
 
 DOCUMENTS = [
