@@ -14,11 +14,11 @@ from titlecore.headlining.words import Words
 _FEWEST_DOCUMENTS = 30  # With fewer counted, a word's length says more of its rarity than its count does.
 
 
-def factors(words: Words, layout: Layout, counts: Counts) -> dict[str, Array]:
+def factors(words: Words, layout: Layout, counts: Counts | None) -> dict[str, Array]:
     """By type, each between 0 and 1. Their product is the word's chance."""
     firsts = words.firsts
     widths, shapes = (words.ends - words.starts)[firsts], layout.shapes[firsts]
-    if counts.documents >= _FEWEST_DOCUMENTS:
+    if counts and counts.documents >= _FEWEST_DOCUMENTS:
         rarity = np.log((counts.documents + 1) / (counts.words(words.type_keys).bodies + 0.5)) / 3
     else:
         entries = layout.entries[firsts]
@@ -34,5 +34,5 @@ def factors(words: Words, layout: Layout, counts: Counts) -> dict[str, Array]:
     }
 
 
-def chances(words: Words, layout: Layout, counts: Counts) -> Array:
+def chances(words: Words, layout: Layout, counts: Counts | None) -> Array:
     return np.prod(list(factors(words, layout, counts).values()), axis=0).astype(np.float32)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from titlecore.compiled import Array
+from titlecore.headlining import fallback
 from titlecore.headlining import layout as marks
 from titlecore.headlining.groups import distinct, highest, total
 from titlecore.headlining.layout import Layout
@@ -115,8 +116,13 @@ def _salted(contexts: Features) -> Features:
 
 
 def word_features(bodies: Bodies, counts: WordCounts, documents: int, rates: Rates) -> Features:
-    """By type. `counts` are of the types, over so many documents."""
-    return _rate_features(bodies, counts, documents, rates) | _own_features(bodies)
+    """By type. `counts` are of the types, over so many documents. The first is a logit to start from."""
+    guess = fallback.chances(bodies.words, bodies.layout, None)
+    return (
+        {"first guess: fallback": log(guess / (1 - guess))}
+        | _rate_features(bodies, counts, documents, rates)
+        | _own_features(bodies)
+    )
 
 
 def _rate_features(bodies: Bodies, counts: WordCounts, documents: int, rates: Rates) -> Features:

@@ -17,6 +17,7 @@ _EPOCHS = 8
 _STEPS = (300, 2500)
 _MOST_NEGATIVES = 150_000
 _RATE = 0.01
+_FEW = 20_000  # With fewer examples than about this, the penalty grows.
 _PRIOR = (8.0, 15.0)  # The L2 penalty on the linear and the hidden weights, against the summed loss.
 
 
@@ -41,6 +42,13 @@ class Network:
             features, means, np.pad(weights, ((0, 0), (0, -len(means) % 4))), biases, outputs, block, logits
         )
         return logits
+
+    def plus_first_feature(self) -> Network:
+        """The network that adds the first feature to this one's logits."""
+        weights, biases = self.arrays["weights"].copy(), self.arrays["biases"].copy()
+        weights[0, 0] += 1
+        biases[0] += self.arrays["means"][0]
+        return Network({**self.arrays, "weights": weights, "biases": biases})
 
     def shares(self, features: Array) -> tuple[float, Array]:
         """The logit of an average word, and what each feature adds to it (integrated gradients, exactly)."""
@@ -96,6 +104,7 @@ def _descend(rows: Array, labels: Array, offsets: Array, random: np.random.Gener
     biases[0] = np.log((labels.sum() + 0.01) / (probability(offsets).sum() + 1))
     penalty[:] = _PRIOR[1] / max(size, 1)
     penalty[:, 0], penalty[width] = _PRIOR[0] / max(size, 1), 0
+    penalty *= 1 + _FEW / (size + 500)
     steps = int(np.clip(_EPOCHS * size // _BATCH, *_STEPS)) if size else 0
     order = random.permutation(size)
     for step in range(steps):

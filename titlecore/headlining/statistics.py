@@ -10,6 +10,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,9 +18,10 @@ import numpy as np
 
 from titlecore.compiled import Array, hot, inlined
 from titlecore.counts.tally import Tally
-from titlecore.text.batch import Batch
+from titlecore.text.batch import Batch, Texts
 from titlecore.text.characters import SYMBOL
 from titlecore.text.keys import extend, span_keys
+from titlecore.text.segmenter import Tokens
 
 BODY_ONLY, BOTH, UNTITLED, TITLE = range(4)
 EDGE = np.uint64(1)  # Stands before a title's first word and after its last.
@@ -39,6 +41,8 @@ def counted_languages(names: Sequence[str]) -> list[str]:
 
 
 def by_language(languages: Sequence[str]) -> dict[str, list[int]]:
+    if len(set(languages)) == 1:
+        return {languages[0]: list(range(len(languages)))}
     groups: dict[str, list[int]] = {}
     for position, language in enumerate(languages):
         groups.setdefault(language, []).append(position)
@@ -52,7 +56,39 @@ def pair_key(first: Any, second: Any) -> Any:
 
 def count_text(batch: Batch, tally: Tally) -> None:
     """Counts the batch, and offers its documents to the samples `pairs` and (untitled) `bodies`."""
-    bodies, titles = batch.bodies.normalised().tokens, batch.titles.normalised().tokens
+    # The batch's tokens serve tagging too, so only the few documents that NFC changes are cut again.
+    changed = sorted({*_unnormal(batch.bodies), *_unnormal(batch.titles)})
+    kept = np.ones(len(batch.documents), np.bool_)
+    kept[changed] = False
+    if len(changed) < len(kept):
+        _count(batch, batch.bodies.tokens, batch.titles.tokens, kept, tally)
+    if changed:
+        rest = Batch([batch.documents[i] for i in changed], batch.segmenter)
+        _count(rest, rest.bodies.normalised().tokens, rest.titles.normalised().tokens, ~kept[changed], tally)
+
+
+def _unnormal(texts: Texts) -> list[int]:
+    doubtful = np.zeros(len(texts.texts), np.bool_)
+    _doubt(texts.raw.codes, texts.raw.bounds, doubtful)
+    return [
+        i for i in np.flatnonzero(doubtful).tolist() if not unicodedata.is_normalized("NFC", texts.texts[i])
+    ]
+
+
+@hot
+def _doubt(codes: Array, bounds: Array, doubtful: Array) -> None:
+    """Marks the texts with more than Latin, Han and common punctuation, which NFC never changes."""
+    for text in range(len(doubtful)):
+        own, others = codes[bounds[text] : bounds[text + 1]], 0
+        for i in range(len(own)):
+            code = own[i]
+            han = ((code >= 0x3400) & (code < 0xA000)) | ((code >= 0xFF00) & (code < 0xFFF0))
+            marks = ((code >= 0x2010) & (code < 0x2060)) | ((code >= 0x3000) & (code < 0x3020))
+            others += not (han | marks | (code < 0x300))
+        doubtful[text] = others > 0
+
+
+def _count(batch: Batch, bodies: Tokens, titles: Tokens, wanted: Array, tally: Tally) -> None:
     body_keys, title_keys = (
         span_keys(t.raw.codes, t.raw.starts, t.raw.ends) for t in (batch.bodies, batch.titles)
     )
@@ -62,7 +98,7 @@ def count_text(batch: Batch, tally: Tally) -> None:
     keys, subs = np.empty((2, len(bodies.keys) + len(titles.keys)), np.uint64)
     pairs = np.empty(len(titles.keys) + len(contents), np.uint64)
     for language, positions in by_language(batch.languages).items():
-        chosen = np.array(positions)
+        chosen = np.array(positions)[wanted[positions]]
         lengths = np.empty(len(chosen), np.int64)
         rows, bigrams = _rows(
             chosen, bodies.keys, bodies.kinds, bodies.bounds, titles.keys, titles.kinds, titles.bounds,

@@ -95,7 +95,7 @@ class _Lessons:
 
     def fit(self) -> Arrays:
         examples = [self._word_examples(fold) for fold in self._folds]
-        first = fit_network(examples)
+        first = fit_network(examples).plus_first_feature()
         rewrites: Counter[tuple[str, str]] = sum(self._rewrites, Counter())
         phrases, generated = [], []
         for number, fold in enumerate(self._folds):
@@ -132,7 +132,7 @@ class _Lessons:
         fold.count_contexts(self._contexts, 1)
         counts = fold.counts_of(fold.words.type_keys, fold.words.type_bounds)
         features = matrix(word_features(fold.bodies, counts, self._documents, rates))
-        return Examples(features, fold.labels, np.zeros(len(fold.labels)))
+        return Examples(features, fold.labels, features[0])  # So a tiny corpus stays near the fallback.
 
 
 def _joined(parts: list[tuple[Array, Array]]) -> tuple[Array, Array]:

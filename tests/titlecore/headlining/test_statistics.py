@@ -69,6 +69,12 @@ def test_pruning_keeps_the_commonest_however_the_rows_are_cut():
         assert tables._commonest(chunks, 1, 30)[0].tolist() == expected
 
 
+def test_composed_and_decomposed_spellings_count_as_one_word(model_of):
+    spellings = ["caf\u00e9", "cafe\u0301", "tea", "cafe\u0301"]
+    counts = counts_of(model_of([Document("", "CAFE\u0301", text) for text in spellings]), "en")
+    assert [each[0] for each in counts.words(string_keys(spellings))] == [3, 3, 3, 4]
+
+
 def test_summary(model_of):
     documents = [
         Document("", "Oil up", "Oil rose."),

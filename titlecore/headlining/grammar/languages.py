@@ -10,6 +10,7 @@ from titlecore.compiled import Array
 from titlecore.headlining.grammar import chinese, english, verb_final
 from titlecore.headlining.grammar.cuts import OPEN, Cuts, WordClasses
 from titlecore.headlining.passages import Passages
+from titlecore.text.keys import build_index, find_all
 
 _NEGATIONS = WordClasses(
     negation="""nunca ni sin tampoco não nem sem ne n pas jamais sans aucun aucune non mai senza nicht
@@ -39,7 +40,8 @@ def cuts_for(text: Passages, language: str) -> Cuts:
 
 def function_words(keys: Array) -> Array:
     """Which of the words are articles, pronouns, postpositions and the like in a language that has lists."""
-    return np.isin(keys, _function_keys())
+    listed = _function_keys()
+    return find_all(build_index(listed), listed, keys) >= 0
 
 
 @functools.cache
