@@ -33,6 +33,7 @@ from titlecore.errors import TitlecoreError
 NODES = 2
 LOOPBACK = "127.0.0.1"
 _PACKAGES = {"flink": f"apache-flink-libraries=={FLINK_VERSION}.3", "spark": f"pyspark=={SPARK_VERSION}"}
+_SOURCES = ("titlecore", "transforms", "pipelines")
 _NODE_CLASSES = {
     "flink": "org.apache.flink.runtime.taskexecutor.TaskManagerRunner",
     "spark": "org.apache.spark.executor.CoarseGrainedExecutorBackend",
@@ -69,16 +70,19 @@ def install_engine(engine: str, folder: Path) -> Path:
     return next(folder.glob(f"engines/lib/*/site-packages/py{engine}"))
 
 
+def source_digest() -> str:
+    sources = sorted(path for name in _SOURCES for path in (ROOT / name).rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+
+
 def install_workers(folder: Path) -> Path:
     """Returns a Python that holds the wheel of this source tree. It is built again only after a change."""
-    packages = ("titlecore", "transforms", "pipelines")
-    sources = sorted(path for name in packages for path in (ROOT / name).rglob("*.py"))
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    digest = source_digest()
     environment = folder / "workers"
     stamp = environment / "source.sha256"
     if not stamp.exists() or stamp.read_text() != digest:
         with tempfile.TemporaryDirectory() as build:
-            for name in packages:
+            for name in _SOURCES:
                 shutil.copytree(ROOT / name, Path(build, name), ignore=shutil.ignore_patterns("__pycache__"))
             for name in ("pyproject.toml", "setup.py", "README.md"):
                 shutil.copy(ROOT / name, build)

@@ -38,7 +38,7 @@ _SERVERS = {
     "spark": "org.apache.beam.runners.spark.SparkJobServerDriver",
 }
 # Documents never pass through the JVM, so its time goes on starting, and on compiling code that runs once.
-QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms256m")
+QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 _FLINK_HOSTS = ("rest.address", "rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host")
 # By default Flink fails a batch job with its first lost node, whatever Beam's --number_of_execution_retries.
 _FLINK_RETRIES = {

@@ -43,6 +43,11 @@ def flink():
     return _require("flink")
 
 
+@pytest.fixture(scope="session")
+def spark():
+    return _require("spark")
+
+
 def _own_documents():
     chance = random.Random(1)
     for number in range(400):

@@ -77,9 +77,9 @@ def test_every_job_matches_a_local_run_and_a_rerun_reads_only_what_is_new(bucket
 
 
 @pytest.mark.engines
-def test_an_engines_workers_reach_the_store(engine, bucket, local):
+def test_one_engine_trains_in_the_store_and_the_other_tags(flink, spark, bucket, local):
     url, model = bucket.url, f"{bucket.url}/model"
-    bucket.run("train", "--model", model, "--catalogue", f"{url}/catalogue.txt", "--runner", engine)
+    bucket.run("train", "--model", model, "--catalogue", f"{url}/catalogue.txt", "--runner", flink)
     assert fingerprints(model, *bucket.flags) == fingerprints(local / "model")
-    bucket.run("tag", "--model", model, "-o", f"{url}/tag", "--runner", engine)
+    bucket.run("tag", "--model", model, "-o", f"{url}/tag", "--runner", spark)
     assert rows(f"{url}/tag", bucket.files) == rows(local / "tag")

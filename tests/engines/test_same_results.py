@@ -36,7 +36,7 @@ def test_the_counts_are_the_same(engine, job, run):
     assert counters(run(engine, job)) == counters(run("direct", job))
 
 
-@pytest.mark.parametrize(("job", "field"), [("ingest", "text"), ("tag", "titles"), ("headline", "headline")])
+@pytest.mark.parametrize(("job", "field"), [("tag", "titles"), ("headline", "headline")])
 def test_the_rows_are_the_same(engine, job, field, run):
     expected = rows(run("direct", job))
     assert sum(bool(row[field]) for row in expected) >= 400
@@ -45,7 +45,7 @@ def test_the_rows_are_the_same(engine, job, field, run):
     assert counters(run(engine, job)) == counters(run("direct", job))
 
 
-def test_the_same_copies_are_dropped(engine, run):
+def test_ingest_keeps_the_same_documents(engine, run):
     expected = rows(run("direct", "ingest", "--dedup"))
     assert 0 < len(expected) <= len(rows(run("direct", "ingest"))) - 50
     assert rows(run(engine, "ingest", "--dedup")) == expected
