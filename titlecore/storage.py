@@ -11,7 +11,7 @@ import stat
 import tempfile
 import uuid
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from typing import Any, BinaryIO
 
 import orjson
@@ -36,6 +36,11 @@ def absolute(path: str) -> str:
     return path if is_url(path) else os.path.abspath(path)
 
 
+def real(path: str) -> str:
+    """The one name of a file that links may give several."""
+    return path if is_url(path) else os.path.realpath(path)
+
+
 def join(folder: str, *names: str) -> str:
     return "/".join([folder.rstrip("/"), *names])
 
@@ -49,12 +54,16 @@ def cache_folder() -> str:
     return folder if os.access(folder, os.W_OK) else tempfile.mkdtemp(prefix="titlecore-")
 
 
+def _as_dict(record: Any) -> dict[str, Any]:
+    return {each.name: getattr(record, each.name) for each in fields(record)}  # `asdict` garbles a Counter.
+
+
 def to_json(value: Any, *, indent: bool = False) -> bytes:
     """orjson, or else the standard library, for huge integers and file names that are not UTF-8."""
     try:
         return orjson.dumps(value, option=orjson.OPT_INDENT_2 if indent else None)
     except TypeError:
-        text = json.dumps(value, ensure_ascii=False, default=asdict, indent=2 if indent else None)
+        text = json.dumps(value, ensure_ascii=False, default=_as_dict, indent=2 if indent else None)
         return text.encode(errors="backslashreplace")
 
 

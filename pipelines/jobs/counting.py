@@ -33,6 +33,8 @@ from titlecore.tagging import lexicon
 from titlecore.tagging.options import CountOptions
 from titlecore.text.segmenter import Segmenter
 
+_REJECTS_JUDGED_ALONE = 20
+
 
 def named_inputs(options: Count) -> dict[str, Sequence[str]]:
     return {
@@ -149,14 +151,16 @@ class Update:
     def _refuse_losses(self, old: State, state: State) -> None:
         """Fails before anything is published.
 
-        Each role is judged apart, so a catalogue cannot hide a bad corpus.
+        Each role is judged apart, so a catalogue cannot hide a bad corpus. A stray file among a few new
+        records is judged against the whole model, as a fresh count would judge it.
         """
         folder, failure = self._store.folder, None
         for role in self._request.named:
             counters = accounts.counters(each for each in self._receipts if each.slice.role == role)
-            failure = failure or accounts.too_many_rejects(
-                counters, self._options.job.max_reject_share, folder
-            )
+            if counters["rejected"] < _REJECTS_JUDGED_ALONE:
+                counters["documents"] = sum(s.documents for s in distinct(state.sources) if s.role == role)
+            limit = self._options.job.max_reject_share
+            failure = failure or accounts.too_many_rejects(counters, limit, folder)
         emptied = building.documents_of(old.sources) and not building.documents_of(state.sources)
         if (emptied or not any(source.documents for source in state.sources)) and not self._options.forget:
             failure = failure or "the inputs hold no document"

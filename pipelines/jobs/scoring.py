@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import hashlib
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,14 +18,13 @@ from pipelines.runners.session import Session
 from pipelines.runners.startup import import_beam
 from titlecore import locks
 from titlecore.corpus import accounts, splits
-from titlecore.corpus.digests import Digests
 from titlecore.corpus.splits import Slice, Split
-from titlecore.errors import TitlecoreError
+from titlecore.errors import TitlecoreError, UsageError
 from titlecore.results import examples, resuming
 from titlecore.results.folder import Finished
 from titlecore.results.parts import write_part
 from titlecore.results.scoring import Scoring
-from titlecore.storage import FileInfo, absolute, join
+from titlecore.storage import FileInfo, absolute, join, real
 
 
 def identity(work: Scoring) -> dict[str, Any]:
@@ -55,6 +55,10 @@ def run(
 ) -> None:
     record, console, folder = RunRecord(work.maker.job, options), Console(options.job.quiet), work.folder
     files, slots = folder.files, options.runner.slots
+    output = real(folder.path)
+    for file in listed:
+        if os.path.dirname(real(file.path)) == output:
+            raise UsageError(f"the input {file.path} lies in the output folder; choose another for -o")
     wholes = [Slice.whole(file) for file in listed]
     splits.check_inputs(wholes, set(map(absolute, options.inputs)), work.reading, files)
     if options.job.limit:
@@ -64,7 +68,7 @@ def run(
         if work.store and work.version:
             exits.enter_context(locks.in_use(work.store.manifest_path(work.version.number)))
         with record.timed("plan"):
-            kept, left = _carry_on(work, listed)
+            kept, left = resuming.carry_on(listed, folder, work.extension, work.maker.columns)
             if wholes and wholes[-1].limit is not None:
                 left = [
                     dataclasses.replace(each, limit=wholes[-1].limit)
@@ -87,23 +91,6 @@ def run(
             )
         folder.keep_only(finished)  # A worker that the engine replaced may have left half a file.
         _close(options, work, finished, len(kept), method, record)
-
-
-def _carry_on(work: Scoring, listed: Sequence[FileInfo]) -> tuple[list[Finished], list[Slice]]:
-    """Clears the folder of all that is unfinished or out of date.
-
-    Returns what stays, and what is left to read.
-    """
-    folder = work.folder
-    finished = folder.finished(work.extension)
-    digests = Digests(folder.state("digests.json"), folder.files)
-    stale, left = resuming.compare(listed, finished, digests, folder)
-    digests.save()
-    folder.keep_only(finished)
-    kept = [resuming.without(each, stale, folder, work.extension, work.maker.columns) for each in finished]
-    if stale:
-        folder.keep_only([each for each in kept if each])
-    return [each for each in kept if each], left
 
 
 def _run_splits(

@@ -7,7 +7,7 @@ import os
 from collections.abc import Sequence
 
 from titlecore.errors import UsageError
-from titlecore.storage import FileInfo, FileSystem, absolute, is_url, join
+from titlecore.storage import FileInfo, FileSystem, absolute, is_url, join, real
 
 STATE_FOLDER = ".titlecore"
 _NOT_DATA = ("_SUCCESS", "Thumbs.db", "desktop.ini")
@@ -17,7 +17,7 @@ _UNFINISHED_ENDINGS = (".tmp", ".part", ".partial", ".crdownload", "._COPYING_",
 def list_inputs(
     inputs: Sequence[str], files: FileSystem, *, exclude: Sequence[str] = (), may_be_empty: bool = False
 ) -> list[FileInfo]:
-    """Each file once, in the order named and then by path. Nothing below a folder in `exclude` is listed.
+    """Each file once, in the order named and then by path. A folder in `exclude` is not entered.
 
     A name is tried as a file, then as a folder, then as a pattern. In a folder, hidden and unfinished files
     are passed over, and of a job's output only the parts are read.
@@ -31,7 +31,7 @@ def list_inputs(
         if not matched and not (may_be_empty and (os.path.isdir(name) or is_url(name) or _is_pattern(name))):
             raise UsageError(_why_nothing(name))
         for file in matched:
-            found.setdefault(file.path if is_url(file.path) else os.path.realpath(file.path), file)
+            found.setdefault(real(file.path), file)
     return list(found.values())
 
 
@@ -59,6 +59,7 @@ def _matches(name: str, files: FileSystem, excluded: list[str]) -> list[FileInfo
     found = files.walk(name) or (files.glob(name) if _is_pattern(name) else [])
     marker = f"/{STATE_FOLDER}/"
     outputs = {file.path.rpartition(marker)[0] for file in found if marker in file.path}
+    excluded = [folder for folder in excluded if not name.startswith(folder)]
     depth = name.rstrip("/").count("/") + 1
 
     def is_data(path: str) -> bool:

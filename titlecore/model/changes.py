@@ -12,7 +12,7 @@ from titlecore.corpus.listing import covers
 from titlecore.corpus.splits import Slice
 from titlecore.errors import UsageError
 from titlecore.model.state import Source
-from titlecore.storage import FileInfo, FileSystem
+from titlecore.storage import FileInfo, FileSystem, real
 
 
 @dataclass
@@ -50,6 +50,7 @@ def find_changes(sources: Sequence[Source], request: Request, digests: Digests, 
     for name in request.forget:
         if not any(covers(name, source.path) for source in sources):
             raise UsageError(f"--forget {name}: the model has no such source; `titlecore inspect` lists them")
+    _follow_links(known, request)
     unknown = []
     for role, listed in request.listed.items():
         for file in listed:
@@ -78,6 +79,16 @@ def find_changes(sources: Sequence[Source], request: Request, digests: Digests, 
         else:
             changes.kept.append(source)
     return changes
+
+
+def _follow_links(known: dict[tuple[str, str], Source], request: Request) -> None:
+    """Files a source under the path that this run has for it, where a link gives it two."""
+    listed = {(role, file.path) for role, found in request.listed.items() for file in found}
+    if others := known.keys() - listed:
+        unknown = {(role, real(path)): path for role, path in listed - known.keys()}
+        for role, path in sorted(others) if unknown else ():
+            if new := unknown.pop((role, real(path)), None):
+                known[role, new] = known.pop((role, path))
 
 
 def _match_contents(

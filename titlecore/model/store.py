@@ -160,8 +160,13 @@ class Store:
         """Everything that writes to the directory happens inside this."""
         if not is_url(self.folder) and os.path.isfile(self.folder):
             raise UsageError(f"the model {self.folder} is a file, and must be a folder")
-        if self.files.info(join(self.folder, ".titlecore", "job.json")):
-            raise UsageError(f"{self.folder} holds a job's results; give the model a folder of its own")
+        if not self.files.info(marker := join(self.folder, ".model")) and not self.numbers():
+            ours = [self.data, self.scratch, join(self.folder, "versions"), join(self.folder, ".titlecore")]
+            if self.files.info(join(self.folder, "run.json")) or any(map(self.files.walk, ours)):
+                raise UsageError(
+                    f"{self.folder} holds other files than a model's; give the model its own folder"
+                )
+            self.files.write_json(marker, {"format": _FORMAT})
         with locks.sole_writer(join(self.folder, ".lock"), f"the model {self.folder}"):
             self.files.delete_folder(self.scratch)
             try:

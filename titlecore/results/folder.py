@@ -101,7 +101,9 @@ class OutputFolder:
         with locks.sole_writer(self.state("lock"), f"the output {self.path}"):
             job = {"format_version": FORMAT_VERSION, **job}
             before = None if overwrite else self.job()
-            if overwrite or (before != job and not self._manifests()):
+            # A job that was stopped before it finished anything has no results to protect.
+            has_results = self._manifests() or self.files.info(join(self.path, "run.json"))
+            if overwrite or (before != job and not has_results):
                 self.keep_only([])
             elif differences := [name for name in job if (before or {}).get(name) != job[name]]:
                 raise UsageError(

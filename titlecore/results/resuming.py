@@ -16,45 +16,82 @@ from titlecore.results import duplicates
 from titlecore.results.folder import Finished, OutputFolder
 from titlecore.results.parts import read_part, write_part
 from titlecore.results.schemas import Columns
-from titlecore.storage import FileInfo
+from titlecore.storage import FileInfo, FileSystem, real
 
 T = TypeVar("T")
 
 
-def compare(
-    listed: Sequence[FileInfo], finished: Sequence[Finished], digests: Digests, folder: OutputFolder
-) -> tuple[set[str], list[Slice]]:
-    """The paths whose rows are out of date, and what is left to read.
+def carry_on(
+    listed: Sequence[FileInfo], folder: OutputFolder, extension: str, columns: Columns
+) -> tuple[list[Finished], list[Slice]]:
+    """Clears the folder of all that is unfinished or out of date. Returns what stays, and what is left to
+    read.
 
-    The rows of a file that is gone, or no longer named, stay. A file that was only moved is not read again.
+    The rows of a file that is gone, or no longer named, stay.
     """
-    receipts: dict[str, list[Receipt]] = defaultdict(list)
+    finished, files = folder.finished(extension), folder.files
+    receipts: dict[str, list[Receipt]] = {}
     for receipt in (receipt for split in finished for receipt in split.receipts):
-        receipts[receipt.slice.path].append(receipt)
-    named = {file.path for file in listed}
-    elsewhere = defaultdict(list)
-    for path in sorted(receipts.keys() - named):
-        elsewhere[receipts[path][0].slice.size].append(path)
+        receipts.setdefault(receipt.slice.path, []).append(receipt)
+    digests, moves_path = Digests(folder.state("digests.json"), files), folder.state("moves.json")
+    before = files.read_json(moves_path) if files.info(moves_path) else []
+    moves = _moves(listed, receipts, dict(before), digests, files)
+    # The paths that each file has been read under, and what was read.
+    names = {file: {file.path, moves.get(file.path, file.path)} & receipts.keys() for file in listed}
+    read = {file: [each for path in paths for each in receipts[path]] for file, paths in names.items()}
 
-    stale, wanted = set(), []
-    for file in listed:
-        if found := receipts.get(file.path):
-            read = found[0].slice
-            if not all(each.digest for each in found) or not digests.same(
-                file, read.size, read.stamp, _whole(found)
-            ):
-                stale.add(file.path)
-        else:
-            gone = (path for path in elsewhere.get(file.size, ()) if not folder.files.info(path))
-            if moved := next((path for path in gone if _whole(receipts[path]) == digests.of(file)), None):
-                elsewhere[file.size].remove(moved)
-                continue
-        wanted.append(Slice.whole(file))
+    changed = {file for file, found in read.items() if found and not _is_current(file, found, digests)}
+    if changed:
+        # The first copy of a dropped duplicate may have been in a changed file.
+        changed |= {file for file in listed if any(each.counters[duplicates.COUNTER] for each in read[file])}
+    stale = {path for file in changed for path in names[file]}
+    changed = {file for file in listed if names[file] & stale}
+    stale = {path for file in changed for path in names[file]}
+
+    digests.save()
+    folder.keep_only(finished)
+    kept = [each for split in finished if (each := _without(split, stale, folder, extension, columns))]
     if stale:
-        # The first copy of a dropped duplicate may have been in a stale file.
-        stale |= {path for path in named if any(each.counters[duplicates.COUNTER] for each in receipts[path])}
-    done = [each.slice for path, found in receipts.items() if path not in stale for each in found]
-    return stale, uncovered(wanted, done)
+        folder.keep_only(kept)
+    if (after := [[new, old] for new, old in moves.items() if old not in stale]) != before:
+        files.write_json(moves_path, after)
+    done = [
+        replace(each.slice, path=file.path) for file in listed if file not in changed for each in read[file]
+    ]
+    return kept, uncovered(map(Slice.whole, listed), done)
+
+
+def _moves(
+    listed: Sequence[FileInfo],
+    receipts: dict[str, list[Receipt]],
+    known: dict[str, str],
+    digests: Digests,
+    files: FileSystem,
+) -> dict[str, str]:
+    """For each file that has been moved, or is named through a link, the path that it was read under."""
+    moves = {new: old for new, old in known.items() if old in receipts}
+    unknown = [file for file in listed if file.path not in receipts and file.path not in moves]
+    claimed = {path for file in listed for path in (file.path, moves.get(file.path))}
+    linked, gone = {}, defaultdict(list)
+    for path in sorted(receipts.keys() - claimed) if unknown else ():
+        if files.info(path):
+            linked[real(path)] = path
+        else:
+            gone[receipts[path][0].slice.size, _whole(receipts[path])].append(path)
+    sizes = {size for size, _ in gone}
+    for file in unknown:
+        if linked and (old := linked.get(real(file.path))):
+            moves[file.path] = old
+        elif file.size in sizes and (alike := gone[file.size, digests.of(file)]):
+            moves[file.path] = alike.pop()
+    return moves
+
+
+def _is_current(file: FileInfo, receipts: list[Receipt], digests: Digests) -> bool:
+    read = receipts[0].slice
+    return all(each.digest for each in receipts) and digests.same(
+        file, read.size, read.stamp, _whole(receipts)
+    )
 
 
 def _whole(receipts: list[Receipt]) -> str | None:
@@ -64,7 +101,7 @@ def _whole(receipts: list[Receipt]) -> str | None:
     return add_digests(digests) if covered and len(digests) == len(receipts) else None
 
 
-def without(
+def _without(
     split: Finished, stale: set[str], folder: OutputFolder, extension: str, columns: Columns
 ) -> Finished | None:
     """The split less its stale files, committed under a new name. Its other files may be gone by now."""

@@ -178,3 +178,23 @@ def test_a_newer_or_damaged_manifest_is_refused_by_name(cli, model, archive, old
     for command in (["inspect", model], ["count", archive, "--model", model]):
         said = cli(*command, status=1).err
         assert message in said and "000001.json" in said
+
+
+def test_a_file_changed_behind_a_link_is_not_counted_twice(cli, model, archive, tmp_path):
+    (tmp_path / "link").symlink_to(archive)
+    write_lines(archive / "1.jsonl", records(31, 1))
+    cli("count", tmp_path / "link", "--model", model)
+    assert Store(model).version().documents == 91
+
+
+def test_a_stray_file_does_not_stop_an_update_but_a_bad_day_does(cli, model, archive):
+    (archive / "scan.pdf").write_bytes(b"%PDF-1.4\n\0\1\2")
+    assert "1 rejected" in cli("count", archive, "--model", model).err
+    (archive / "day.jsonl").write_text('{"text": "a"}\n' * 9 + '{"text\n' * 20)
+    assert "20 of 29" in cli("count", archive, "--model", model, "--max-reject-share", 0.5, status=1).err
+
+
+def test_a_folder_of_other_files_is_not_taken_for_a_model(cli, archive, tmp_path):
+    mine = write_lines(tmp_path / "project/run.json", [{"mine": 1}])
+    assert "its own folder" in cli("count", archive, "--model", mine.parent, status=2).err
+    assert list(mine.parent.iterdir()) == [mine]

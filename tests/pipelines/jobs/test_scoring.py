@@ -199,3 +199,32 @@ def test_a_file_whose_name_is_not_utf8_is_counted_tagged_and_known_again(cli, tm
         assert expected in cli("count", tmp_path / "in", "--model", tmp_path / "m").err
         said = cli("tag", tmp_path / "in", "--model", tmp_path / "m", "-o", tmp_path / "out").err
     assert "1 part kept" in said and len(results(tmp_path / "out")) == 20
+
+
+def test_a_file_is_followed_through_links_moves_and_rotation(cli, tmp_path):
+    def ids(folder):
+        cli("ingest", tmp_path / folder, "-o", tmp_path)
+        return Counter(key.split("-")[0] for key in results(tmp_path))
+
+    write_lines(tmp_path / "in/a.jsonl", records(5, 1))
+    (tmp_path / "link").symlink_to(tmp_path / "in")
+    assert ids("in") == ids("link") == {"1": 5}
+    (tmp_path / "in/a.jsonl").rename(tmp_path / "in/b.jsonl")
+    assert ids("in") == {"1": 5}
+    write_lines(tmp_path / "in/b.jsonl", records(6, 1))
+    assert ids("in") == {"1": 6}
+    (tmp_path / "in/b.jsonl").rename(tmp_path / "in/c.jsonl")
+    assert ids("in") == {"1": 6}
+    write_lines(tmp_path / "in/b.jsonl", records(2, 2))
+    assert ids("in") == ids("in") == {"1": 6, "2": 2}
+
+
+def test_results_are_never_overwritten_by_a_job_that_reads_them_or_by_an_evaluation(
+    cli, sample_model, tmp_path
+):
+    cli("ingest", SAMPLE / "new.jsonl", "-o", tmp_path / "a")
+    [part] = (tmp_path / "a").glob("part-*")
+    assert "lies in the output" in cli("ingest", part, "-o", tmp_path / "a", "--overwrite", status=2).err
+    cli("evaluate", "tag", SAMPLE / "gold.jsonl", "--model", sample_model, "-o", tmp_path / "b")
+    cli("ingest", part, "-o", tmp_path / "b", status=2)
+    assert part.exists() and "evaluation" in run_json(tmp_path / "b")
