@@ -50,6 +50,20 @@ def without_marks(text: str, start: int, end: int) -> Span:
     return [start, end]
 
 
+def in_cell(cell: str, text: str) -> Any:
+    """The spans in a table's cell: offsets, or titles between `|` or line breaks, wherever they stand."""
+    if re.match(r"\s*\[\s*[\[\](){]", cell):
+        return cell.strip() if "{" in cell else cell.strip().replace("(", "[").replace(")", "]")
+    names = [name for each in re.split(r"[|\n]", cell) if (name := each.strip())]
+    if missing := [name for name in names if name not in text]:
+        raise BadRecord(
+            "bad labels",
+            f"{missing[0][:80]!r} is not in the text; put | between titles, or give [[start, end], …]",
+        )
+    longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return [without_marks(text, *found.span()) for found in re.finditer(longest_first, text)] if names else []
+
+
 def normalise(meta: dict[str, Any], text: str, *, required: bool) -> None:
     """Puts `titles` and `neutral` in `meta`. Unless `required`, a record without good labels is left be."""
     try:

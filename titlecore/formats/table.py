@@ -6,8 +6,9 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import Any
 
-from titlecore.formats import field_names
+from titlecore.formats import field_names, labels
 from titlecore.formats.charsets import UNDECODED
 from titlecore.formats.faults import BadFile, BadRecord, NeedsOption
 from titlecore.formats.fields import Fields
@@ -92,6 +93,11 @@ def _documents(early: list[Row], later: Iterator[Row], source: Source, separator
     ):  # Unquoted separators, not more columns.
         count = len(header)
     names = _names(header, count)
+    spans: list[str] = []  # The columns that hold labels.
+    for kind in ("titles", "neutral") if source.role == "labelled" else ():
+        if column := field_names.find(names, kind):
+            names[names.index(column)] = kind
+            spans.append(kind)
     chosen = _columns(names, header, [cells for _, cells in body], named, source)
     for _ in range(at or 0):
         source.skip("caption")
@@ -116,11 +122,13 @@ def _documents(early: list[Row], later: Iterator[Row], source: Source, separator
                 cells = _fitted(cells, count, max(content), separator)
             for index in trimmed:
                 cells[index] = cells[index].strip()
-            record = {name: cell for name, cell in zip(names, cells, strict=True) if cell}
+            record: dict[str, Any] = {name: cell for name, cell in zip(names, cells, strict=True) if cell}
             if "text" in chosen:
                 record.setdefault(chosen["text"], "")
             elif chosen["title"] not in record:
                 raise BadRecord("no title", f"the cell under {chosen['title']!r} is empty")
+            for kind in spans if "titles" in spans else ():
+                record[kind] = labels.in_cell(record.get(kind, ""), record.get(chosen.get("text", ""), ""))
             yield fields.document(record, position)
         except BadRecord as fault:
             source.reject(position, fault, line)

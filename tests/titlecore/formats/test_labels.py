@@ -43,6 +43,28 @@ def test_spans_in_a_table(load):
     assert spans(load('text,titles\n看春日,"[[1, 3]]"\n', role="labelled")) == [["春日"]]
 
 
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("", []),
+        ("[]", []),
+        (" [(1, 3)]", ["春日"]),
+        ("春日 | 《春日列车》", ["春日", "春日列车", "春日"]),
+        ("春日列车\n", ["春日列车"]),
+    ],
+)
+def test_labels_as_people_type_them_in_a_table(load, cell, expected):
+    result = load(f'ID,Text, Titles\n1,看春日和《春日列车》，又看春日,"{cell}"\n', role="labelled")
+    assert spans(result) == [expected]
+    assert result.titles == [None]
+
+
+def test_a_typed_title_that_is_not_in_the_text_is_rejected(load):
+    result = load("text,titles\n看春日和灯塔,春日、灯塔\n", role="labelled")
+    assert result.reasons == ["bad labels"]
+    assert "put | between titles" in result.rejects[0].detail
+
+
 def test_label_studio(load):
     def annotation(start, end, text, label="Title", **others):
         value = {"start": start, "end": end, "text": text, "labels": [label]}
