@@ -32,16 +32,15 @@ def start(command: Command) -> subprocess.Popen[bytes]:
     return subprocess.Popen(list(map(str, command)), cwd=ROOT, stdout=subprocess.DEVNULL)
 
 
-def measure(command: Command) -> Measure:
+def measure(command: Command, clock: str = "wall") -> Measure:
     began = time.perf_counter()
     process = start(command)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise SystemExit(f"failed with status {process.returncode}: {' '.join(map(str, command))}")
-    return Measure(
-        time.perf_counter() - began, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-    )
+    seconds = time.perf_counter() - began if clock == "wall" else usage.ru_utime + usage.ru_stime
+    return Measure(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
 
 
 class Input(NamedTuple):
@@ -58,6 +57,7 @@ class Bench:
     work: Path
     summaries: int
     runs: int
+    clock: str
 
     @property
     def out(self) -> Path:
@@ -96,7 +96,7 @@ class Bench:
                 shutil.rmtree(self.out, ignore_errors=True)
                 if prepare:
                     prepare()
-                found[name].append(measure(command))
+                found[name].append(measure(command, self.clock))
                 print(
                     f"  {name}: {found[name][-1].seconds:.1f} s, {found[name][-1].peak:.0f} MB",
                     file=sys.stderr,

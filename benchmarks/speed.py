@@ -39,6 +39,7 @@ def main() -> None:
     )
     parser.add_argument("--runs", type=int, default=3, help="the figures are medians of so many runs")
     parser.add_argument("--work", type=Path, help="keep the inputs here for later runs (about 12 GB in all)")
+    parser.add_argument("--clock", choices=("wall", "cpu"), default="wall", help="cpu suits a busy machine")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"unknown sections: {', '.join(unknown)}")
@@ -58,12 +59,13 @@ def main() -> None:
             work=(options.work or Path(temporary)).resolve(),
             summaries=options.summaries,
             runs=options.runs,
+            clock=options.clock,
         )
         print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
         for name in options.sections or SECTIONS:
             print(name, file=sys.stderr)
             print(
-                f"\n{render(SECTIONS[name](bench))}\n  runs: {bench.runs}; "
+                f"\n{render(SECTIONS[name](bench))}\n  runs: {bench.runs}; clock: {bench.clock}; "
                 f"load average: {os.getloadavg()[1]:.1f}",
                 flush=True,
             )
