@@ -157,6 +157,9 @@ class Train(Count):
     """Count, then fit the learned methods too."""
 
     labelled: tuple[str, ...] = option((), "texts with their titles labelled; may be repeated", "FILE")
+    labelled_field: str | None = option(
+        None, "the labelled files' text column, where it is not clear", "FIELD"
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

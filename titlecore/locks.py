@@ -34,7 +34,8 @@ def sole_writer(path: str, what: str) -> Iterator[None]:
                 f"{what} is locked: {holder} is updating it. Run again when it ends"
             ) from None
         stream.truncate(0)
-        os.write(stream.fileno(), f"process {os.getpid()} on {socket.gethostname()}".encode())
+        with contextlib.suppress(OSError):  # Only a courtesy. On a full disk, the next write names its file.
+            os.write(stream.fileno(), f"process {os.getpid()} on {socket.gethostname()}".encode())
         _held.add(path)
         try:
             yield

@@ -8,6 +8,8 @@ from typing import Any, NotRequired, TypedDict
 
 Row = dict[str, Any]
 
+BATCH_CHARACTERS = 1 << 18
+
 
 @dataclass(slots=True)
 class Document:
@@ -61,7 +63,7 @@ class Reject:
     record: bytes = b""
 
 
-def batched(documents: Iterable[Document], characters: int = 1 << 18) -> Iterator[list[Document]]:
+def batched(documents: Iterable[Document], characters: int = BATCH_CHARACTERS) -> Iterator[list[Document]]:
     """Groups documents into lists of about `characters`, which compiled loops take in one call."""
     batch: list[Document] = []
     size = 0

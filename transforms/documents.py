@@ -8,19 +8,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.utils.windowed_value import WindowedValue
 
 from titlecore.corpus import splits
 from titlecore.corpus.accounts import counters
 from titlecore.corpus.listing import list_inputs
 from titlecore.corpus.split_reader import SplitReader
 from titlecore.corpus.splits import Slice
-from titlecore.errors import TitlecoreError
+from titlecore.errors import TitlecoreError, UsageError
 from titlecore.formats.languages import language_code
 from titlecore.formats.options import ReadOptions
 from titlecore.headlining.options import HeadlineOptions
 from titlecore.model.loaded import Scorers, as_document, tag_options
 from titlecore.model.store import Store, Version
-from titlecore.records import Document, Row, batched
+from titlecore.records import BATCH_CHARACTERS, Document, Row
 from titlecore.results.rows import RowMaker
 from titlecore.storage import FileSystem, absolute, join
 from transforms.filesystem import BeamFileSystem
@@ -65,26 +66,59 @@ def _read(split: Any, options: ReadOptions, files: FileSystem, rejects: str | No
                 raise TitlecoreError(f"{part.path} has bad records {reasons}; pass rejects=FOLDER to go on")
 
 
-def _as_document(element: Document | Mapping[str, Any] | str) -> Document:
+def _as_document(element: Any) -> Document:
     if isinstance(element, Document):
         return element
+    if hasattr(element, "_asdict"):  # A row of a Beam schema.
+        element = element._asdict()
     if not isinstance(element, Mapping):
         return as_document(element)
-    if "text" not in element and "title" not in element:
-        raise TitlecoreError(f"a document needs a 'text' or a 'title'; this one has {list(element)}")
-    document = as_document(element.get("text") or "")
+    if "text" not in element:
+        raise UsageError(f"a document needs a field 'text'; this one has {list(element)}")
+    document = as_document(element["text"] or "")
+    title, language, meta = element.get("title"), element.get("language"), element.get("meta")
     document.id = "" if element.get("id") is None else str(element["id"])
-    document.title, document.source = element.get("title"), str(element.get("source") or "")
-    document.language = language_code(element["language"]) if element.get("language") else None
-    document.meta = {**element, **(element.get("meta") or {})}
+    document.title = title if isinstance(title, str) else None
+    document.language = language_code(language) if isinstance(language, str) else None
+    document.source = str(element.get("source") or "")
+    document.meta = {**element, **(meta if isinstance(meta, Mapping) else {})}
     return document
 
 
-def _rows(
-    elements: list[Any], maker: RowMaker, store: Store | None, version: Version | None
-) -> Iterator[Row]:
-    for documents in batched(map(_as_document, elements)):
-        yield from maker.rows(documents, mapped(store, version), Counter())
+class _ScoreBatches(beam.DoFn):
+    """A batch ends with its bundle, so nothing waits on a quiet stream.
+
+    Beam's `BatchElements` would lose each element's timestamp.
+    """
+
+    def __init__(self, maker: RowMaker, store: Store | None, version: Version | None) -> None:
+        self._maker, self._store, self._version = maker, store, version
+
+    def start_bundle(self) -> None:
+        self._held: list[WindowedValue] = []
+        self._characters = 0
+
+    def process(
+        self,
+        element: Any,
+        timestamp: Any = beam.DoFn.TimestampParam,
+        window: Any = beam.DoFn.WindowParam,
+        pane: Any = beam.DoFn.PaneInfoParam,
+    ) -> Iterator[Any]:
+        document = _as_document(element)
+        self._held.append(WindowedValue(document, timestamp, (window,), pane))
+        self._characters += len(document.text) + 32
+        if self._characters >= BATCH_CHARACTERS:
+            yield from self.finish_bundle()
+
+    def finish_bundle(self) -> Iterator[Any]:
+        held = self._held
+        self.start_bundle()
+        if held:
+            rows = self._maker.rows(
+                [each.value for each in held], mapped(self._store, self._version), Counter()
+            )
+            yield from (each.with_value(row) for each, row in zip(held, rows, strict=True))
 
 
 class _Score(beam.PTransform):
@@ -97,12 +131,13 @@ class _Score(beam.PTransform):
         store = None if self._model is None else Store(self._model, files)
         scorers = Scorers.open(store, self._version)
         self._maker.check(scorers)
-        return (
-            documents
-            # Batches end with their bundle and keep their window, so nothing waits on a quiet stream.
-            | "Batch" >> beam.BatchElements(min_batch_size=500, max_batch_size=500)
-            | "Score" >> beam.FlatMap(_rows, self._maker, store, scorers.version).with_output_types(Row)
-        )
+        return documents | "Score" >> beam.ParDo(
+            _ScoreBatches(self._maker, store, scorers.version)
+        ).with_output_types(Row)
+
+
+def _names(fields: Sequence[str]) -> tuple[str, ...]:
+    return (fields,) if isinstance(fields, str) else tuple(fields)
 
 
 class TagTitles(_Score):
@@ -120,7 +155,7 @@ class TagTitles(_Score):
         keep_fields: Sequence[str] = (),
         **options: Any,
     ) -> None:
-        super().__init__(model, version, RowMaker("tag", tag_options(options), tuple(keep_fields)))
+        super().__init__(model, version, RowMaker("tag", tag_options(options), _names(keep_fields)))
 
 
 class WriteHeadlines(_Score):
@@ -134,4 +169,6 @@ class WriteHeadlines(_Score):
         keep_fields: Sequence[str] = (),
         **options: Any,
     ) -> None:
-        super().__init__(model, version, RowMaker("headline", HeadlineOptions(**options), tuple(keep_fields)))
+        super().__init__(
+            model, version, RowMaker("headline", HeadlineOptions(**options), _names(keep_fields))
+        )

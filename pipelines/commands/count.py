@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pipelines.commands.dry_run import show_inputs
-from pipelines.jobs import counting
+from pipelines.jobs import count_inputs, counting
 from pipelines.jobs.watching import once_or_watching
 from pipelines.options import Count
 from pipelines.runners.session import Session
@@ -13,11 +13,11 @@ from titlecore.errors import UsageError
 def run(options: Count) -> None:
     if options.watching.watch and (options.forget or not options.inputs):
         raise UsageError("--watch needs INPUT, and does not go with --forget")
-    named = counting.named_inputs(options)
+    named = count_inputs.named(options)
     paths = [options.model, *(name for names in named.values() for name in names)]
     with Session(options.runner, paths=paths) as session:
         if options.job.dry_run:
-            for role, reading in counting.read_options(options).items():
+            for role, reading in count_inputs.read_options(options).items():
                 show_inputs(named[role], reading, role, session.files)
             return
         once_or_watching(

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from pipelines.console import Console
+from pipelines.console import Console, plural
 from pipelines.options import JobOptions
 from pipelines.runners.session import Session
 from pipelines.runners.startup import import_beam
@@ -44,7 +44,7 @@ def run_pass(
         todo += [(Split(uuid.uuid4().hex, group), reading) for group in groups]
         console.uncut(uncut if work.layer == COUNTS else [])
     if packs:
-        console.say(f"Carrying on from {len(packs):,} finished splits.")
+        console.say(f"Carrying on from {plural(len(packs), 'finished split')}.")
 
     runs = list(building.carried(store, state, work.layer, withdrawn))
     runs += [run for pack in packs for run in pack.runs(store.data, range(len(pack.spans)))]

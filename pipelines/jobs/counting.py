@@ -11,6 +11,7 @@ from typing import Any
 import orjson
 
 from pipelines.console import Console, duration, plural
+from pipelines.jobs import count_inputs
 from pipelines.jobs.count_pass import run_pass
 from pipelines.jobs.run_record import JobFailed, RunRecord, changed
 from pipelines.options import Count, Train
@@ -28,26 +29,12 @@ from titlecore.model.packs import Pack
 from titlecore.model.state import COUNTS, SECOND, Source, State, distinct, entries
 from titlecore.model.store import Store, Version
 from titlecore.model.stored_totals import StoredTotals
-from titlecore.storage import FileInfo, absolute, join
+from titlecore.storage import FileInfo, join
 from titlecore.tagging import lexicon
 from titlecore.tagging.options import CountOptions
 from titlecore.text.segmenter import Segmenter
 
 _REJECTS_JUDGED_ALONE = 20
-
-
-def named_inputs(options: Count) -> dict[str, Sequence[str]]:
-    return {
-        "text": options.inputs,
-        "catalogue": options.catalogue,
-        "labelled": getattr(options, "labelled", ()),
-    }
-
-
-def read_options(options: Count) -> dict[str, ReadOptions]:
-    """By role. The read flags are for the corpus: a catalogue seldom has its fields or its encoding."""
-    catalogue = ReadOptions(title_field=options.catalogue_field, encoding=options.catalogue_encoding)
-    return {"text": options.reading, "catalogue": catalogue, "labelled": ReadOptions()}
 
 
 class Update:
@@ -59,9 +46,14 @@ class Update:
         self._command = "train" if self._train else "count"
         self._record, self._console = RunRecord(self._command, options), Console(options.job.quiet)
         self._store = Store(options.model, session.files)
-        reading = {role: changed(each) for role, each in read_options(options).items()}
+        reading = {role: changed(each) for role, each in count_inputs.read_options(options).items()}
         self._request = Request(
-            named_inputs(options), listed, reading, options.forget, options.append, options.full
+            count_inputs.named(options),
+            count_inputs.apart(options, listed),
+            reading,
+            options.forget,
+            options.append,
+            options.full,
         )
         self._receipts: list[Receipt] = []
 
@@ -99,30 +91,32 @@ class Update:
             self._close(version, state, changes)
 
     def _changes(self, old: State) -> Changes:
-        options, files = self._options, self._store.files
+        request, files = self._request, self._store.files
+        cut = None
+        if limit := self._options.job.limit:
+            first = splits.limited(
+                map(Slice.whole, request.listed["text"]), limit, self._options.reading, files
+            )
+            whole = {each.path for each in first if each.limit is None}
+            if any(each.role == "text" and each.stamp and each.path not in whole for each in old.sources):
+                raise UsageError(
+                    f"--limit is for a trial, and {self._store.folder} holds more; use a new folder"
+                )
+            request = replace(
+                request, listed={**request.listed, "text": request.listed["text"][: len(first)]}
+            )
+            cut = first[-1] if first else None
         digests = Digests(join(self._store.folder, ".digests.json"), files)
-        changes = find_changes(old.sources, self._request, digests, files)
+        changes = find_changes(old.sources, request, digests, files)
         digests.save()
         if not old.sources and not changes.to_read:
             raise UsageError(
                 f"{self._command} needs INPUT: there is no model at {self._store.folder} to update"
             )
-        for role, reading in read_options(options).items():
-            slices = [each for each in changes.to_read if each.role == role]
-            try:
-                splits.check_inputs(slices, set(map(absolute, self._request.named[role])), reading, files)
-            except UsageError as error:
-                flags = {"--title-field": "--catalogue-field", "--encoding": "--catalogue-encoding"}
-                message = str(error)
-                for flag, own in flags.items() if role == "catalogue" else ():
-                    message = message.replace(flag, own)
-                raise UsageError(message) from None
-        if options.job.limit:
-            changes.to_read = splits.limited(changes.to_read, options.job.limit, options.reading, files)
-            # A changed file past the limit keeps its old counts.
-            unread = set(changes.told.get("changed", ()))
-            unread -= {each.path for each in changes.to_read} | {each.path for each in changes.kept}
-            changes.kept += [source for source in old.sources if source.path in unread]
+        changes.to_read = [
+            cut if cut and replace(cut, limit=None) == each else each for each in changes.to_read
+        ]
+        count_inputs.check(self._options, changes.to_read, files)
         return changes
 
     def _pass(self, layer: str, version: Version, candidates: str | None = None) -> Pass:
@@ -131,7 +125,7 @@ class Update:
         return Pass(self._store, layer, recipe, join(data, segmenter), candidates and join(data, candidates))
 
     def _first_pass(self, previous: Version, old: State, changes: Changes) -> State:
-        readings = read_options(self._options)
+        readings = count_inputs.read_options(self._options)
         withdrawn = entries(old.sources, COUNTS) - entries(changes.kept, COUNTS)
         wanted = [(each, readings[each.role]) for each in changes.to_read]
         packs, totals = run_pass(
@@ -239,9 +233,6 @@ class Update:
             console.say(f"  {plural(len(paths), 'file')} {what}: {names}")
         console.losses(summary["counters"], summary["files"], folder)
         read = summary["counters"]["documents"]
-        console.say(
-            f"  {duration(seconds)}"
-            + f": {plural(read, 'record')} read, {read / seconds:,.0f} a second" * bool(read)
-        )
+        console.say(f"  {duration(seconds)}: {plural(read, 'record')} read, {read / seconds:,.0f} a second")
         for note in inspection.notes(version, state):
             console.say(f"  {note}")

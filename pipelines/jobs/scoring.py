@@ -157,7 +157,7 @@ def _close(
         console.say(f"  {plural(kept, 'part')} kept from before; {plural(new['documents'], 'document')} new")
     if counters.get("fallbacks"):
         console.say(
-            f"  {counters['fallbacks']:,} by the fallback, since no model of their language was given"
+            f"  {counters['fallbacks']:,} by the fallback, for want of a model with titles in their language"
         )
     console.losses(counters, by_file, folder.path)
     if new["documents"]:

@@ -18,8 +18,12 @@ def test_a_users_pipeline_gives_the_rows_of_the_jobs(cli, sample_model, tmp_path
         )
 
 
-def test_strings_and_dicts_keep_their_windows(sample_model):
-    elements = [("《牡丹亭》", 5), ({"id": 0, "text": "《紅樓夢》", "day": 2}, 65), ("《西遊記》", 70)]
+def test_strings_and_dicts_keep_their_timestamps(sample_model):
+    elements = [
+        ("《牡丹亭》", 5),
+        ({"id": 0, "text": "《紅樓夢》", "day": 2}, 65),
+        (beam.Row(text="《西遊記》"), 70),
+    ]
 
     def summary(row, window=beam.DoFn.WindowParam):
         return row["id"], row["day"], row["titles"][0]["text"], int(window.start)
@@ -29,8 +33,8 @@ def test_strings_and_dicts_keep_their_windows(sample_model):
             pipeline
             | beam.Create(elements)
             | beam.MapTuple(beam.window.TimestampedValue)
+            | TagTitles(sample_model, method="rules", keep_fields="day")
             | beam.WindowInto(beam.window.FixedWindows(60))
-            | TagTitles(sample_model, method="rules", keep_fields=["day"])
             | beam.Map(summary)
         )
         assert_that(

@@ -10,6 +10,7 @@ from titlecore.errors import UsageError
 from titlecore.storage import FileInfo, FileSystem, absolute, is_url, join, real
 
 STATE_FOLDER = ".titlecore"
+MODEL_MARKER = ".model"
 _NOT_DATA = ("_SUCCESS", "Thumbs.db", "desktop.ini")
 _UNFINISHED_ENDINGS = (".tmp", ".part", ".partial", ".crdownload", "._COPYING_", ".swp", "~")
 
@@ -57,26 +58,41 @@ def _matches(name: str, files: FileSystem, excluded: list[str]) -> list[FileInfo
     if file := files.info(name):
         return [file]
     found = files.walk(name) or (files.glob(name) if _is_pattern(name) else [])
-    marker = f"/{STATE_FOLDER}/"
-    outputs = {file.path.rpartition(marker)[0] for file in found if marker in file.path}
     excluded = [folder for folder in excluded if not name.startswith(folder)]
     depth = name.rstrip("/").count("/") + 1
+    outputs = set()
+    for file in found:
+        folder, _, base = file.path.rpartition("/")
+        if base == MODEL_MARKER:
+            excluded.append(f"{folder}/")
+        elif file.path.endswith(f"/{STATE_FOLDER}/job.json"):
+            outputs.add(os.path.dirname(folder))
+        elif base == "run.json" and files.info(join(folder, STATE_FOLDER, "job.json")):
+            outputs.add(folder)  # A pattern does not match the hidden folder.
+    inner = {folder for folder in outputs if folder.count("/") >= depth and _is_derived(folder, name, files)}
 
     def is_data(path: str) -> bool:
         folder, _, base = path.rpartition("/")
         hidden = any(part.startswith((".", "~$")) for part in path.split("/")[depth:])
-        if hidden or base in _NOT_DATA or base.endswith(_UNFINISHED_ENDINGS):
+        if (
+            hidden
+            or base in _NOT_DATA
+            or base.endswith(_UNFINISHED_ENDINGS)
+            or path.startswith(tuple(excluded))
+        ):
             return False
-        if base == "run.json" and files.info(join(folder, STATE_FOLDER, "job.json")):
-            outputs.add(folder)
-        return not path.startswith(tuple(excluded))
+        return folder not in outputs or (base.startswith("part-") and folder not in inner)
 
-    found = [file for file in found if is_data(file.path)]
-    return [
-        file
-        for file in found
-        if os.path.dirname(file.path) not in outputs or os.path.basename(file.path).startswith("part-")
-    ]
+    return [file for file in found if is_data(file.path)]
+
+
+def _is_derived(output: str, name: str, files: FileSystem) -> bool:
+    """Whether an output folder inside the input `name` holds anything but documents from elsewhere."""
+    try:
+        run = files.read_json(join(output, "run.json"))
+        return bool(run["command"] != "ingest" or any(covers(name, each["path"]) for each in run["files"]))
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return True
 
 
 def _why_nothing(name: str) -> str:

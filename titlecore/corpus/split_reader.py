@@ -107,6 +107,7 @@ class SplitReader:
         receipt = Receipt(part, counters=Counter(documents=0, characters=0))
         self.receipts.append(receipt)
         log, watched = reading.ReadLog(self._reject), _Watched(self._files)
+        receipt.fields = log.fields
         documents = reading.read(part.piece, self._options, log, role=part.role, files=watched)
         for batch in batched(documents if part.limit is None else itertools.islice(documents, part.limit)):
             receipt.counters["documents"] += len(batch)
@@ -121,7 +122,7 @@ class SplitReader:
         for kind, counted in (("rejected", log.rejected), ("skipped", log.skipped)):
             receipt.counters.update({f"{kind}: {reason}": n for reason, n in counted.items()})
         receipt.format, receipt.encoding = log.format, log.encoding
-        receipt.fields, receipt.truncated = dict(log.fields), log.truncated
+        receipt.truncated = log.truncated
         if digest and part.limit is None:
             found = range_digest(part.path, part.start, part.end, self._files)
             now = self._files.info(part.path)

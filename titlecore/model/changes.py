@@ -12,7 +12,7 @@ from titlecore.corpus.listing import covers
 from titlecore.corpus.splits import Slice
 from titlecore.errors import UsageError
 from titlecore.model.state import Source
-from titlecore.storage import FileInfo, FileSystem, real
+from titlecore.storage import FileInfo, FileSystem, absolute, real
 
 
 @dataclass
@@ -51,11 +51,15 @@ def find_changes(sources: Sequence[Source], request: Request, digests: Digests, 
         if not any(covers(name, source.path) for source in sources):
             raise UsageError(f"--forget {name}: the model has no such source; `titlecore inspect` lists them")
     _follow_links(known, request)
+    catalogues = {key for key in known if key[0] == "catalogue"}
+    catalogues -= {("catalogue", absolute(name)) for name in request.named.get("text", ())}
     unknown = []
     for role, listed in request.listed.items():
         for file in listed:
             if any(covers(name, file.path) for name in request.forget):
                 continue
+            if role == "text" and ("catalogue", file.path) in catalogues and (role, file.path) not in known:
+                continue  # It lies among the corpus, and was named as a catalogue before.
             source = known.pop((role, file.path), None)
             if source and source.reading != request.reading[role]:
                 if not request.full:
@@ -68,17 +72,23 @@ def find_changes(sources: Sequence[Source], request: Request, digests: Digests, 
     moved_from = _match_contents(unknown, sources, request, digests, changes)
     for source in known.values():
         named = () if request.append else request.named.get(source.role, ())
+        listed = request.listed.get(source.role, ())
         if any(covers(name, source.path) for name in request.forget):
             changes.tell("forgotten", source.path)
         elif files.info(source.path):
             changes.kept.append(source)
         elif source.identity in moved_from:
             continue
-        elif any(covers(name, source.path) for name in named):
+        elif any(covers(name, source.path) and _has_files(name, listed) for name in named):
             changes.tell("withdrawn", source.path)
         else:
             changes.kept.append(source)
     return changes
+
+
+def _has_files(name: str, listed: Sequence[FileInfo]) -> bool:
+    """A watched folder may be empty, as when its disk is not mounted. That withdraws nothing."""
+    return any(covers(name, file.path) for file in listed)
 
 
 def _follow_links(known: dict[tuple[str, str], Source], request: Request) -> None:

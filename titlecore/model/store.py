@@ -16,6 +16,7 @@ import orjson
 
 from titlecore import locks
 from titlecore.arrays import Arrays, load_arrays, write_arrays
+from titlecore.corpus.listing import MODEL_MARKER, STATE_FOLDER
 from titlecore.counts import runs
 from titlecore.errors import ModelError, UsageError
 from titlecore.model.state import State
@@ -160,8 +161,8 @@ class Store:
         """Everything that writes to the directory happens inside this."""
         if not is_url(self.folder) and os.path.isfile(self.folder):
             raise UsageError(f"the model {self.folder} is a file, and must be a folder")
-        if not self.files.info(marker := join(self.folder, ".model")) and not self.numbers():
-            ours = [self.data, self.scratch, join(self.folder, "versions"), join(self.folder, ".titlecore")]
+        if not self.files.info(marker := join(self.folder, MODEL_MARKER)) and not self.numbers():
+            ours = [self.data, self.scratch, join(self.folder, "versions"), join(self.folder, STATE_FOLDER)]
             if self.files.info(join(self.folder, "run.json")) or any(map(self.files.walk, ours)):
                 raise UsageError(
                     f"{self.folder} holds other files than a model's; give the model its own folder"

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from titlecore.formats import field_names
 from titlecore.headlining.options import HeadlineOptions
 from titlecore.model.loaded import Scorers
 from titlecore.records import Document, Row
@@ -45,12 +47,23 @@ class RowMaker:
             scorers.headliner(self.options)
         return getattr(self.options, "method", None)
 
-    def rows(self, documents: Sequence[Document], scorers: Scorers, counters: Counter[str]) -> list[Row]:
-        """One row for each document, in order."""
+    def rows(
+        self,
+        documents: Sequence[Document],
+        scorers: Scorers,
+        counters: Counter[str],
+        fields: dict[str, str] | None = None,
+    ) -> list[Row]:
+        """One row for each document, in order.
+
+        `fields` says which field of the input became each part of them.
+        """
+        parts = {field_names.plain(name): part for part, name in (fields or {}).items()}
         rows = getattr(self, f"_{self.job}")(documents, scorers, counters)
         for column, name in self.kept.items():
+            part = parts.get(field_names.plain(name), name)
             for row, document in zip(rows, documents, strict=True):
-                row[column] = _field(document, name)
+                row[column] = _field(document, name if name in (document.meta or ()) else part)
         return rows
 
     def _ingest(self, documents: Sequence[Document], scorers: Scorers, counters: Counter[str]) -> list[Row]:
@@ -91,12 +104,17 @@ class RowMaker:
 
 
 def _field(document: Document, name: str) -> Any:
-    """A field by its name or dotted path, or None."""
+    """A field by its name (in any case) or dotted path, or None."""
     value: Any = document.meta or {}
     if name in value:
         return value[name]
-    if name in ("title", "text", "language"):
+    if name in field_names.PARTS:
         return getattr(document, name)
+    if found := _find(tuple(value), name):
+        return value[found]
     for step in name.split("."):
         value = value.get(step) if isinstance(value, dict) else None
     return value
+
+
+_find = functools.lru_cache(1024)(field_names.find)

@@ -69,7 +69,7 @@ def score_split(split: Split, work: Scoring, scorers: Scorers) -> Finished:
                     counters.update({"documents": -dropped, duplicates.COUNTER: dropped})
                 if work.dedup:
                     hashes.append(duplicates.hashes(documents, position))
-                rows = work.maker.rows(documents, scorers, counters)
+                rows = work.maker.rows(documents, scorers, counters, reader.receipts[-1].fields)
                 add_examples(examples, documents, rows, position)
                 write(rows)
     if work.dedup:

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import importlib.util
 import os
+import re
 from typing import NamedTuple
 
 from titlecore.errors import UsageError
 from titlecore.formats import charsets
 from titlecore.storage import LOCAL, FileSystem
+
+_TABLE_ROW = re.compile(r"[^\x00-\x7f][,;]\d")
 
 
 class Dictionary(NamedTuple):
@@ -38,6 +41,11 @@ def read_dictionary(path: str, files: FileSystem = LOCAL) -> Dictionary:
         raise UsageError(f"the dictionary {path} is not text in a known encoding; save it as UTF-8")
     dictionary = Dictionary([], [], [])
     for word, *rest in filter(None, map(str.split, text.removeprefix("\ufeff").splitlines())):
+        if _TABLE_ROW.search(word) or (rest and rest[0][0].isdigit() and not rest[0].isdecimal()):
+            line = " ".join([word, *rest])
+            raise UsageError(
+                f"the dictionary {path} has the line {line!r}, not `word [frequency] [part of speech]`"
+            )
         dictionary.words.append(word)
         dictionary.frequencies.append(int(rest.pop(0)) if rest and rest[0].isdecimal() else 1)
         dictionary.tags.append(rest[0] if rest else "")

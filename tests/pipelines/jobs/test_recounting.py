@@ -198,3 +198,17 @@ def test_a_folder_of_other_files_is_not_taken_for_a_model(cli, archive, tmp_path
     mine = write_lines(tmp_path / "project/run.json", [{"mine": 1}])
     assert "its own folder" in cli("count", archive, "--model", mine.parent, status=2).err
     assert list(mine.parent.iterdir()) == [mine]
+
+
+def test_results_models_and_catalogues_among_the_corpus_are_not_counted_as_text(cli, archive, tmp_path):
+    catalogue = shutil.copy(SAMPLE / "catalogue.txt", archive)
+    cli("ingest", archive / "*.jsonl", "-o", archive / "documents")
+    for flags in (["--catalogue", catalogue], []):
+        cli("count", archive, "--model", archive / "model", *flags)
+    cli("tag", archive / "documents", "--model", archive / "model", "-o", archive / "tags")
+    other = fresh(cli, tmp_path, archive, "--catalogue", catalogue)
+    assert Store(archive / "model").version().documents == Store(other).version().documents == 90
+
+
+def test_a_trial_never_cuts_down_a_model(cli, model, archive):
+    assert "use a new folder" in cli("count", archive, "--model", model, "--limit", 5, status=2).err

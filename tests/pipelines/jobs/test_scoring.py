@@ -57,9 +57,9 @@ def test_ingested_documents_come_back_whole(cli, tmp_path, kind):
 @pytest.mark.parametrize("kind", FORMATS)
 def test_kept_fields_and_text_reach_the_rows(cli, sample_model, tmp_path, kind):
     corpus = write_lines(
-        tmp_path / "a.jsonl", [{"text": "😀《紅樓夢》", "at": {"day": "Monday"}, "source": "outlet"}]
+        tmp_path / "a.jsonl", [{"body": "😀《紅樓夢》", "at": {"day": "Monday"}, "source": "outlet"}]
     )
-    flags = ["--keep-fields", "at.day,source,absent", "--with-text", "--output-format", kind]
+    flags = ["--keep-fields", "at.day,source,absent,Body", "--with-text", "--output-format", kind]
     cli("tag", corpus, "--model", sample_model, "-o", tmp_path / "out", *flags)
     [row] = rows(tmp_path / "out")
     assert (row["at.day"], row["input_source"], row["absent"], row["source"]) == (
@@ -68,6 +68,7 @@ def test_kept_fields_and_text_reach_the_rows(cli, sample_model, tmp_path, kind):
         None,
         str(corpus),
     )
+    assert row["Body"] == row["text"]
     assert [row["text"][each["start"] : each["end"]] for each in row["titles"]] == ["紅樓夢"]
 
 

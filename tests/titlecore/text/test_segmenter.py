@@ -120,3 +120,10 @@ def test_an_empty_dictionary_is_refused_by_name(tmp_path):
     (tmp_path / "words.txt").write_text("\n")
     with pytest.raises(UsageError, match="words.txt has no words"):
         read_dictionary(str(tmp_path / "words.txt"))
+
+
+@pytest.mark.parametrize("line", ["图书馆,12,n", "图书馆 1.5 n"])
+def test_a_dictionary_in_another_form_is_refused(tmp_path, line):
+    (tmp_path / "words.txt").write_text(line, encoding="utf-8")
+    with pytest.raises(UsageError, match="has the line"):
+        read_dictionary(str(tmp_path / "words.txt"))

@@ -1,0 +1,52 @@
+"""The inputs of `count` and `train` by role: the corpus, catalogues and labelled files."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from pipelines.options import Count
+from titlecore.corpus import splits
+from titlecore.corpus.splits import Slice
+from titlecore.errors import UsageError
+from titlecore.formats.options import ReadOptions
+from titlecore.storage import FileInfo, FileSystem, absolute
+
+# The reader's messages name the corpus's flags. The other roles have these in their place.
+_FLAGS = {
+    "catalogue": {"--title-field": "--catalogue-field", "--encoding": "--catalogue-encoding"},
+    "labelled": {"--text-field": "--labelled-field"},
+}
+
+
+def named(options: Count) -> dict[str, Sequence[str]]:
+    return {
+        "text": options.inputs,
+        "catalogue": options.catalogue,
+        "labelled": getattr(options, "labelled", ()),
+    }
+
+
+def read_options(options: Count) -> dict[str, ReadOptions]:
+    """By role. The read flags are for the corpus: a catalogue seldom has its fields or its encoding."""
+    catalogue = ReadOptions(title_field=options.catalogue_field, encoding=options.catalogue_encoding)
+    labelled = ReadOptions(text_field=getattr(options, "labelled_field", None))
+    return {"text": options.reading, "catalogue": catalogue, "labelled": labelled}
+
+
+def apart(options: Count, listed: Mapping[str, Sequence[FileInfo]]) -> dict[str, Sequence[FileInfo]]:
+    """A catalogue or dictionary that merely lies in the corpus's folder is no part of the corpus."""
+    others = {file.path for file in listed["catalogue"]} | {absolute(options.dictionary or "")}
+    others -= set(map(absolute, options.inputs))
+    return {**listed, "text": [file for file in listed["text"] if file.path not in others] or listed["text"]}
+
+
+def check(options: Count, slices: Sequence[Slice], files: FileSystem) -> None:
+    for role, reading in read_options(options).items():
+        try:
+            own = [each for each in slices if each.role == role]
+            splits.check_inputs(own, set(map(absolute, named(options)[role])), reading, files)
+        except UsageError as error:
+            message = str(error)
+            for flag, instead in _FLAGS.get(role, {}).items():
+                message = message.replace(flag, instead)
+            raise UsageError(message) from None
