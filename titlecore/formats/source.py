@@ -100,10 +100,11 @@ class Source:
         if self.encoding is None:
             raise charsets.unknown_encoding()
         decoder = charsets.Decoder(self.stream, self.encoding, forced=self.options.encoding is not None)
-        try:
-            yield from decoder
-        finally:
+        before = self.log.encoding
+        for block in decoder:  # The reader may stop early, and the choice may change after a run of ASCII.
+            self.log.encoding = before
             self.note_encoding(decoder.encoding)
+            yield block
 
     def utf8(self) -> Stream:
         """The content as UTF-8 with LF line ends. Bytes that could not be decoded stay invalid."""

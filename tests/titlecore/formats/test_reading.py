@@ -208,3 +208,11 @@ def test_reading_json_lines_loads_no_heavy_library(load):
     )
     path = load('{"text": "a"}').path
     assert subprocess.check_output([sys.executable, "-c", program, path], text=True) == "[]\n"
+
+
+def test_the_encoding_is_logged_from_the_first_record_on(tmp_path):
+    path = tmp_path / "news.csv"
+    path.write_bytes(("標題,內容\n" + "渡輪加價,港務局說，渡輪票價將在五月調高。\n" * 200).encode("cp950"))
+    log = ReadLog()
+    documents = read(str(path), log=log)
+    assert (next(documents).title, log.encoding) == ("渡輪加價", "cp950")
