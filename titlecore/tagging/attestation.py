@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -62,7 +62,8 @@ class Attestation:
     def counts(self, entries: Array, keys: Array, owners: Array, withheld: Withheld) -> Array:
         """A row of `COLUMNS` document counts for each of `entries`, which may be -1."""
         own = own_keys(keys, owners) if len(withheld.keys) else keys
-        return _counts(entries.astype(np.int64), keys, own, self._documents, *self._unlabelled, *withheld)
+        tables: tuple[Any, ...] = (self._documents, *self._unlabelled, *withheld)
+        return _counts(entries.astype(np.int64), keys, own, *tables)
 
 
 @compiled

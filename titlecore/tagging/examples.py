@@ -35,6 +35,11 @@ class Examples(NamedTuple):
     @classmethod
     def of(cls, lesson: Lesson, spans: Spans, chain: Chain | None, folds: Array) -> Examples:
         rows, described = describe(lesson.analysis, spans, chain)
+        if lesson.labelled and chain is not None:
+            # Labelled texts are mostly short. Some pass as long, or the network would learn that a long
+            # document has no unmarked titles.
+            lengthened = np.log(2 + spans.owners % 9)
+            described[measures.LENGTH] = np.where(spans.owners % 4, described[measures.LENGTH], lengthened)
         return cls(
             rows,
             measures.matrix(described),

@@ -5,6 +5,7 @@ Numba unrolls so short a loop and leaves it scalar.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -81,3 +82,18 @@ def prefetch(_: Any, array: Any, position: Any) -> Any:
         builder.call(function, [builder.bitcast(place, pointer), number(0), number(3), number(1)])
 
     return types.void(array, types.intp), generate
+
+
+def of_three_integers(function: Callable[..., Any]) -> Any:
+    """Compiles `function` once, from three int64 to a uint64, and leaves inlining it to LLVM.
+
+    Numba's own inlining takes seconds where a loop has dozens of such calls.
+    """
+
+    def typed(_: Any, first: Any, second: Any, third: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return context.compile_internal(builder, function, signature, arguments)
+
+        return types.uint64(types.int64, types.int64, types.int64), generate
+
+    return intrinsic(typed)

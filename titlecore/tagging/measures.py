@@ -29,6 +29,7 @@ from titlecore.tagging.spans import Spans
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS, IN_QUOTES
 
 Measures = dict[str, Array]
+LENGTH = "length of the document"
 
 _CUE_GROUPS = {
     "works": ("screen", "book", "music", "game", "stage", "work", "measure"),
@@ -92,7 +93,7 @@ def of_document(analysis: Analysis, spans: Spans) -> Measures:
     passages = analysis.passages
     marked = passages.enclosed.owners[passages.enclosed.markings == MARKED]
     return {
-        "length of the document": np.log(np.diff(passages.bounds)[spans.owners].clip(max=1000) / 100),
+        LENGTH: np.log(np.diff(passages.bounds)[spans.owners].clip(max=1000) / 100),
         "follows an unpaired title mark": analysis.notes[spans.starts - 1, MARK] == LONE_OPENING,
         "precedes an unpaired title mark": analysis.notes[spans.ends, MARK] == LONE_CLOSING,
         "stands in a quotation": analysis.notes[spans.starts, MARK] == IN_QUOTATION,

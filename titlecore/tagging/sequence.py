@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled, hot, inlined
+from titlecore.compiled import Array, compiled, hot
 from titlecore.tagging.analysis import (
     CUE_ENDS,
     CUE_STARTS,
@@ -22,7 +22,7 @@ from titlecore.tagging.analysis import (
     SHAPE,
     Analysis,
 )
-from titlecore.tagging.intrinsics import LANES, add_rows, add_scaled, prefetch
+from titlecore.tagging.intrinsics import LANES, add_rows, add_scaled, of_three_integers, prefetch
 
 BEGIN, MIDDLE, END, SINGLE, OUTSIDE, UNKNOWN = range(6)
 FEATURES = 15
@@ -39,7 +39,7 @@ _DROPOUT = 0.25
 _LEXICAL = 0b10000000011111  # The features that name a character or a word.
 
 
-@inlined
+@of_three_integers
 def _row(feature: int, first: Any, second: Any) -> Any:
     """Features with few values keep to the first rows, which then stay in the cache."""
     mixed = np.uint64(first) * np.uint64(0xD6E8FEB86659FD93) + np.uint64(

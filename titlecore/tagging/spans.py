@@ -62,6 +62,10 @@ def unmarked_spans(analysis: Analysis, chain: Chain) -> Spans:
     places = np.sort(np.concatenate([source[0] * size + source[1] for source in sources]))
     starts, ends = np.divmod(places[np.append(True, places[1:] != places[:-1])[: len(places)]], size)
     free = _free(passages.codes, starts, ends, enclosed.starts, enclosed.ends, enclosed.markings)
+    # A span may hold a whole quotation, and never one of its marks alone.
+    opens, closes = enclosed.opens, np.sort(enclosed.closes)
+    held = [np.searchsorted(marks, ends) - np.searchsorted(marks, starts) for marks in (opens, closes)]
+    free &= held[0] == held[1]
     starts, ends = starts[free], ends[free]
     keys, markings = title_keys(passages.codes, starts, ends), np.full(len(starts), PLAIN, np.uint8)
     return Spans(starts, ends, starts, ends, markings, passages.owners(starts), keys, np.arange(len(starts)))

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled, hot, inlined
+from titlecore.compiled import Array, compiled, hot
 from titlecore.tagging.analysis import CUE_ENDS, CUE_STARTS, SHAPE, Analysis
-from titlecore.tagging.intrinsics import prefetch
+from titlecore.tagging.intrinsics import of_three_integers, prefetch
 from titlecore.tagging.marks import STOP
 from titlecore.tagging.spans import Spans
 from titlecore.text.keys import extend
@@ -39,7 +39,7 @@ def describe(analysis: Analysis, spans: Spans) -> Array:
     return rows
 
 
-@inlined
+@of_three_integers
 def _row(feature: int, first: Any, second: Any) -> Any:
     mixed = (np.uint64(first) * np.uint64(0xD6E8FEB86659FD93) + np.uint64(second)) * np.uint64(128)
     return ((mixed + np.uint64(feature)) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - _ROW_BITS)
