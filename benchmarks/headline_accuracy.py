@@ -36,6 +36,8 @@ from titlecore.records import Document, batched
 from titlecore.text.batch import Batch
 from titlecore.text.segmenter import default_segmenter
 
+YAKE_DOCUMENTS = 500  # It is slow, so it gets at most this many of a set, evenly spaced.
+
 Patches = Callable[[], list[Any]]
 
 
@@ -146,7 +148,7 @@ def ablate(
 def print_table(title: str, cells: dict[str, dict[str, str]], sets: Sequence[str]) -> None:
     print(f"\n| {title} | " + " | ".join(f"`{name}`" for name in sets) + " |\n|---|" + "--:|" * len(sets))
     for row, own in cells.items():
-        print(f"| {row} | " + " | ".join(own.get(name, "") for name in sets) + " |")
+        print(f"| {row} | " + " | ".join(own.get(name, "") for name in sets) + " |", flush=True)
 
 
 def main() -> None:
@@ -161,7 +163,7 @@ def main() -> None:
     if not sets or set(sets) - set(found):
         parser.error(f"{arguments.data} holds these sets: {', '.join(found) or 'none'}")
     results: dict[str, dict[str, dict[str, str]]] = {"f1": {}, "rouge_l": {}}
-    gains: dict[str, dict[str, str]] = {}
+    corpora = {}
     for name in sets:
         language = name.partition("-")[0]
         titled, dev = (read(arguments.data / f"{name}-{part}.jsonl.gz") for part in ("train", "dev"))
@@ -172,20 +174,24 @@ def main() -> None:
         systems = evaluate(writer, dev)["languages"][language]["systems"]
         systems["no model"] = run(headliner.Headliner({}, {}, writer.segmenter, HeadlineOptions()), dev)
         if not arguments.no_yake:
-            systems["yake"] = run_yake(dev, language, writer.size(language))
+            systems["yake"] = run_yake(
+                dev[:: len(dev) // YAKE_DOCUMENTS + 1], language, writer.size(language)
+            )
         for system, scores in systems.items():
             for key, cells in results.items():
                 low, high = scores[f"{key}_interval"]
                 cells.setdefault(system, {})[name] = (
                     f"{100 * scores[key]:.1f} ({100 * low:.1f}–{100 * high:.1f})"
                 )
-        for ingredient, scores in [] if arguments.no_ablations else ablate(titled, untitled, dev):
-            changes = (f"{100 * (systems['learned'][key] - scores[key]):+.1f}" for key in results)
-            gains.setdefault(ingredient, {})[name] = " / ".join(changes)
+        corpora[name] = (titled, untitled, dev, systems["learned"])
     print_table("Title-word F1", results["f1"], sets)
     print_table("ROUGE-L", results["rouge_l"], sets)
-    if gains:
-        print_table("What it adds to F1 / ROUGE-L", gains, sets)
+    for name, (titled, untitled, dev, whole) in {} if arguments.no_ablations else corpora.items():
+        gains = {
+            ingredient: {name: " / ".join(f"{100 * (whole[key] - scores[key]):+.1f}" for key in results)}
+            for ingredient, scores in ablate(titled, untitled, dev)
+        }
+        print_table("What it adds to F1 / ROUGE-L", gains, [name])
 
 
 if __name__ == "__main__":

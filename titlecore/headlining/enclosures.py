@@ -96,7 +96,7 @@ def _pair(
                 (code == 0x27 or code == 0x2019)
                 and after_letter
                 and before_word
-                and codes[ends[token]] < 0x2E80
+                and codes[ends[token]] < 0x590
             ):  # noqa: SIM109
                 continue  # An apostrophe.
             level = depth - 1

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
 from titlecore.compiled import Array
@@ -21,6 +23,7 @@ _FLUENCY = 0.1  # What one nat of the title language model is worth at a cut, in
 _ENOUGH = 0.05  # Under a user's limits, a rough cut of the right sentence may beat a score this low.
 _TOO_LONG = 0.1
 _TOO_SHORT = 0.6
+_CHINESE_PIECE = re.compile(r"(?:《[^《》\n]*》|「[^「」\n]*」|“[^“”\n]*”|\S)+")  # A title keeps its spaces.
 
 
 def realise(
@@ -100,7 +103,7 @@ def _fluency(counts: Counts, firsts: Array, seconds: Array) -> Array:
     return _FLUENCY * np.log(ratio).clip(-3, 2)
 
 
-def _render(text: Passages, paths: Array, keeps_commas: bool) -> list[str]:
+def _render(text: Passages, paths: Array, chinese: bool) -> list[str]:
     """Each path as the source's own text, piece by piece.
 
     Punctuation beside a dropped stretch stays once, except the pair of commas round an aside.
@@ -113,8 +116,8 @@ def _render(text: Passages, paths: Array, keeps_commas: bool) -> list[str]:
     joints = np.flatnonzero(rows[1:] == rows[:-1])
     dropped, resumed = lasts[joints] + 1, firsts[joints + 1]
     clauses = np.cumsum(text.opens_clause)
-    left = text.opens_clause[dropped] & (keeps_commas | (clauses[dropped] == clauses[resumed]))
-    right = ~text.opens_clause[dropped] & (keeps_commas | (clauses[dropped] == clauses[resumed - 1]))
+    left = text.opens_clause[dropped] & (chinese | (clauses[dropped] == clauses[resumed]))
+    right = ~text.opens_clause[dropped] & (chinese | (clauses[dropped] == clauses[resumed - 1]))
     right &= text.first_tokens[resumed] > text.last_tokens[resumed - 1] + 1
     last_tokens[joints[left]] = text.first_tokens[dropped[left]] - 1
     first_tokens[joints[right] + 1] = text.last_tokens[resumed[right] - 1] + 1
@@ -125,4 +128,4 @@ def _render(text: Passages, paths: Array, keeps_commas: bool) -> list[str]:
         rows.tolist(), text.words.quote(first_tokens, last_tokens), attached.tolist(), strict=True
     ):
         headlines[row] += piece if tight else " " + piece
-    return [join(each.split()) if keeps_commas else " ".join(each.split()) for each in headlines]
+    return [join(_CHINESE_PIECE.findall(each)) if chinese else " ".join(each.split()) for each in headlines]

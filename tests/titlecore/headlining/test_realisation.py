@@ -34,6 +34,7 @@ def every_headline(model, text, language=None, **options):
         ("本文对高原湖泊藻类群落的季节变化进行了研究。", "高原湖泊藻类群落的季节变化"),
         ("《你好，春天！》在北京上映。", "《你好，春天！》在北京上映"),
         ("గుంటూరు: జిల్లా రైతుల సంక్రాంతి సంబరాలు ఘనంగా జరిగాయి.", "జిల్లా రైతుల సంక్రాంతి సంబరాలు"),
+        ("《春去 秋来》 在 北京 上映。", "《春去 秋来》在北京上映"),
         ("Will the harbour reopen?", "Will the harbour reopen?"),
         ("El puerto vuelve a abrir a los barcos.", "El puerto vuelve a abrir a los barcos"),
         ("Cafe\u0301 owners protest", "Cafe\u0301 owners protest"),
@@ -89,6 +90,12 @@ def test_tagged_titles_are_whole_or_absent(no_model):
         (NEWS, "en", "not", "close"),
         ("The board doesn't plan to sell the harbour this year.", "en", "doesn't", "sell"),
         ("The mayor denied on Monday that the harbour was sold to a bank.", "en", "denied", "sold"),
+        (
+            "Reports of losses at two big banks in the city, Acme and Norvik, are not true.",
+            "en",
+            "not",
+            "Reports",
+        ),
         ("市政府昨天表示，今年不会提高地铁票价，公交线路照常运行。", "zh", "不会", "提高"),
         ("ఈ ఏడాది రాష్ట్రంలో బస్సు ఛార్జీలు పెంచడం లేదు.", "te", "లేదు", "పెంచడం"),
         ("सरकार ने इस साल बसों का किराया नहीं बढ़ाया है।", "hi", "नहीं", "बढ़ाया"),
@@ -98,6 +105,11 @@ def test_tagged_titles_are_whole_or_absent(no_model):
 def test_a_negation_stays_with_what_it_governs(no_model, text, language, negation, governed):
     found = [each for each in every_headline(no_model, text, language) if governed in each]
     assert found and all(negation in each for each in found)
+
+
+def test_dropping_a_place_never_drops_the_verb(no_model):
+    found = every_headline(no_model, "市长在上海会见来访的外国客人。")
+    assert all("会见" in each for each in found if "市长" in each and "客人" in each)
 
 
 def test_a_summary_that_breaks_off_is_not_quoted_to_its_end(no_model):

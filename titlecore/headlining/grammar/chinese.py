@@ -49,6 +49,7 @@ _CLASSES = WordClasses(
     ties="""于 在 从 至 到 截至 截止 自 比 较 的 起 前 后 以来 电 和 与 及 为 是 止 间 内 底 初 份 讯 之
         第 上半年 下半年 等""",
     at="在",
+    building="-大会堂 -宾馆",
     on="于",
     particle="的 了 着 过 地 得 之 等 们",
     negation="""不- 没- 未 未能 未- 无 无法 无需 非 并非 否认 别 勿 -不 -未 -没 -无 -没有 拒绝 禁止 反对
@@ -230,7 +231,7 @@ def _skips(cuts: Cuts, word: Classes, stray: Array, dated: Array, date_ends: Arr
     )
     # "在北京会见": a place between the subject and its verb.
     acts = word["predicate"] & (text.widths > 1) | word["preposition"]
-    place_ends = text.earliest(following(acts | word["particle"] | word["verb"]) | text.closes_clause)
+    place_ends = text.earliest(~following((word["place"] | word["building"]) & ~cuts.broken))
     placed = word["at"] & following(word["place"]) & ~text.opens_clause & (place_ends - text.index <= 3)
     placed &= (following(acts) & ~text.closes_clause & ~following(following(word["particle"])))[place_ends]
     cuts.allow_skip(placed & ~text.since(word["predicate"], text.opens_clause), place_ends, 0.2)

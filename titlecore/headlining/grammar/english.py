@@ -81,12 +81,26 @@ CLASSES = WordClasses(
     origin="from",
     between="between",
     on="on",
+    at="at",
+    values="estimated estimates forecast projected valued put",
+    superlative="lowest highest largest biggest worst best",
+    since="since",
+    true="true correct accurate",
     day="today yesterday tonight monday tuesday wednesday thursday friday saturday sunday",
     amount="mln billion million thousand trillion hundred bn",
     negation="not no never neither nor none without cannot t nobody nothing hardly unlikely",
     doubt="""if unless whether denied denies deny denying rumours rumors rumour rumor false alleged allegedly
         speculation doubt doubts claims claimed""",
     condition="if unless denied untrue false",
+)
+
+
+_CORRELATIVES = (
+    ("origin", "to"),
+    ("between", "conjunction"),
+    ("unsaturated", "to"),
+    ("values", "at"),
+    ("superlative", "since"),
 )
 
 
@@ -102,7 +116,7 @@ def mark(cuts: Cuts) -> None:
     borders = text.opens_clause | word["border"]
     cuts.keep_with(word["negation"], borders, text.next(borders))
     cuts.keep_with(word["doubt"], text.first, None)
-    cuts.keep_with(word["condition"], None, text.last)
+    cuts.keep_with(word["condition"] | word["negation"] & text.next(word["true"]), None, text.last)
     cuts.drop_asides(~text.previous(word["function"] | word["verb"]))
     cuts.drop_dateline(word["capital"] & ~cuts.broken)
 
@@ -114,7 +128,7 @@ def _classes(cuts: Cuts) -> Classes:
     for name, shape in (("capital", marks.CAPITAL), ("lower", marks.LOWER), ("number", marks.NUMBER)):
         word[name] = text.shapes & shape > 0
     # Unlabelled text in Latin letters comes here too, and Spanish "a" is no article.
-    english = word["telltale"][text.earliest(word["telltale"])[text.latest(text.first)]]
+    word["english"] = english = word["telltale"][text.earliest(word["telltale"])[text.latest(text.first)]]
     word["article"] &= english
     word["determiner"] &= english
     word["function"] = word["determiner"] | word["preposition"] | word["linking"] | word["subordinator"]
@@ -189,9 +203,11 @@ def _ends(cuts: Cuts, word: Classes) -> None:
     # Nothing ends in the subject, or halfway through "from X to Y", "between X and Y" or "asked X to Y".
     joined = text.since(word["subordinator"] | word["conjunction"], text.opens_clause)
     halfway = text.until(word["verb"] & word["auxiliary"] & ~joined, text.closes_clause)
-    for opener, closer in (("origin", "to"), ("between", "conjunction"), ("unsaturated", "to")):
+    for opener, closer in _CORRELATIVES:
         opened = text.since(word[opener] & lower, text.first | previous(word[closer]))
         halfway |= opened & text.until(word[closer], text.closes_clause)
+    relative = word["subordinator"] & ~text.first & ~text.since(word["verb"], text.first)
+    halfway |= text.since(relative, text.first) & text.until(text.opens_clause & word["verb"], text.last)
     halfway |= text.since(word["appoints"], text.first) & word["capital"]
 
     phrase = following(word["preposition"] & lower) & ~halfway
@@ -213,8 +229,7 @@ def _ends(cuts: Cuts, word: Classes) -> None:
     asides = np.flatnonzero(following(text.brackets > 0) & noun)
     lasts = np.minimum(asides + text.brackets[asides + 1], text.earliest(text.last)[asides])
     cuts.end[:, asides] = np.minimum(cuts.end[:, asides], cuts.end[:, lasts])
-    verbless = ~text.since(word["verb"] | word["function"] & (text.widths > 2), text.first)  # Or not English.
-    cuts.allow_end(text.closes_clause & verbless & (text.positions >= 6), 0.3, OPEN)
+    cuts.allow_end(text.closes_clause & ~word["english"] & (text.positions >= 6), 0.3, OPEN)
     cuts.end[OPEN, text.complete] = 0.3 + 0.5 * word["reporting"][text.complete]
     # "will not raise taxes | on fuel" would deny more than the text does.
     cuts.end += 1.0 * (text.since(word["negation"], text.opens_clause) & ~text.closes_clause)
