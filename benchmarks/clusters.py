@@ -145,6 +145,9 @@ class Cluster:
             "jobmanager.rpc.port": free_port(),
             "taskmanager.cpu.cores": 1,
             "taskmanager.numberOfTaskSlots": 1,
+            "restart-strategy.type": "fixed-delay",  # Without one, a lost node fails a batch job.
+            "restart-strategy.fixed-delay.attempts": 10,
+            "restart-strategy.fixed-delay.delay": "2s",
             "heartbeat.interval": "2s",  # A lost node is noticed after two of these.
         }
         (self._state / "config.yaml").write_text("".join(f"{k}: {v}\n" for k, v in settings.items()))

@@ -81,18 +81,17 @@ def _result(job: str, folder: Path) -> Any:
 
 def _on_cluster(bench: Bench, cluster: Cluster, command: Command, path: Path, *, kill: bool) -> str:
     """With `kill`, a node dies while it works on a split, once another split has been finished."""
-    busy: list[int] = []
-    killed = False
+    spread = killed = False
 
     def look(launcher: psutil.Process) -> None:
-        nonlocal killed
+        nonlocal spread, killed
         nodes = cluster.nodes_reading(path)
-        if len(nodes) == NODES and NODES not in busy:
+        if len(nodes) == NODES and not spread:
+            spread = True
             for each in (launcher, *launcher.children(recursive=True), *cluster.processes()):
                 with contextlib.suppress(psutil.NoSuchProcess):
                     exposed = [at for at in listening(each) if at[0] != LOOPBACK]
                     _require(not exposed, f"{each.name()} listens on {exposed}")
-        busy.append(len(nodes))
         if kill and not killed and len(nodes) == NODES and _has_finished_a_split(bench.out):
             nodes[0].kill()
             killed = True
@@ -100,12 +99,9 @@ def _on_cluster(bench: Bench, cluster: Cluster, command: Command, path: Path, *,
     cluster.restore_nodes()
     shutil.rmtree(bench.out, ignore_errors=True)
     seconds = _follow([*command, "--config", cluster.profile], look, 0.2)
-    _require(NODES in busy, "the nodes never worked at the same time; try more --summaries")
+    _require(spread, "the nodes never worked at the same time; try more --summaries")
     _require(killed == kill, "the job ended before a node could be killed; try more --summaries")
-    share = busy.count(NODES) / (len(busy) - busy.count(0))
-    return f"{seconds:.0f} s; " + (
-        "a node was killed" if kill else f"every slot busy in {share:.0%} of the reading"
-    )
+    return f"{seconds:.0f} s, with every slot busy" + " until a node was killed" * kill
 
 
 def _interrupt(bench: Bench, cluster: Cluster, command: Command, path: Path) -> None:

@@ -54,6 +54,8 @@ def from_report(report: str) -> TitlecoreError:
     if not raised:
         lines = [line for line in report.splitlines() if line.strip() and not line[0].isspace()]
         cause = _PREFACE.sub("", lines[-1]) if lines else "no cause was given"
+        if "TaskManager" in cause:
+            cause += " A job outlasts a lost node only if the cluster has a restart-strategy."
         return UnexpectedError(f"the job failed: {cause}", report)
     name, message = raised.groups()
     module, _, kind = name.rpartition(".")

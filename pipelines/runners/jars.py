@@ -7,6 +7,7 @@ import os
 import shutil
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 from apache_beam.version import __version__ as BEAM_VERSION
@@ -19,6 +20,7 @@ FLINK_VERSION = "1.20"
 SPARK_VERSION = "3.5.10"
 _SPARKS_JACKSON = "2.15.2"  # Beam brings a newer one, which Spark's Scala module refuses.
 _FLINK_LOGGING = "org.slf4j:slf4j-simple:2.0.16"
+_GOOGLE_CLOUD = "beam-sdks-java-extensions-google-cloud-platform-core"
 # Large, and never loaded: Beam has its own copy of gRPC. A cluster is sent every jar with every pipeline.
 _LEFT_OUT = ("io.grpc:*", "com.google.api.grpc:*", "org.conscrypt:*", "org.rocksdb:*")
 
@@ -44,7 +46,27 @@ def class_path(engine: str, given: str | None) -> list[str]:
     listing = cache / f"{engine}-{BEAM_VERSION}-{hashlib.sha256(pom.encode()).hexdigest()[:8]}.classpath"
     if not (listing.is_file() and all(map(os.path.isfile, _read(listing)))):
         _resolve(f"org.apache.beam:beam-runners-{engine}:{BEAM_VERSION}", pom, listing)
-    return _read(listing)
+    jars = _read(listing)
+    if engine.startswith("spark"):
+        return [_unregistered(jar, cache) if _GOOGLE_CLOUD in Path(jar).name else jar for jar in jars]
+    return jars
+
+
+def _unregistered(jar: str, cache: Path) -> str:
+    """A copy that registers no services.
+
+    The job server names a class of this jar, but only Python reads `gs://`. Its Java file system needs a
+    newer Guava than an executor has, and would fail each executor's first task.
+    """
+    copy = cache / f"unregistered-{Path(jar).name}"
+    if not copy.is_file():
+        with tempfile.TemporaryDirectory(dir=cache) as folder:
+            with zipfile.ZipFile(jar) as whole, zipfile.ZipFile(Path(folder, "jar"), "w") as part:
+                for entry in whole.infolist():
+                    if not entry.filename.startswith("META-INF/services/"):
+                        part.writestr(entry, whole.read(entry))
+            os.replace(Path(folder, "jar"), copy)
+    return str(copy)
 
 
 def _read(listing: Path) -> list[str]:

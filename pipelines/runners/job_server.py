@@ -40,12 +40,6 @@ _SERVERS = {
 # Documents never pass through the JVM, so its time goes on starting, and on compiling code that runs once.
 QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 _FLINK_HOSTS = ("rest.address", "rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host")
-# By default Flink fails a batch job with its first lost node, whatever Beam's --number_of_execution_retries.
-_FLINK_RETRIES = {
-    "restart-strategy.type": "fixed-delay",
-    "restart-strategy.fixed-delay.attempts": "10",
-    "restart-strategy.fixed-delay.delay": "2 s",
-}
 
 
 def engine_flags(options: RunnerOptions) -> list[str]:
@@ -133,9 +127,8 @@ class JobServer:
             jvm += [f"-Dspark.{name}={value}" for name, value in spark.items()]
         else:
             server["--flink-master"] = self._beam_options.view_as(FlinkRunnerOptions).flink_master
-            if embedded or "FLINK_CONF_DIR" not in os.environ:
-                settings = dict.fromkeys(_FLINK_HOSTS, _LOOPBACK) if embedded else _FLINK_RETRIES
-                (scratch / "config.yaml").write_text("".join(f"{k}: {v}\n" for k, v in settings.items()))
+            if embedded:
+                (scratch / "config.yaml").write_text("".join(f"{key}: {_LOOPBACK}\n" for key in _FLINK_HOSTS))
                 server["--flink-conf-dir"] = scratch
         arguments = [str(word) for pair in server.items() for word in pair]
         return [

@@ -32,6 +32,7 @@ from titlecore.errors import TitlecoreError
 
 # An engine may drop a worker's connection just before it asks the pool to stop that worker.
 _GRACE_SECONDS = 3
+_REMEMBERED_SECONDS = 300
 
 
 class WorkerPoolServer(beam_fn_api_pb2_grpc.BeamFnExternalWorkerPoolServicer):
@@ -100,6 +101,20 @@ class WorkerPoolServer(beam_fn_api_pb2_grpc.BeamFnExternalWorkerPoolServicer):
             if now - since > _GRACE_SECONDS:
                 raise TitlecoreError(f"a worker process {worker.epitaph()}")
 
+    def reap(self) -> None:
+        """Releases the workers that have ended, since an executor that is shut down never asks for that.
+
+        Their ids are kept for a while, lest a late request to stop one be taken to mean its namesake.
+        """
+        now = time.monotonic()
+        with self._lock:
+            ended = [worker for _, worker in self._workers if worker.status() is not None]
+            self._found_dead = {worker: self._found_dead.get(worker, now) for worker in ended}
+            old = {worker for worker, since in self._found_dead.items() if now - since > _REMEMBERED_SECONDS}
+            self._workers = [entry for entry in self._workers if entry[1] not in old]
+        for worker in ended:
+            worker.stop()
+
     def stop_workers(self) -> None:
         with self._lock:
             workers, self._workers = self._workers, []
@@ -123,7 +138,9 @@ def main() -> None:
     print(f"serving workers on {pool.address}", flush=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.closing(pool), contextlib.suppress(KeyboardInterrupt):
-        threading.Event().wait()
+        while True:
+            pool.reap()
+            time.sleep(1)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import os
 import shlex
 import signal
 import socket
+import zipfile
 
 import apache_beam as beam
 import psutil
@@ -87,6 +88,16 @@ def test_maven_is_asked_again_only_if_a_jar_has_gone_and_a_whole_server_comes_fi
     assert (class_path("spark-3", None), class_path("spark-3", jars[0])) == ([installed], jars[:1])
 
 
+def test_sparks_executors_are_sent_no_google_cloud_services(bare_machine):
+    jar = bare_machine / "beam-sdks-java-extensions-google-cloud-platform-core-1.jar"
+    with zipfile.ZipFile(jar, "w") as archive:
+        archive.writestr("Options.class", "code")
+        archive.writestr("META-INF/services/Registrar", "Gcs")
+    script(bare_machine / "mvn", f'echo {jar} > "${{3#*=}}"')
+    with zipfile.ZipFile(*class_path("spark-3", None)) as copy:
+        assert {name: copy.read(name) for name in copy.namelist()} == {"Options.class": b"code"}
+
+
 def test_a_java_without_a_compiler_is_used_with_a_warning(bare_machine, capsys):
     options = jvm_options(str(script(bare_machine / "java", "exit 1")))
     assert options and not any("javaagent" in each for each in options)
@@ -165,6 +176,12 @@ def test_the_cause_is_found_in_a_report(last_line, kind, message):
     )
     failure = failures.from_report(report)
     assert (type(failure), str(failure)) == (kind, message)
+
+
+def test_a_lost_task_manager_says_what_to_set():
+    lost = "JobMasterException: TaskManager with id 127.0.0.1:3-d8 is no longer reachable."
+    message = str(failures.from_report(f"Pipeline titlecore-1 failed in state FAILED: {lost}"))
+    assert message.startswith(f"the job failed: {lost}") and "restart-strategy" in message
 
 
 @pytest.mark.slow
