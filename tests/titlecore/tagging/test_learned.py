@@ -74,3 +74,8 @@ def test_too_few_titles_teach_nothing(build, corpus):
 def test_another_format_is_refused(model):
     with pytest.raises(ModelError, match="train"):
         Tagger(model.tables, model.learned | {"format": np.array([0])}, model.segmenter, TagOptions())
+
+
+def test_short_labelled_texts_teach_for_long_documents_too(model):
+    found = model.titles("港口貨運量持續成長。推薦你看鹿島燈湖，很好看。" * 40)
+    assert [title for title, _ in found] == ["鹿島燈湖"] * 40
