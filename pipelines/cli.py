@@ -25,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if parsed := parse(sys.argv[1:] if arguments is None else arguments):
             name, options = parsed
             command = importlib.import_module(f"pipelines.commands.{COMMANDS[name][1]}")
-            if "numba" in sys.modules and "quiet" not in options.given:
+            if "numba" in sys.modules and not getattr(getattr(options, "job", None), "quiet", False):
                 from pipelines.console import notice_compiling
 
                 notice_compiling()

@@ -90,7 +90,10 @@ def _parser(name: str, options: list[Option]) -> _Parser:
             "metavar": metavar,
         }
         groups[each.group].add_argument(
-            *flags, dest=each.name, help=text, **({"action": "store_true"} if each.kind is bool else how)
+            *flags,
+            dest=each.name,
+            help=text,
+            **({"action": argparse.BooleanOptionalAction} if each.kind is bool else how),
         )
     positional = "".join(
         f" {each.metadata['metavar']}..." for each in options if each.metadata.get("positional")
@@ -186,6 +189,8 @@ def parse(arguments: Sequence[str]) -> tuple[str, Command] | None:
     if beam_args := words[cut + 1 :]:
         values["beam_args"] = [*values.get("beam_args", ()), *beam_args]
     for each in options:
+        if type(value := values.get(each.name)) is int and abs(value) >= 2**62:
+            raise UsageError(f"{each.flag} is too large")
         label = each.metadata["metavar"] if each.metadata.get("positional") else each.flag
         choices = each.metadata.get("choices")
         if each.metadata.get("required") and not values.get(each.name):

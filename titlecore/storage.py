@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import glob
 import json
 import os
@@ -100,7 +101,9 @@ class FileSystem:
         """None unless `path`, taken literally, is a file."""
         try:
             found = os.stat(path)
-        except (FileNotFoundError, NotADirectoryError):
+        except OSError as error:
+            if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
+                raise
             return None
         if not stat.S_ISREG(found.st_mode):
             return None

@@ -155,6 +155,8 @@ def _close(
     console.say(f"{job}: {', '.join([plural(counters['documents'], 'document'), *found])}, in {folder.path}")
     if kept:
         console.say(f"  {plural(kept, 'part')} kept from before; {plural(new['documents'], 'document')} new")
+    if gone := [each for each in by_file if kept and not folder.files.info(each["path"])]:
+        console.say(f"  {plural(len(gone), 'input')} moved or gone, whose rows stay; --overwrite drops them")
     if counters.get("fallbacks"):
         console.say(
             f"  {counters['fallbacks']:,} by the fallback, for want of a model with titles in their language"

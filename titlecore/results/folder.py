@@ -7,7 +7,7 @@ import os
 import re
 import uuid
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from titlecore import locks
@@ -33,6 +33,7 @@ class Finished:
     model_version: int | None = None
     method: str | None = None
     replaces: str | None = None
+    part_bytes: int = 0
 
 
 @dataclass(frozen=True)
@@ -128,8 +129,7 @@ class OutputFolder:
         ]
 
     def finished(self, extension: str) -> list[Finished]:
-        """The splits whose manifest and part are there, in order."""
-        present = set(self.files.children(self.path))
+        """The splits whose manifest is there and whose part is whole, in order."""
         found = []
         for path in self._manifests():
             with contextlib.suppress(ValueError, KeyError, TypeError):  # A damaged one is simply done again.
@@ -139,10 +139,17 @@ class OutputFolder:
                 )
         replaced = {each.replaces for each in found}
         return [
-            each for each in found if each.name not in replaced and self.part(each.name, extension) in present
+            each
+            for each in found
+            if each.name not in replaced and self._size(each, extension) == each.part_bytes
         ]
 
-    def commit(self, finished: Finished, examples: list[Row]) -> None:
+    def _size(self, split: Finished, extension: str) -> int:
+        found = self.files.info(self.part(split.name, extension))
+        return found.size if found else -1
+
+    def commit(self, finished: Finished, extension: str, examples: list[Row]) -> None:
+        finished = replace(finished, part_bytes=self._size(finished, extension))
         self.files.write_json(self.state(f"examples-{finished.name}.json"), examples)
         self.files.write_json(self.state(f"split-{finished.name}.json"), finished)
 

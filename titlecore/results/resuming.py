@@ -32,12 +32,13 @@ def carry_on(
     finished, files = folder.finished(extension), folder.files
     receipts: dict[str, list[Receipt]] = {}
     for receipt in (receipt for split in finished for receipt in split.receipts):
-        receipts.setdefault(receipt.slice.path, []).append(receipt)
+        receipts.setdefault(real(receipt.slice.path), []).append(receipt)
     digests, moves_path = Digests(folder.state("digests.json"), files), folder.state("moves.json")
     before = files.read_json(moves_path) if files.info(moves_path) else []
-    moves = _moves(listed, receipts, dict(before), digests, files)
+    at = {file: real(file.path) for file in listed}  # Links give a file several paths, and this is one.
+    moves = _moves(at, receipts, dict(before), digests, files)
     # The paths that each file has been read under, and what was read.
-    names = {file: {file.path, moves.get(file.path, file.path)} & receipts.keys() for file in listed}
+    names = {file: {path, moves.get(path, path)} & receipts.keys() for file, path in at.items()}
     read = {file: [each for path in paths for each in receipts[path]] for file, paths in names.items()}
 
     changed = {file for file, found in read.items() if found and not _is_current(file, found, digests)}
@@ -47,6 +48,12 @@ def carry_on(
     stale = {path for file in changed for path in names[file]}
     changed = {file for file in listed if names[file] & stale}
     stale = {path for file in changed for path in names[file]}
+    # A file that was moved to a name with a past is read again, so the rows under its old name go.
+    gone = _gone(at, receipts, moves, files) if changed else {}
+    sizes = {size for size, _ in gone}
+    for file in changed:
+        if file.size in sizes and (alike := gone.get((file.size, digests.of(file)))):
+            stale.add(alike.pop())
 
     digests.save()
     folder.keep_only(finished)
@@ -62,29 +69,33 @@ def carry_on(
 
 
 def _moves(
-    listed: Sequence[FileInfo],
+    at: dict[FileInfo, str],
     receipts: dict[str, list[Receipt]],
     known: dict[str, str],
     digests: Digests,
     files: FileSystem,
 ) -> dict[str, str]:
-    """For each file that has been moved, or is named through a link, the path that it was read under."""
+    """For each file that has been moved, the path that it was read under."""
     moves = {new: old for new, old in known.items() if old in receipts}
-    unknown = [file for file in listed if file.path not in receipts and file.path not in moves]
-    claimed = {path for file in listed for path in (file.path, moves.get(file.path))}
-    linked, gone = {}, defaultdict(list)
-    for path in sorted(receipts.keys() - claimed) if unknown else ():
-        if files.info(path):
-            linked[real(path)] = path
-        else:
-            gone[receipts[path][0].slice.size, _whole(receipts[path])].append(path)
+    unknown = [file for file, path in at.items() if path not in receipts and path not in moves]
+    gone = _gone(at, receipts, moves, files) if unknown else {}
     sizes = {size for size, _ in gone}
     for file in unknown:
-        if linked and (old := linked.get(real(file.path))):
-            moves[file.path] = old
-        elif file.size in sizes and (alike := gone[file.size, digests.of(file)]):
-            moves[file.path] = alike.pop()
+        if file.size in sizes and (alike := gone.get((file.size, digests.of(file)))):
+            moves[at[file]] = alike.pop()
     return moves
+
+
+def _gone(
+    at: dict[FileInfo, str], receipts: dict[str, list[Receipt]], moves: dict[str, str], files: FileSystem
+) -> dict[tuple[int, str | None], list[str]]:
+    """By size and digest, the paths that were read and that no file stands for now."""
+    claimed = {each for path in at.values() for each in (path, moves.get(path))}
+    gone = defaultdict(list)
+    for path in sorted(receipts.keys() - claimed):
+        if not files.info(path):
+            gone[receipts[path][0].slice.size, _whole(receipts[path])].append(path)
+    return gone
 
 
 def _is_current(file: FileInfo, receipts: list[Receipt], digests: Digests) -> bool:
@@ -105,7 +116,7 @@ def _without(
     split: Finished, stale: set[str], folder: OutputFolder, extension: str, columns: Columns
 ) -> Finished | None:
     """The split less its stale files, committed under a new name. Its other files may be gone by now."""
-    keep = [receipt.slice.path not in stale for receipt in split.receipts]
+    keep = [real(receipt.slice.path) not in stale for receipt in split.receipts]
     if all(keep) or not any(keep):
         return split if all(keep) else None
     name, files = folder.new_name(int(split.name.partition("-")[0])), folder.files
@@ -125,7 +136,7 @@ def _without(
         if keep[each["slice"]]
     ]
     rewritten = replace(split, name=name, receipts=receipts, replaces=split.name)
-    folder.commit(rewritten, examples)
+    folder.commit(rewritten, extension, examples)
     return rewritten
 
 

@@ -77,5 +77,5 @@ def score_split(split: Split, work: Scoring, scorers: Scorers) -> Finished:
     finished = Finished(
         split.name, reader.receipts, work.version.number if work.version else None, work.maker.check(scorers)
     )
-    folder.commit(finished, examples)
+    folder.commit(finished, work.extension, examples)
     return finished

@@ -1,5 +1,7 @@
 import gzip
+import itertools
 import os
+import random
 import shutil
 import sys
 from collections import Counter
@@ -144,11 +146,13 @@ def test_a_changed_file_leaves_a_shared_part_whose_other_files_are_gone(cli, tmp
     assert len(rejected) == 69 and str(archive / "05.jsonl") not in rejected
 
 
-def test_a_deleted_part_is_made_again(cli, tmp_path):
+def test_a_deleted_or_cut_part_is_made_again(cli, tmp_path):
     flags = (write_lines(tmp_path / "a.jsonl", records(100, 1)), "-o", tmp_path / "out")
     cli("ingest", *flags, "--split-bytes", 9000)
     expected = results(tmp_path / "out")
-    sorted((tmp_path / "out").glob("part-*"))[1].unlink()
+    parts = sorted((tmp_path / "out").glob("part-*"))
+    parts[1].unlink()
+    parts[2].write_bytes(b"")
     cli("ingest", *flags)
     assert results(tmp_path / "out") == expected
 
@@ -229,3 +233,25 @@ def test_results_are_never_overwritten_by_a_job_that_reads_them_or_by_an_evaluat
     cli("evaluate", "tag", SAMPLE / "gold.jsonl", "--model", sample_model, "-o", tmp_path / "b")
     cli("ingest", part, "-o", tmp_path / "b", status=2)
     assert part.exists() and "evaluation" in run_json(tmp_path / "b")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(6))
+def test_rows_equal_the_inputs_after_any_walk_of_moves_and_changes(cli, tmp_path, seed):
+    chance, ids = random.Random(seed), itertools.count()
+    paths = [tmp_path / f"in/{name}.jsonl" for name in "abcd"]
+    write_lines(paths[0], [{"id": next(ids), "text": "a"}])
+    (tmp_path / "link").symlink_to(tmp_path / "in")
+    for _ in range(10):
+        cli("ingest", tmp_path / chance.choice(["in", "link"]), "-o", tmp_path / "out")
+        present = [path for path in paths if path.exists()]
+        assert results(tmp_path / "out").keys() == {
+            str(row["id"]) for path in present for row in read_lines(path)
+        }
+        path = chance.choice(paths)
+        if path in present or chance.random() < 0.3:
+            write_lines(
+                path, [*(read_lines(path) if path in present else ()), {"id": next(ids), "text": "a"}]
+            )
+        else:
+            chance.choice(present).rename(path)
