@@ -32,7 +32,7 @@ class Totals(ABC):
 
     def read(self, name: str, keys: Array | None = None) -> Table:
         """The rows of the given keys; or all rows, for a statistic whose size is bounded."""
-        wanted = None if keys is None else np.unique(keys)
+        wanted = None if keys is None else np.sort(keys)
         chunks = [chunk.rows if wanted is None else _rows_of(chunk, wanted) for chunk in self.scan(name)]
         return Table(np.concatenate([no_rows(), *chunks]))
 

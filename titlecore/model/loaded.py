@@ -66,7 +66,8 @@ class Scorers:
     def _tagged_spans(self, batch: Batch) -> list[list[tuple[int, int]]]:
         """The titles in each Chinese text, which a headline must not cut."""
         spans: list[list[tuple[int, int]]] = [[] for _ in batch.documents]
-        if chinese := [i for i, language in enumerate(batch.languages) if language == "zh"]:
+        chinese = [i for i, language in enumerate(batch.languages) if language == "zh"]
+        if chinese and (self.version is None or self._parts["tagging"]):
             bodies = self.batch([Document("", None, batch.documents[i].text) for i in chinese])
             for i, found in zip(chinese, self.tagger(TagOptions()).tag(bodies), strict=True):
                 if not isinstance(found, str):
