@@ -57,7 +57,7 @@ class Bench:
     work: Path
     summaries: int
     runs: int
-    clock: str
+    clock: str = "wall"
 
     @property
     def out(self) -> Path:

@@ -6,6 +6,7 @@ import contextlib
 import shutil
 import sys
 import time
+from collections.abc import Mapping
 from typing import Any
 
 import psutil
@@ -21,7 +22,7 @@ def _beside_peers(
     title: str,
     full: Input,
     tenth: Input,
-    jobs: dict[str, tuple[Command, str | None, float | None]],
+    jobs: Mapping[str, tuple[Command, str | None, float | None]],
 ) -> dict[str, Any]:
     """A peer reads a tenth.
 
@@ -89,7 +90,7 @@ def headlines(bench: Bench) -> dict[str, Any]:
 
 
 def _growth(
-    bench: Bench, title: str, kind: str, sizes: tuple[int, int], jobs: dict[str, tuple[object, ...]]
+    bench: Bench, title: str, kind: str, sizes: tuple[int, int], jobs: Mapping[str, tuple[object, ...]]
 ) -> dict[str, Any]:
     found = bench.medians(
         {
