@@ -47,7 +47,7 @@ def test_an_install_runs_a_job_beside_packages_of_the_same_names(tmp_path, way):
     assert run(
         python, "-c", "import titlecore; print(titlecore.__file__)", cwd=home, env=environment
     ).startswith(str(packages))
-    flags = ["summaries.jsonl", "-o", "out", "--workers=2", "--split-bytes=4000"]
+    flags = ["summaries.jsonl", "-o", "out", "--method=rules", "--workers=2", "--split-bytes=4000"]
     run(tmp_path / "env/bin/titlecore", "tag", *flags, cwd=home, env=environment)
     found = results(home / "out")
     assert len(found) == 70 and any(row["titles"] for row in found.values())
