@@ -37,7 +37,7 @@ def starting_point(store: Store, dictionary: str | None) -> Version:
     segmenter = (
         Segmenter.build(read_dictionary(dictionary, store.files)) if dictionary else default_segmenter()
     )
-    words = hashlib.sha256(np.unique(segmenter.word_keys).tobytes()).hexdigest()
+    words = hashlib.sha256(np.sort(segmenter.word_keys).tobytes()).hexdigest()
     if latest and latest.dictionary != words:
         raise UsageError(
             f"the model {store.folder} was counted with another dictionary "
