@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,9 @@ from pipelines.cli import main
 from tests.corpora import SAMPLE
 
 pytest_plugins = ["tests.s3_fixture"]
+
+# A shell makes its background jobs ignore Ctrl-C, and the processes that tests start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Result(NamedTuple):
