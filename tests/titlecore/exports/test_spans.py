@@ -110,9 +110,8 @@ def test_texts_that_no_longer_fit_leave_no_file(job, tmp_path, capsys, cause):
     elif cause == "is gone":
         source.unlink()
     else:
-        rows = rows_of(tags)
-        rows[0]["titles"][-1]["start"] -= 1
-        write_lines(next(tags.glob("part-*")), rows)
+        part, start = next(tags.glob("part-*")), rows_of(tags)[0]["titles"][-1]["start"]
+        part.write_bytes(part.read_bytes().replace(b'"start":%d,' % start, b'"start":%d,' % (start ^ 1), 1))
     assert titlecore("export", "label-studio", tags, "-o", tmp_path / "out" / "tasks.json") == 1
     said = capsys.readouterr().err
     assert cause in said and "--with-text" in said
