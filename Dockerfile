@@ -9,7 +9,7 @@ FROM apache/beam_python${PYTHON_VERSION}_sdk:${BEAM_VERSION} AS beam
 FROM python:${PYTHON_VERSION}-slim AS build
 ARG BEAM_VERSION
 WORKDIR /source
-COPY pyproject.toml setup.py README.md ./
+COPY pyproject.toml setup.py README.md LICENSE ./
 COPY titlecore titlecore
 COPY transforms transforms
 COPY pipelines pipelines
