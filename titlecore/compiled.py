@@ -66,7 +66,7 @@ def hot(function: _Function) -> _Function:
 
 @intrinsic
 def prefetch(_: Any, array: Any, offset: Any) -> Any:
-    """In compiled code, `prefetch(array, offset)` starts to load the element at that flat offset."""
+    """In compiled code, `prefetch(array, offset)` starts to load the element at any flat offset, safely."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data

@@ -1,4 +1,4 @@
-"""Machine operations that Numba lacks: prefetching, and arithmetic on rows of 16 weights as single vectors.
+"""Machine operations that Numba lacks: arithmetic on rows of 16 weights as single vectors.
 
 Numba unrolls so short a loop and leaves it scalar.
 """
@@ -68,20 +68,6 @@ def add_scaled(_: Any, weights: Any, row: Any, source: Any, at: Any, scale: Any)
         builder.store(builder.fadd(builder.load(place, align=4), step), place, align=4)
 
     return types.void(weights, types.intp, source, types.intp, types.float32), generate
-
-
-@intrinsic
-def prefetch(_: Any, array: Any, position: Any) -> Any:
-    """Asks the cache for `array.flat[position]`, and does not wait. Any position is safe."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        place = builder.gep(_data(context, builder, signature, arguments, 0), [arguments[1]])
-        pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [builder.bitcast(place, pointer), number(0), number(3), number(1)])
-
-    return types.void(array, types.intp), generate
 
 
 def of_three_integers(function: Callable[..., Any]) -> Any:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled, hot
+from titlecore.compiled import Array, compiled, hot, prefetch
 from titlecore.tagging.analysis import (
     CUE_ENDS,
     CUE_STARTS,
@@ -22,7 +22,7 @@ from titlecore.tagging.analysis import (
     SHAPE,
     Analysis,
 )
-from titlecore.tagging.intrinsics import LANES, add_rows, add_scaled, of_three_integers, prefetch
+from titlecore.tagging.intrinsics import LANES, add_rows, add_scaled, of_three_integers
 
 BEGIN, MIDDLE, END, SINGLE, OUTSIDE, UNKNOWN = range(6)
 FEATURES = 15
