@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from titlecore.compiled import Array
+from titlecore.compiled import Array, compiled
 from titlecore.headlining.enclosures import enclosures
 from titlecore.headlining.groups import best, bounds_of, owners_of, ranges, total
 from titlecore.headlining.layout import BORDER, ELLIPSIS, IDEOGRAPH, Layout
@@ -83,11 +83,11 @@ class Passages:
 
     def latest(self, marked: Array) -> Array:
         """The nearest marked word at or before each word, or else the first of its sentence."""
-        return np.maximum.accumulate(np.where(marked | self.first, self.index, 0))
+        return _latest(marked | self.first)
 
     def earliest(self, marked: Array) -> Array:
         """The nearest marked word at or after each word, or else the last of its sentence."""
-        return np.minimum.accumulate(np.where(marked | self.last, self.index, len(marked))[::-1])[::-1]
+        return _earliest(marked | self.last)
 
     def since(self, marked: Array, opens: Array) -> Array:
         """Whether a marked word stands before each word, in the stretch that `opens` starts."""
@@ -96,3 +96,19 @@ class Passages:
     def until(self, marked: Array, closes: Array) -> Array:
         """Whether a marked word stands after each word, in the stretch that `closes` ends."""
         return self.next(marked[self.earliest(marked | closes)]) & ~closes
+
+
+@compiled
+def _latest(marked: Array) -> Array:
+    found, nearest = np.empty(len(marked), np.int64), 0
+    for i in range(len(marked)):
+        found[i] = nearest = max(nearest, i * marked[i])
+    return found
+
+
+@compiled
+def _earliest(marked: Array) -> Array:
+    found, nearest = np.empty(len(marked), np.int64), len(marked)
+    for i in range(len(marked) - 1, -1, -1):
+        found[i] = nearest = nearest - (nearest - i) * marked[i]
+    return found

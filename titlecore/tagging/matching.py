@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array, compiled, hot, inlined, prefetch
+from titlecore.compiled import Array, hot, inlined, prefetch
 from titlecore.tagging.marks import LONGEST, STOP, is_line_break
 from titlecore.tagging.passages import Passages
 from titlecore.text.characters import HAN, LETTER
 from titlecore.text.codes import Strings
 from titlecore.text.keys import CONTINUES, EMPTY, WHOLE, build_index, extend, find_all, string_keys
-from titlecore.text.segmenter import token_at
+from titlecore.text.segmenter import prefetch_words, token_at
 
 _BLOCK = 2048
 _LOOK_BACK = 48
@@ -247,16 +247,21 @@ def run_start(codes: Array, kinds: Array, at: int) -> int:
     return first
 
 
-@compiled
 def on_word_boundaries(codes: Array, kinds: Array, prefixes: Array, starts: Array, ends: Array) -> Array:
     """Whether maximal matching cuts the text at both ends of each span."""
     aligned = np.zeros(len(starts), np.bool_)
+    _align(codes, kinds, prefixes, starts, ends, aligned)
+    return aligned
+
+
+@hot
+def _align(codes: Array, kinds: Array, prefixes: Array, starts: Array, ends: Array, aligned: Array) -> None:
     for span in range(len(starts)):
         i, limit = run_start(codes, kinds, starts[span]), min(len(codes), ends[span] + _LOOK_BACK)
+        prefetch_words(codes, i, ends[span], prefixes)
         while i < starts[span]:
             i, _ = token_at(codes, i, limit, kinds, prefixes)
         if i == starts[span]:
             while i < ends[span]:
                 i, _ = token_at(codes, i, limit, kinds, prefixes)
             aligned[span] = i == ends[span]
-    return aligned

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled, inlined
+from titlecore.compiled import Array, compiled, hot, inlined, prefetch
 from titlecore.text.codes import Strings, encode
 
 EMPTY = np.uint64(0x243F6A8885A308D3)  # The key of the empty string.
@@ -21,6 +21,7 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 WHOLE = 1  # It is in the set.
 CONTINUES = 2  # A longer string of the set starts with it.
 _FLAGS = np.uint64(WHOLE | CONTINUES)
+_AHEAD = 12  # Look-ups between asking for a cache line and reading it.
 
 
 @inlined
@@ -91,12 +92,20 @@ def find(index: Array, keys: Array, key: Any) -> int:
     return index[_slot_of(index, keys, key)]
 
 
-@compiled
 def find_all(index: Array, keys: Array, wanted: Array) -> Array:
-    positions = np.empty(len(wanted), np.int32)
-    for i in range(len(wanted)):
-        positions[i] = find(index, keys, wanted[i])
+    positions = np.full(len(wanted), -1, np.int32)
+    if len(keys):
+        _find_all(index, keys, np.ascontiguousarray(wanted), positions)
     return positions
+
+
+@hot
+def _find_all(index: Array, keys: Array, wanted: Array, positions: Array) -> None:
+    last = len(wanted) - 1
+    for i in range(len(wanted)):
+        prefetch(index, _home(wanted[min(i + 2 * _AHEAD, last)], len(index)))
+        prefetch(keys, index[_home(wanted[min(i + _AHEAD, last)], len(index))])
+        positions[i] = find(index, keys, wanted[i])
 
 
 def build_prefixes(strings: Strings) -> Array:
@@ -137,6 +146,21 @@ def _add_entries(table: Array, entries: Array) -> None:
 
 
 @inlined
+def prefetch_prefix(table: Array, key: Any) -> None:
+    prefetch(table, _home(key, len(table)))
+
+
+@inlined
 def prefix_flags(table: Array, key: Any) -> int:
-    """`WHOLE` and `CONTINUES` for the string with this key; 0 if no string of the set starts with it."""
-    return np.int64(table[_prefix_slot(table, key)] & _FLAGS)  # type: ignore[return-value]
+    """`WHOLE` and `CONTINUES` for the string with this key; 0 if no string of the set starts with it.
+
+    Four slots are read without a branch, since a wrongly guessed one costs more than they do.
+    """
+    home, last = np.uint64(_home(key, len(table))), np.uint64(len(table) - 1)
+    first, second = table[home], table[(home + np.uint64(1)) & last]
+    third, fourth = table[(home + np.uint64(2)) & last], table[(home + np.uint64(3)) & last]
+    nearest = min(min(first ^ key, second ^ key), min(third ^ key, fourth ^ key))
+    entry = nearest ^ key if nearest <= _FLAGS else np.uint64(0)
+    if (nearest > _FLAGS) & (min(min(first, second), min(third, fourth)) != 0):
+        entry = table[_prefix_slot(table, key)]
+    return np.int64(entry & _FLAGS)  # type: ignore[return-value]

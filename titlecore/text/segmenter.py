@@ -16,7 +16,7 @@ from titlecore.compiled import Array, compiled, hot, inlined
 from titlecore.errors import ModelError
 from titlecore.storage import cache_folder
 from titlecore.text import characters, language
-from titlecore.text.characters import HAN, JOINER, LETTER, MARK, SPACE, SYMBOL
+from titlecore.text.characters import HAN, JOINER, LETTER, MARK, SYMBOL
 from titlecore.text.codes import Strings, encode
 from titlecore.text.dictionary import Dictionary, default_path, read_dictionary
 from titlecore.text.keys import (
@@ -26,9 +26,12 @@ from titlecore.text.keys import (
     build_index,
     build_prefixes,
     extend,
+    prefetch_prefix,
     prefix_flags,
     string_keys,
 )
+
+_BLOCK = 1024
 
 
 class Tokens(NamedTuple):
@@ -95,7 +98,11 @@ class Segmenter:
         columns = [np.empty(len(folded.codes), kind) for kind in (np.int64, np.int64, np.uint64, np.uint8)]
         starts, ends, keys, kinds = columns
         bounds = np.zeros_like(folded.bounds)
-        count = _cut(*folded, self.kinds, self.prefixes, starts, ends, keys, kinds, bounds)
+        continuing = np.empty(len(folded.codes) + 1, np.bool_)
+        scratch = np.empty((4, _BLOCK + 1), np.uint64)
+        count = _cut(
+            *folded, self.kinds, self.prefixes, continuing, scratch, starts, ends, keys, kinds, bounds
+        )
         return Tokens(starts[:count], ends[:count], keys[:count], kinds[:count], bounds)
 
     def languages(self, strings: Strings) -> list[str]:
@@ -150,30 +157,81 @@ def token_at(codes: Array, start: int, limit: int, kinds: Array, prefixes: Array
     return end, found
 
 
+@inlined
+def prefetch_words(codes: Array, start: int, end: int, prefixes: Array) -> None:
+    """Starts most of the reads that `token_at` will make in a short range, so that they overlap."""
+    for i in range(max(start, 0), min(end, len(codes) - 2)):
+        key = extend(extend(EMPTY, codes[np.uint64(i)]), codes[np.uint64(i + 1)])
+        prefetch_prefix(prefixes, key)
+        prefetch_prefix(prefixes, extend(key, codes[np.uint64(i + 2)]))
+
+
+@hot
+def _match_block(
+    codes: Array, continuing: Array, kinds: Array, prefixes: Array, first: int, last: int, scratch: Array
+) -> None:
+    """Puts the length and key of the longest word at each place of a block in the first rows of `scratch`.
+
+    All places grow by a character at a time. That is half as many look-ups again as `token_at` needs, but
+    none waits for another, and no branch depends on one.
+    """
+    lengths, keys, alive, alive_keys = scratch[0], scratch[1], scratch[2], scratch[3]
+    one, origin = np.uint64(1), np.uint64(first)
+    living = np.uint64(0)
+    for place in range(np.uint64(last - first)):
+        code = codes[origin + place]
+        key = extend(EMPTY, code)
+        lengths[place], keys[place], alive[living], alive_keys[living] = one, key, place, key
+        living += np.uint64((kinds[code] == HAN) & continuing[origin + place + one])
+    length = one
+    while living:
+        for j in range(living):
+            alive_keys[j] = extend(alive_keys[j], codes[origin + alive[j] + length])
+            prefetch_prefix(prefixes, alive_keys[j])
+        length += one
+        kept = np.uint64(0)
+        for j in range(living):
+            place, key = alive[j], alive_keys[j]
+            flags = prefix_flags(prefixes, key)
+            word = place if flags & WHOLE else np.uint64(_BLOCK)  # The last column takes what is no word.
+            lengths[word], keys[word], alive[kept], alive_keys[kept] = length, key, place, key
+            kept += np.uint64((flags >= CONTINUES) & continuing[origin + place + length])
+        living = kept
+
+
 @hot
 def _cut(
     codes: Array,
     bounds: Array,
     kinds: Array,
     prefixes: Array,
+    continuing: Array,
+    scratch: Array,
     starts: Array,
     ends: Array,
     keys: Array,
     token_kinds: Array,
     token_bounds: Array,
 ) -> int:
-    count = 0
+    """Cuts as `token_at` does. `continuing` comes to say which characters can lengthen a Han word."""
+    for i in range(len(codes)):
+        continuing[i] = kinds[codes[i]] == HAN
+    for bound in bounds:
+        continuing[bound] = False
+    count = np.uint64(0)
+    first = last = np.int64(0)
     for string in range(len(bounds) - 1):
         i, limit = bounds[string], bounds[string + 1]
         while i < limit:
-            kind = kinds[codes[i]]
-            if kind == SPACE or kind == JOINER or kind == MARK:  # noqa: SIM109
-                i += 1
-                continue
-            starts[count] = i
-            i, keys[count] = token_at(codes, i, limit, kinds, prefixes)
-            ends[count] = i
-            token_kinds[count] = min(kind, SYMBOL)
-            count += 1
+            if i >= last:
+                first, last = i, min(i + _BLOCK, bounds[-1])
+                _match_block(codes, continuing, kinds, prefixes, first, last, scratch)
+            kind, place = kinds[codes[np.uint64(i)]], np.uint64(i - first)
+            end, key = i + np.int64(scratch[0, place]), scratch[1, place]
+            if kind == LETTER:
+                end, key = token_at(codes, i, limit, kinds, prefixes)
+            starts[count], ends[count], keys[count], token_kinds[count] = i, end, key, kind
+            count += np.uint64(kind <= SYMBOL)
+            i = end
         token_bounds[string + 1] = count
-    return count
+    return np.int64(count)  # type: ignore[return-value]

@@ -10,7 +10,7 @@ from titlecore.text.batch import Batch
 from titlecore.text.codes import concatenate, encode, gather
 from titlecore.text.dictionary import Dictionary, read_dictionary
 from titlecore.text.keys import build_index, find_all, string_keys
-from titlecore.text.segmenter import Segmenter, default_segmenter
+from titlecore.text.segmenter import Segmenter, default_segmenter, token_at
 
 HAN = "天地人山水书红楼梦\U00020000"
 OTHER = [*"ab1 ,。《\n\0\u200c\u200d😀é", "క", "ి", "్", "\u0301"]
@@ -45,7 +45,16 @@ def test_tokens_equal_the_plain_reference():
     segmenter = Segmenter.build(Dictionary(words, [1] * len(words), [""] * len(words)))
     alphabet = [*HAN * 4, *OTHER]
     texts = ["".join(chance.choices(alphabet, k=chance.randrange(60))) for _ in range(500)]
+    texts += ["".join(chance.choices(words, k=2000)), "a" * 3000 + words[0], "", words[-1][:-1]]
     assert cut(segmenter, texts) == [reference(text, words) for text in texts]
+
+
+def test_cutting_one_token_at_a_time_gives_the_same():
+    segmenter, chance = default_segmenter(), random.Random(2)
+    folded = segmenter.fold(["".join(chance.choices([*"中华人民共和国大学生活动" * 3, *OTHER], k=5000))])
+    tokens = segmenter.tokens(folded)
+    alone = [token_at(folded.codes, i, 5000, segmenter.kinds, segmenter.prefixes) for i in tokens.starts]
+    assert alone == list(zip(tokens.ends.tolist(), tokens.keys.tolist(), strict=True))
 
 
 def test_indic_words_keep_their_marks_and_inner_joiners():
