@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from titlecore.arrays import Arrays
 from titlecore.compiled import Array, compiled
+from titlecore.counts.pruning import by_sub, commonest
 from titlecore.counts.totals import Totals
 from titlecore.errors import ModelError
 from titlecore.headlining.statistics import (
@@ -96,7 +97,8 @@ def derive(totals: Totals, segmenter: Segmenter) -> Arrays:
         lengths = np.zeros(_LONGEST_TITLE + 1, np.int64)
         np.add.at(lengths, counted.keys.clip(max=_LONGEST_TITLE), counted.counts)
         bigrams = ((t.keys, t.counts[:, None]) for t in totals.scan(statistic(language, "bigrams")))
-        tables[language] = _language_tables(_word_rows(totals, language), bigrams, lengths)
+        words = (by_sub(chunk, 4) for chunk in totals.scan(statistic(language, "words")))
+        tables[language] = _language_tables(words, bigrams, lengths)
     return join_languages(tables, VERSION)
 
 
@@ -137,51 +139,21 @@ def pair_keys(firsts: Array, seconds: Array) -> Array:
     return keys
 
 
-def _word_rows(totals: Totals, language: str) -> Iterator[tuple[Array, Array]]:
-    for chunk in totals.scan(statistic(language, "words")):
-        keys = chunk.keys
-        new = np.append(True, keys[1:] != keys[:-1])
-        counts = np.zeros((int(new.sum()), 4), np.int64)
-        counts[np.cumsum(new) - 1, chunk.subs] = chunk.counts
-        yield keys[new], counts
-
-
 def _language_tables(
     words: Iterable[tuple[Array, Array]], bigrams: Iterable[tuple[Array, Array]], lengths: Array
 ) -> Arrays:
-    word_keys, word_counts = _commonest(words, 4, MOST_WORDS)
-    bigram_keys, bigram_counts = _commonest(bigrams, 1, MOST_BIGRAMS)
+    word_keys, word_counts = commonest(words, 4, MOST_WORDS)
+    bigram_keys, bigram_counts = commonest(bigrams, 1, MOST_BIGRAMS)
     return {
         "lengths": lengths,
         "word_keys": word_keys,
         "word_index": build_index(word_keys),
-        "word_counts": word_counts,
+        "word_counts": _with_zeros(word_counts),
         "bigram_keys": bigram_keys,
         "bigram_index": build_index(bigram_keys),
-        "bigram_counts": bigram_counts.ravel(),
+        "bigram_counts": _with_zeros(bigram_counts).ravel(),
     }
 
 
-def _commonest(chunks: Iterable[tuple[Array, Array]], width: int, most: int) -> tuple[Array, Array]:
-    """The `most` keys with the largest sums, ties to the lower key, and their counts with a row of zeros."""
-    keys, counts = [np.zeros(0, np.uint64)], [np.zeros((0, width), np.int64)]
-    floor = 0
-
-    def prune() -> None:
-        nonlocal floor
-        keys[:], counts[:] = [np.concatenate(keys)], [np.concatenate(counts)]
-        if len(keys[0]) > most:
-            sums = counts[0].sum(axis=1)
-            floor = np.partition(sums, -most)[-most]
-            kept = sums > floor
-            kept[np.flatnonzero(sums == floor)[: most - kept.sum()]] = True
-            keys[:], counts[:] = [keys[0][kept]], [counts[0][kept]]
-
-    for chunk_keys, chunk_counts in chunks:
-        wanted = chunk_counts.sum(axis=1) > floor
-        keys.append(chunk_keys[wanted])
-        counts.append(chunk_counts[wanted])
-        if sum(map(len, keys)) > 2 * most:
-            prune()
-    prune()
-    return keys[0], np.concatenate([counts[0], np.zeros((1, width))], dtype=np.float32)
+def _with_zeros(counts: Array) -> Array:
+    return np.concatenate([counts, np.zeros((1, counts.shape[1]))], dtype=np.float32)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import uuid
 from collections.abc import Iterable, Iterator
@@ -10,8 +11,10 @@ from dataclasses import asdict, replace
 import numpy as np
 import orjson
 
+from titlecore.arrays import Arrays
 from titlecore.counts.runs import Run
 from titlecore.errors import UsageError
+from titlecore.memory import release_freed
 from titlecore.model import tasks
 from titlecore.model.packs import runs_of
 from titlecore.model.state import COUNTS, SAMPLES, SECOND, Entry, Source, State, distinct, entries
@@ -91,13 +94,24 @@ def build(store: Store, previous: Version, state: State, options: CountOptions, 
     state = tidy(state)
     segmenter = Segmenter(store.arrays(previous, "segmenter"))
     totals = StoredTotals(store, state)
-    tables = tasks.derive(totals, segmenter, options)
     version = replace(previous, options=asdict(options), documents=documents_of(state.sources))
+    version = _with_parts(store, version, tasks.derive(totals, segmenter, options))
     if train and not is_trained(previous, state, options):
         store.verify(state.checksums_of(entries(state.sources, SAMPLES)))
-        tables |= tasks.fit(totals, tables, segmenter)
+        learned = tasks.fit(totals, functools.partial(store.arrays, version), segmenter)
         trained = {"created": now(), "documents": version.documents, "basis": basis(state, options)}
-        version = replace(version, trained=trained)
-    parts = {part: name for part, name in previous.parts.items() if part not in tables}
-    parts |= {part: store.put_arrays(part, arrays) for part, arrays in tables.items() if arrays}
-    return replace(version, parts=dict(sorted({**parts, "state": store.put_state(state)}.items())))
+        version = replace(_with_parts(store, version, learned), trained=trained)
+    return replace(version, parts=dict(sorted({**version.parts, "state": store.put_state(state)}.items())))
+
+
+def _with_parts(store: Store, version: Version, made: Iterator[tuple[str, Arrays]]) -> Version:
+    """Each part leaves memory before the next is made. An empty one takes the place of the old, as none."""
+    parts = dict(version.parts)
+    release_freed()
+    for part, arrays in made:
+        parts.pop(part, None)
+        if arrays:
+            parts[part] = store.put_arrays(part, arrays)
+        del arrays
+        release_freed()
+    return replace(version, parts=parts)

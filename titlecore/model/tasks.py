@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from titlecore.arrays import Arrays
 from titlecore.counts.tally import Tally
@@ -23,19 +23,18 @@ COUNTERS: dict[str, list[Callable[[Batch, Tally], None]]] = {
 }
 
 
-def derive(totals: Totals, segmenter: Segmenter, options: CountOptions) -> dict[str, Arrays]:
-    """The scoring tables, by the name of their part of a version."""
-    return {
-        "tagging": tag_tables.derive(totals, segmenter, options),
-        "headlining": headline_tables.derive(totals, segmenter),
-    }
+def derive(totals: Totals, segmenter: Segmenter, options: CountOptions) -> Iterator[tuple[str, Arrays]]:
+    """The scoring tables, each with the name of its part of a version. One is made at a time."""
+    yield "tagging", tag_tables.derive(totals, segmenter, options)
+    yield "headlining", headline_tables.derive(totals, segmenter)
 
 
-def fit(totals: Totals, tables: dict[str, Arrays], segmenter: Segmenter) -> dict[str, Arrays]:
+def fit(
+    totals: Totals, tables: Callable[[str], Arrays], segmenter: Segmenter
+) -> Iterator[tuple[str, Arrays]]:
+    """The learned parts, likewise. `tables` gives a derived part by its name."""
     from titlecore.headlining import training as headline_training
     from titlecore.tagging import training as tag_training
 
-    return {
-        "tagging-learned": tag_training.fit(totals, tables["tagging"], segmenter),
-        "headlining-learned": headline_training.fit(totals, tables["headlining"], segmenter),
-    }
+    yield "tagging-learned", tag_training.fit(totals, tables("tagging"), segmenter)
+    yield "headlining-learned", headline_training.fit(totals, tables("headlining"), segmenter)

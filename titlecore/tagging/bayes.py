@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from titlecore.arrays import Arrays
 from titlecore.compiled import Array, hot, inlined
-from titlecore.counts.table import Table
+from titlecore.counts.pruning import by_sub, commonest, summed
 from titlecore.tagging.marks import STOP, Enclosed, any_mark
 from titlecore.tagging.matching import run_start
 from titlecore.tagging.options import FEATURES
 from titlecore.tagging.passages import Passages
 from titlecore.text.characters import SYMBOL
 from titlecore.text.keys import EMPTY, build_index, extend, find_all
-from titlecore.text.segmenter import token_at
+from titlecore.text.segmenter import prefetch_words, token_at
 
 # A feature's value is a word's key or a number. Its two lowest bits say which of `FEATURES` it is.
 CONTEXT, COMPONENT, LENGTH, RECURRENCE = range(4)
@@ -115,6 +116,7 @@ def _observe(
     context, component = np.int64(CONTEXT), np.int64(COMPONENT)
     for span in range(len(starts)):
         start, end, opening, after = starts[span], ends[span], opens[span], closes[span] + 1
+        prefetch_words(codes, opening - 3 * WINDOW, after + 2 * WINDOW, prefixes)
         first, words, reach = opening, 0, WINDOW + 3
         while words < WINDOW and reach <= _FARTHEST and codes[first] != STOP and codes[first - 1] != STOP:
             while opening - first < reach and codes[first - 1] != STOP:
@@ -139,24 +141,29 @@ def _observe(
         bounds[span + 1] = count
 
 
-def estimate(titles: Table, others: Table) -> Arrays:
-    """Each value's log P(value | title) - log P(value | non-title), from tables keyed by value.
+def estimate(titles: Iterable[tuple[Array, Array]], others: Iterable[tuple[Array, Array]]) -> Arrays:
+    """Each value's log P(value | title) - log P(value | non-title), from any number of (values, counts).
 
     Each class borrows a little of the other's distribution, so no one word decides. Both gain the same small
     share too, so a rare value weighs little. A feature of which one class has no example weighs nothing.
     """
-    values = np.sort(np.concatenate([titles.keys, others.keys]))
-    values = values[np.append(True, values[1:] != values[:-1])[: len(values)]]
-    counts = np.zeros((2, len(values)))
-    for row, table in zip(counts, (titles, others), strict=True):
-        row[np.searchsorted(values, table.keys)] = table.counts
-    features = feature_of(values)
-    sizes = np.stack([np.bincount(features, row, len(FEATURES)) for row in counts])[:, features]
-    kept = np.flatnonzero(sizes.min(axis=0) > 0)
-    if len(kept) > _MOST_WEIGHTS:
-        kept = np.sort(kept[np.argsort(-counts.sum(axis=0)[kept], kind="stable")[:_MOST_WEIGHTS]])
-    values, counts, sizes = values[kept], counts[:, kept], sizes[:, kept]
-    shares = counts / sizes
+    class_sizes = np.zeros((2, len(FEATURES)))
+
+    def observed() -> Iterator[tuple[Array, int, Array]]:
+        for row, parts in enumerate((titles, others)):
+            for values, counts in parts:
+                class_sizes[row] += np.bincount(feature_of(values), counts, len(FEATURES))
+                yield values, row, counts
+
+    def telling() -> Iterator[tuple[Array, Array]]:
+        for chunk in summed(observed()):
+            values, counts = by_sub(chunk, 2)
+            kept = (class_sizes.min(axis=0) > 0)[feature_of(values)]
+            yield values[kept], counts[kept]
+
+    values, counts = commonest(telling(), 2, _MOST_WEIGHTS)
+    sizes = class_sizes[:, feature_of(values)]
+    shares = counts.T / sizes
     title, other = np.log(shares + _SHRINKAGE * shares[::-1] + _SMOOTHING / sizes.min(axis=0))
     weights = np.append(title - other, 0).astype(np.float32)  # `find` gives -1 for an unseen value.
     return {"bayes_values": values, "bayes_slots": build_index(values), "bayes_weights": weights}

@@ -8,6 +8,7 @@ import numpy as np
 
 from titlecore.arrays import Arrays
 from titlecore.compiled import Array, compiled
+from titlecore.counts.pruning import by_sub
 from titlecore.counts.tally import Tally
 from titlecore.counts.totals import Totals
 from titlecore.tagging import statistics
@@ -38,12 +39,10 @@ def known_strings(totals: Totals) -> Known:
     """The best attested `MOST_STRINGS`. A string that was only ever quoted, and only once, is left out."""
     keys, documents = np.zeros(0, np.uint64), np.zeros((0, 4), np.int32)
     for chunk in totals.scan(statistics.STRINGS):
-        found = chunk.keys
-        firsts = np.append(True, found[1:] != found[:-1])
-        counts = np.zeros((firsts.sum(), 4), np.int32)
-        counts[np.cumsum(firsts) - 1, chunk.subs] = chunk.counts.clip(max=2**31 - 1)
+        found, counts = by_sub(chunk, 4)
+        counts = counts.clip(max=2**31 - 1).astype(np.int32)
         kept = _attestation(counts) > 1
-        keys, documents = np.append(keys, found[firsts][kept]), np.concatenate([documents, counts[kept]])
+        keys, documents = np.append(keys, found[kept]), np.concatenate([documents, counts[kept]])
         if len(keys) > MOST_STRINGS:
             best = np.sort(np.argsort(-_attestation(documents), kind="stable")[:MOST_STRINGS])
             keys, documents = keys[best], documents[best]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from titlecore.arrays import Arrays
 from titlecore.compiled import Array, compiled
-from titlecore.counts.table import Accumulator, Table
+from titlecore.counts.table import Table
 from titlecore.counts.totals import Totals
 from titlecore.tagging import bayes, statistics
 from titlecore.tagging.attestation import LEAST_STRENGTH, strengths
@@ -22,13 +23,18 @@ from titlecore.text.codes import Strings
 from titlecore.text.keys import find_all
 from titlecore.text.segmenter import Segmenter
 
-_NONE = np.zeros(1, np.uint64)
-
 
 def derive(totals: Totals, segmenter: Segmenter, options: CountOptions) -> Arrays:
     """Returns {} if no Chinese text, catalogue or labels were counted."""
     if not any(name.startswith("tag/") for name in totals.names()):
         return {}
+    tables, lexicon_usage = _string_tables(totals, segmenter, options)
+    weights = _bayes_weights(totals, tables["boilerplate_keys"], tables["lexicon_keys"], lexicon_usage)
+    return {**tables, **weights, "prior": np.array([options.prior])}
+
+
+def _string_tables(totals: Totals, segmenter: Segmenter, options: CountOptions) -> tuple[Arrays, Table]:
+    """The known strings, the lexicon and the boilerplate; and the rows of `USAGE` that HR2 would tag."""
     keys, documents = known_strings(totals)
     catalogued = documents[:, IN_CATALOGUE] > 0
     boilerplate = find_boilerplate(totals, statistics.MARKED_VALUES, keys[catalogued])
@@ -68,35 +74,29 @@ def derive(totals: Totals, segmenter: Segmenter, options: CountOptions) -> Array
         **_stored(spellings.take(listed), "lexicon"),
         "boilerplate_keys": boilerplate,
         **_stored(spellings.take(furniture), "boilerplate"),
-        **_bayes_weights(totals, boilerplate, lexicon.keys, Table(usage.rows[by_lexicon])),
-        "prior": np.array([options.prior]),
-    }
+    }, Table(usage.rows[by_lexicon])
 
 
 def _bayes_weights(totals: Totals, boilerplate: Array, lexicon: Array, lexicon_usage: Table) -> Arrays:
     """Catalogues give the components and lengths of titles, title marks their contexts, and HR1 and HR2 their
     recurrence. The possible titles stand for non-titles."""
-    marked = Table(_pool(totals, statistics.MARKED_VALUES, boilerplate).rows())
-    catalogue = totals.read(statistics.CATALOGUE_VALUES)
-    if len(catalogue.rows):
-        marked = Table(marked.rows[np.isin(bayes.feature_of(marked.keys), (bayes.CONTEXT, bayes.RECURRENCE))])
-    titles = Accumulator()
-    for table in (marked, catalogue):
-        titles.add(table.keys, _NONE, table.counts.view(np.uint64))
-    uses = lexicon_usage.subs >> np.uint64(2)
-    titles.add(recurrences(lexicon_usage.subs), _NONE, lexicon_usage.counts.view(np.uint64) * uses)
-    return bayes.estimate(
-        Table(titles.rows()), Table(_pool(totals, statistics.QUOTED_VALUES, lexicon).rows())
-    )
+    catalogued = statistics.CATALOGUE_VALUES in totals.names()
+
+    def of_titles() -> Iterator[tuple[Array, Array]]:
+        for values, counts in _values(totals, statistics.MARKED_VALUES, boilerplate):
+            kept = np.isin(bayes.feature_of(values), (bayes.CONTEXT, bayes.RECURRENCE)) | (not catalogued)
+            yield values[kept], counts[kept]
+        yield from ((chunk.keys, chunk.counts) for chunk in totals.scan(statistics.CATALOGUE_VALUES))
+        uses = lexicon_usage.subs >> np.uint64(2)
+        yield recurrences(lexicon_usage.subs), lexicon_usage.counts.view(np.uint64) * uses
+
+    return bayes.estimate(of_titles(), _values(totals, statistics.QUOTED_VALUES, lexicon))
 
 
-def _pool(totals: Totals, name: str, left_out: Array) -> Accumulator:
-    """The counts of each value, over all strings but the ascending `left_out`."""
-    pooled = Accumulator()
+def _values(totals: Totals, name: str, left_out: Array) -> Iterator[tuple[Array, Array]]:
+    """The values, and their counts, of all strings but the ascending `left_out`."""
     for chunk in totals.scan(name):
-        values, counts = _without(chunk.rows, left_out[np.searchsorted(left_out, chunk.rows[0, 0]) :])
-        pooled.add(values, _NONE, counts)
-    return pooled
+        yield _without(chunk.rows, left_out[np.searchsorted(left_out, chunk.rows[0, 0]) :])
 
 
 @compiled

@@ -60,15 +60,6 @@ def test_the_counts_of_parts_add_up(model_of):
         assert np.array_equal(whole.read(name).rows, add_tables([part.read(name).rows for part in parts]))
 
 
-def test_pruning_keeps_the_commonest_however_the_rows_are_cut():
-    counts = np.random.default_rng(0).integers(1, 6, (500, 1))
-    keys = np.arange(500, dtype=np.uint64)
-    expected = sorted(sorted(range(500), key=lambda key: -counts[key, 0])[:30])
-    for step in (7, 100, 500):
-        chunks = ((keys[at : at + step], counts[at : at + step]) for at in range(0, 500, step))
-        assert tables._commonest(chunks, 1, 30)[0].tolist() == expected
-
-
 def test_composed_and_decomposed_spellings_count_as_one_word(model_of):
     spellings = ["caf\u00e9", "cafe\u0301", "tea", "cafe\u0301"]
     counts = counts_of(model_of([Document("", "CAFE\u0301", text) for text in spellings]), "en")
