@@ -9,6 +9,7 @@ from typing import Any, NotRequired, TypedDict
 Row = dict[str, Any]
 
 BATCH_CHARACTERS = 1 << 18
+_DOCUMENT_WEIGHT = 32  # What a document costs besides its text, in characters.
 
 
 @dataclass(slots=True)
@@ -63,13 +64,18 @@ class Reject:
     record: bytes = b""
 
 
+def weight(documents: Iterable[Document]) -> int:
+    """How much of a batch the documents fill."""
+    return sum([len(document.text) + _DOCUMENT_WEIGHT for document in documents])
+
+
 def batched(documents: Iterable[Document], characters: int = BATCH_CHARACTERS) -> Iterator[list[Document]]:
     """Groups documents into lists of about `characters`, which compiled loops take in one call."""
     batch: list[Document] = []
     size = 0
     for document in documents:
         batch.append(document)
-        size += len(document.text) + 32
+        size += len(document.text) + _DOCUMENT_WEIGHT
         if size >= characters:
             yield batch
             batch, size = [], 0

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -21,7 +20,7 @@ from titlecore.formats.options import ReadOptions
 from titlecore.headlining.options import HeadlineOptions
 from titlecore.model.loaded import Scorers, as_document, tag_options
 from titlecore.model.store import Store, Version
-from titlecore.records import BATCH_CHARACTERS, Document, Row
+from titlecore.records import BATCH_CHARACTERS, Document, Row, weight
 from titlecore.results.rows import RowMaker
 from titlecore.storage import FileSystem, absolute, join
 from transforms.filesystem import BeamFileSystem
@@ -107,7 +106,7 @@ class _ScoreBatches(beam.DoFn):
     ) -> Iterator[Any]:
         document = _as_document(element)
         self._held.append(WindowedValue(document, timestamp, (window,), pane))
-        self._characters += len(document.text) + 32
+        self._characters += weight([document])
         if self._characters >= BATCH_CHARACTERS:
             yield from self.finish_bundle()
 
@@ -115,9 +114,7 @@ class _ScoreBatches(beam.DoFn):
         held = self._held
         self.start_bundle()
         if held:
-            rows = self._maker.rows(
-                [each.value for each in held], mapped(self._store, self._version), Counter()
-            )
+            rows = self._maker.rows([each.value for each in held], mapped(self._store, self._version))
             yield from (each.with_value(row) for each, row in zip(held, rows, strict=True))
 
 

@@ -61,9 +61,7 @@ def answer(options: ScoringJob, maker: RowMaker, scorers: Scorers) -> None:
     for documents in batches:
         documents = documents[: (options.job.limit or sys.maxsize) - counters["documents"]]
         counters["documents"] += len(documents)
-        sys.stdout.write(
-            "".join(to_json(row).decode() + "\n" for row in maker.rows(documents, scorers, counters))
-        )
+        sys.stdout.write("".join(to_json(row).decode() + "\n" for row in maker.rows(documents, scorers)))
         sys.stdout.flush()
         if counters["documents"] == options.job.limit:
             break

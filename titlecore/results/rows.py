@@ -47,26 +47,34 @@ class RowMaker:
             scorers.headliner(self.options)
         return getattr(self.options, "method", None)
 
-    def rows(
-        self,
-        documents: Sequence[Document],
-        scorers: Scorers,
-        counters: Counter[str],
-        fields: dict[str, str] | None = None,
-    ) -> list[Row]:
-        """One row for each document, in order.
+    def rows(self, documents: Sequence[Document], scorers: Scorers) -> list[Row]:
+        """One row for each document, in order."""
+        rows = self.bare_rows(documents, scorers)
+        self.add_kept(documents, rows, {})
+        return rows
 
-        `fields` says which field of the input became each part of them.
-        """
-        parts = {field_names.plain(name): part for part, name in (fields or {}).items()}
-        rows = getattr(self, f"_{self.job}")(documents, scorers, counters)
+    def bare_rows(self, documents: Sequence[Document], scorers: Scorers) -> list[Row]:
+        """As `rows`, before `add_kept`."""
+        return getattr(self, f"_{self.job}")(documents, scorers)
+
+    def add_kept(self, documents: Sequence[Document], rows: list[Row], fields: dict[str, str]) -> None:
+        """`fields` says which field of the documents' file became each part of them."""
+        parts = {field_names.plain(name): part for part, name in fields.items()}
         for column, name in self.kept.items():
             part = parts.get(field_names.plain(name), name)
             for row, document in zip(rows, documents, strict=True):
                 row[column] = _field(document, name if name in (document.meta or ()) else part)
-        return rows
 
-    def _ingest(self, documents: Sequence[Document], scorers: Scorers, counters: Counter[str]) -> list[Row]:
+    def count(self, rows: list[Row], counters: Counter[str]) -> None:
+        reasons = [f"unserved: {row['reason']}" for row in rows if "reason" in row]
+        counters.update(reasons)
+        if self.job == "tag":
+            counters["titles"] += sum([len(row["titles"]) for row in rows])
+        elif self.job == "headline":
+            counters["headlines"] += len(rows) - len(reasons)
+            counters["fallbacks"] += sum(row.get("method") == "fallback" for row in rows)
+
+    def _ingest(self, documents: Sequence[Document], scorers: Scorers) -> list[Row]:
         rows = []
         for document, language in zip(documents, scorers.batch(documents).languages, strict=True):
             meta = document.meta or {}
@@ -78,25 +86,17 @@ class RowMaker:
             rows.append({**row, "source": document.source, "meta": meta})
         return rows
 
-    def _tag(self, documents: Sequence[Document], scorers: Scorers, counters: Counter[str]) -> list[Row]:
-        rows: list[Row] = []
-        titles = 0
-        for document, found in zip(
-            documents, scorers.tagger(self.options).tag(scorers.batch(documents)), strict=True
-        ):
-            if isinstance(found, str):
-                counters[f"unserved: {found}"] += 1
-                rows.append({"id": document.id, "source": document.source, "titles": [], "reason": found})
-            else:
-                titles += len(found)
-                rows.append({"id": document.id, "source": document.source, "titles": found})
-        counters["titles"] += titles
-        return rows
+    def _tag(self, documents: Sequence[Document], scorers: Scorers) -> list[Row]:
+        tagged = scorers.tagger(self.options).tag(scorers.batch(documents))
+        return [
+            {"id": each.id, "source": each.source, "titles": [], "reason": found}
+            if isinstance(found, str)
+            else {"id": each.id, "source": each.source, "titles": found}
+            for each, found in zip(documents, tagged, strict=True)
+        ]
 
-    def _headline(self, documents: Sequence[Document], scorers: Scorers, counters: Counter[str]) -> list[Row]:
+    def _headline(self, documents: Sequence[Document], scorers: Scorers) -> list[Row]:
         written = scorers.headliner(self.options).headline(scorers.batch(documents))
-        counters.update(f"unserved: {row['reason']}" if "reason" in row else "headlines" for row in written)
-        counters["fallbacks"] += sum(row.get("method") == "fallback" for row in written)
         return [
             {"id": each.id, "source": each.source, **row}
             for each, row in zip(documents, written, strict=True)

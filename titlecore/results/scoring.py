@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from titlecore.compiled import Array
-from titlecore.corpus.split_reader import SplitReader
+from titlecore.corpus.split_reader import Receipt, SplitReader
 from titlecore.corpus.splits import Split
 from titlecore.counts.table import no_rows
 from titlecore.formats.options import ReadOptions
+from titlecore.memory import keep_freed
 from titlecore.model.loaded import Scorers
 from titlecore.model.store import Store, Version
-from titlecore.records import Row
+from titlecore.records import BATCH_CHARACTERS, Document, Row, weight
 from titlecore.results import duplicates
 from titlecore.results.examples import add_examples
 from titlecore.results.folder import Finished, OutputFolder
@@ -45,33 +49,68 @@ def hash_split(split: Split, work: Scoring) -> Array:
         return np.concatenate([no_rows(), *map(duplicates.hashes, batches)])
 
 
+class _Portion(NamedTuple):
+    """Documents of the slice at `position` of a split."""
+
+    position: int
+    receipt: Receipt
+    documents: list[Document]
+
+
+def _portions(split: Split, reader: SplitReader, drops: set[int]) -> Iterator[_Portion]:
+    """The split's documents, less those whose numbers are in `drops`."""
+    seen = 0
+    for position, part in enumerate(split.slices):
+        for batch in reader.batches(part):
+            receipt = reader.receipts[-1]
+            documents = [each for i, each in enumerate(batch, seen) if i not in drops] if drops else batch
+            seen += len(batch)
+            if dropped := len(batch) - len(documents):
+                receipt.counters.update({"documents": -dropped, duplicates.COUNTER: dropped})
+            yield _Portion(position, receipt, documents)
+
+
+def _scored(
+    portions: Iterable[_Portion], maker: RowMaker, scorers: Scorers
+) -> Iterator[tuple[_Portion, list[Row]]]:
+    """Small files share a batch, since a batch costs as much as some forty summaries before any text."""
+    portions = iter(portions)
+    while True:
+        shared, size = [], 0
+        for portion in portions:
+            shared.append(portion)
+            if (size := size + weight(portion.documents)) >= BATCH_CHARACTERS // 4:
+                break
+        if not shared:
+            return
+        rows = iter(maker.bare_rows([each for portion in shared for each in portion.documents], scorers))
+        for portion in shared:
+            yield portion, list(itertools.islice(rows, len(portion.documents)))
+
+
 def score_split(split: Split, work: Scoring, scorers: Scorers) -> Finished:
     """Writes the part and the rejects, then commits them. Doing so twice leaves the same files."""
+    keep_freed()
     folder, files = work.folder, work.folder.files
     drops = set(
         duplicates.load(duplicates.drops_path(folder, split.name), folder).tolist() if work.dedup else ()
     )
     examples: list[Row] = []
     hashes = [no_rows()]
-    seen = 0
     with (
         SplitReader(
             work.reading, files, folder.rejects(split.name), join(work.progress, split.name)
         ) as reader,
         write_part(folder.part(split.name, work.extension), work.maker.columns, files) as write,
     ):
-        for position, part in enumerate(split.slices):
-            for batch in reader.batches(part):
-                counters = reader.receipts[-1].counters
-                documents = [each for i, each in enumerate(batch, seen) if i not in drops] if drops else batch
-                seen += len(batch)
-                if dropped := len(batch) - len(documents):
-                    counters.update({"documents": -dropped, duplicates.COUNTER: dropped})
-                if work.dedup:
-                    hashes.append(duplicates.hashes(documents, position))
-                rows = work.maker.rows(documents, scorers, counters, reader.receipts[-1].fields)
-                add_examples(examples, documents, rows, position)
-                write(rows)
+        portions = _portions(split, reader, drops)
+        for (position, receipt, documents), rows in _scored(portions, work.maker, scorers):
+            if work.dedup:
+                hashes.append(duplicates.hashes(documents, position))
+            work.maker.count(rows, receipt.counters)
+            work.maker.add_kept(documents, rows, receipt.fields)
+            add_examples(examples, documents, rows, position)
+            write(rows)
     if work.dedup:
         duplicates.save(duplicates.hashes_path(folder, split.name), np.concatenate(hashes), folder)
     finished = Finished(

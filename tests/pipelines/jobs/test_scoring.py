@@ -24,7 +24,7 @@ FORMATS = ["jsonl", "avro", "parquet"]
 )
 def test_rows_equal_those_made_without_beam_for_any_split(cli, sample_model, tmp_path, maker):
     corpus = write_lines(tmp_path / "a.jsonl", [{"text": each["text"]} for each in records(200, 1)])
-    expected = maker.rows(list(read(str(corpus))), Scorers.open(Store(sample_model)), Counter())
+    expected = maker.rows(list(read(str(corpus))), Scorers.open(Store(sample_model)))
     flags = ["--output-format", "jsonl"] + (["--model", sample_model] if maker.options else [])
     cli(maker.job, corpus, "-o", tmp_path / "one", *flags)
     cli(maker.job, corpus, "-o", tmp_path / "two", *flags, "--workers", 2, "--split-bytes", 5000)
