@@ -57,20 +57,19 @@ def test_the_starter_model(cli, shared_data):
 @pytest.mark.parametrize(
     ("name", "references", "least", "gain"),
     [
-        ("te-news", [18.9, 21.6], 31, 1),
-        ("en-reuters", [26.6, 29.6], 41, 1),
-        ("zh-broadcast", None, 0, 1.3),
-        ("zh-abstracts", None, 0, 1.35),
+        ("te-news", [0.189, 0.216], 0.31, 1),
+        ("en-reuters", [0.266, 0.296], 0.41, 1),
+        ("zh-broadcast", [0.314, 0.360], 0, 1.3),
+        ("zh-abstracts", [0.320, 0.367], 0, 1.35),
     ],
 )
 def test_headlines(cli, shared_data, tmp_path, name, references, least, gain):
     sets = shared_data / "headlines"
     bodies = [sets / "te-bodies-only.jsonl.gz"] if name == "te-news" else []
     model = train(tmp_path, sets / f"{name}-train.jsonl.gz", *bodies)
-    bmw, bmw_tf, learned = (
-        100 * f1(cli, "headline", sets / f"{name}-dev.jsonl.gz", "--model", model, "--method", method)
-        for method in ("bmw", "bmw-tf", "learned")
-    )
-    if references:
-        assert [bmw, bmw_tf] == pytest.approx(references, abs=0.5)
-    assert learned >= max(least, gain * bmw_tf)
+    shown = cli("evaluate", "headline", sets / f"{name}-dev.jsonl.gz", "--model", model, "--json").out
+    systems = json.loads(shown)["languages"][name[:2]]["systems"]
+    bmw, bmw_tf, learned, first_k = (systems[each] for each in ("bmw", "bmw-tf", "learned", "first-k"))
+    assert [bmw["f1"], bmw_tf["f1"]] == pytest.approx(references, abs=0.005)
+    assert learned["f1"] >= max(least, gain * bmw_tf["f1"])
+    assert learned["rouge_l"] >= max(1.25 * first_k["rouge_l"], bmw_tf["rouge_l"])

@@ -6,6 +6,7 @@ import dataclasses
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import orjson
@@ -57,6 +58,10 @@ class Update:
         )
         self._receipts: list[Receipt] = []
 
+    @cached_property
+    def _digests(self) -> Digests:
+        return Digests(join(self._store.folder, ".digests.json"), self._store.files)
+
     def run(self) -> None:
         options, store = self._options, self._store
         with store.updating():
@@ -106,9 +111,8 @@ class Update:
                 request, listed={**request.listed, "text": request.listed["text"][: len(first)]}
             )
             cut = first[-1] if first else None
-        digests = Digests(join(self._store.folder, ".digests.json"), files)
-        changes = find_changes(old.sources, request, digests, files)
-        digests.save()
+        changes = find_changes(old.sources, request, self._digests, files)
+        self._digests.save()
         if not old.sources and not changes.to_read:
             raise UsageError(
                 f"{self._command} needs INPUT: there is no model at {self._store.folder} to update"
@@ -164,12 +168,11 @@ class Update:
 
     def _lagging(self, state: State, candidates: str | None) -> list[Source]:
         """For each content whose second pass looked for other candidates, a file that still holds it."""
-        digests = Digests(join(self._store.folder, ".digests.json"), self._store.files)
         found = []
         for source in state.sources:
             if source.role == "text" and (source.candidates != candidates or not candidates):
                 file = self._store.files.info(source.path)
-                if file and digests.same(file, source.size, source.stamp, source.digest):
+                if file and self._digests.same(file, source.size, source.stamp, source.digest):
                     found.append(replace(source, stamp=file.stamp))
         return distinct(found)
 
