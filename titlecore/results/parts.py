@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, BinaryIO
 
 import orjson
 
 from titlecore.errors import TitlecoreError
 from titlecore.records import Row
-from titlecore.results.schemas import FORMAT_VERSION, Columns, arrow_type, avro_type
+from titlecore.results.schemas import FORMAT_VERSION, Columns, arrow_type, avro_name, avro_type
 from titlecore.storage import FileSystem, to_json
 
 Write = Callable[[list[Row]], object]
@@ -38,6 +38,10 @@ def _typed(rows: list[Row], columns: Columns) -> list[Row]:
     return rows
 
 
+def _renamed(rows: Iterable[Any], names: dict[str, str]) -> Iterable[Any]:
+    return ({names.get(name, name): value for name, value in row.items()} for row in rows) if names else rows
+
+
 @contextlib.contextmanager
 def _avro(stream: BinaryIO, columns: Columns) -> Iterator[Write]:
     from fastavro.write import Writer
@@ -50,7 +54,8 @@ def _avro(stream: BinaryIO, columns: Columns) -> Iterator[Write]:
         sync_interval=1 << 18,
         metadata=dict(_METADATA),
     )
-    yield lambda rows: list(map(writer.write, _typed(rows, columns)))
+    names = {name: avro_name(name) for name in columns if avro_name(name) != name}
+    yield lambda rows: list(map(writer.write, _renamed(_typed(rows, columns), names)))
     writer.flush()
 
 
@@ -104,7 +109,9 @@ def _typed_rows(path: str, stream: BinaryIO) -> Iterator[Any]:
     if path.endswith(".avro"):
         import fastavro
 
-        yield from fastavro.reader(stream)
+        reader: Any = fastavro.reader(stream)
+        fields = reader.writer_schema["fields"]
+        yield from _renamed(reader, {each["name"]: each["doc"] for each in fields if "doc" in each})
     else:
         from pyarrow import parquet
 

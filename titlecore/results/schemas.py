@@ -6,6 +6,7 @@ columns.
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 FORMAT_VERSION = 1
@@ -52,10 +53,18 @@ COLUMNS: dict[str, Columns] = {
 }
 
 
+def avro_name(column: str) -> str:
+    """Avro's specification allows only ASCII letters, digits and `_` in a name, and no digit first."""
+    return re.sub(r"^[0-9]|[^A-Za-z0-9_]", lambda found: f"_x{ord(found[0]):X}", column)
+
+
 def avro_type(kind: Any, name: str) -> Any:
+    """A column that needs another name has its own in `doc`."""
     if isinstance(kind, dict):
         fields = [
-            {"name": column, "type": avro_type(each, f"{name}_{column}")} for column, each in kind.items()
+            {"name": avro_name(column), "type": avro_type(each, f"{name}_{column}")}
+            | ({"doc": column} if avro_name(column) != column else {})
+            for column, each in kind.items()
         ]
         return {"type": "record", "name": name, "fields": fields}
     if isinstance(kind, list):

@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections import Counter
 
+import fastavro
 import pytest
 
 from tests.corpora import SAMPLE, read_lines, records, results, rows, run_json, stamps, write_lines
@@ -72,6 +73,29 @@ def test_kept_fields_and_text_reach_the_rows(cli, sample_model, tmp_path, kind):
     )
     assert row["Body"] == row["text"]
     assert [row["text"][each["start"] : each["end"]] for each in row["titles"]] == ["紅樓夢"]
+
+
+def test_avro_fields_have_legal_names(cli, sample_model, tmp_path):
+    corpus = write_lines(tmp_path / "a.jsonl", [{"text": "《紅樓夢》", "日期": "一", "2 a": "b"}])
+    flags = ["--keep-fields", "日期,2 a", "--output-format", "avro"]
+    cli("tag", corpus, "--model", sample_model, "-o", tmp_path / "out", *flags)
+    with next((tmp_path / "out").glob("part-*")).open("rb") as stream:
+        [row] = fastavro.reader(stream)
+    assert (row["_x65E5_x671F"], row["_x32_x20a"]) == ("一", "b")
+
+
+def test_small_files_that_share_a_batch_keep_their_own_fields_and_counters(cli, sample_model, tmp_path):
+    texts = ["no Chinese here", "他在讀《紅樓夢》。", "《活著》和《紅樓夢》"]
+    for n in range(90):
+        write_lines(tmp_path / f"in/{n:02d}.jsonl", [{("body", "content")[n % 2]: texts[n % 3]}])
+    flags = ["--method", "rules", "--keep-fields", "body"]
+    cli("tag", tmp_path / "in", "--model", sample_model, "-o", tmp_path / "out", *flags)
+    assert len(stamps(tmp_path / "out")) == 1
+    assert [row["body"] for row in rows(tmp_path / "out")] == [
+        None if n % 2 else texts[n % 3] for n in range(90)
+    ]
+    by_file = [(file["titles"], file["unserved"]) for file in run_json(tmp_path / "out")["files"]]
+    assert by_file == [(0, 1), (1, 0), (2, 0)] * 30
 
 
 def test_every_record_is_accounted_for(cli, sample_model, tmp_path):
