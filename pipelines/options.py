@@ -34,6 +34,15 @@ def _at_least(options: Any, least: int, *names: str) -> None:
             raise UsageError(f"--{name.replace('_', '-')} must be at least {least}, not {value}")
 
 
+def _max_reject_share() -> Any:
+    return option(0.05, "fail if more of the records are rejected (default: 0.05)", "SHARE")
+
+
+def _check_reject_share(share: float) -> None:
+    if not 0 <= share <= 1:
+        raise UsageError(f"--max-reject-share must lie between 0 and 1, not {share}")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Command:
     """`given` names the options that a flag or the config file set."""
@@ -44,9 +53,7 @@ class Command:
 @dataclass(frozen=True, kw_only=True)
 class JobOptions:
     limit: int | None = option(None, "read only the first N documents, for a quick trial", "N")
-    max_reject_share: float = option(
-        0.05, "fail if more of the records are rejected (default: 0.05)", "SHARE"
-    )
+    max_reject_share: float = _max_reject_share()
     split_bytes: int | None = option(
         None, "the size of a split (default: by input and workers, up to 48 MiB)", "N"
     )
@@ -55,8 +62,7 @@ class JobOptions:
 
     def __post_init__(self) -> None:
         _at_least(self, 1, "limit", "split_bytes")
-        if not 0 <= self.max_reject_share <= 1:
-            raise UsageError(f"--max-reject-share must lie between 0 and 1, not {self.max_reject_share}")
+        _check_reject_share(self.max_reject_share)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -176,10 +182,12 @@ class Evaluate(UsesModel, Prints):
     output: str | None = option(None, "also keep the results here, for `titlecore report`", "DIR", short="-o")
     limit: int | None = option(None, "read only the first N documents", "N")
     workers: int | None = option(None, "taken so that a job's flags serve here; this uses one process", "N")
+    max_reject_share: float = _max_reject_share()
     reading: ReadOptions = group(ReadOptions, "reading")
 
     def __post_init__(self) -> None:
         _at_least(self, 1, "limit")
+        _check_reject_share(self.max_reject_share)
 
 
 @dataclass(frozen=True, kw_only=True)

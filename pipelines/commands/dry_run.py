@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pipelines.jobs.count_inputs import with_own_flags
 from titlecore.corpus.listing import list_inputs
 from titlecore.errors import UsageError
 from titlecore.formats import reading
@@ -21,13 +22,13 @@ def show_inputs(inputs: Sequence[str], options: ReadOptions, role: str, files: F
     for file in listed[:_FILES_SHOWN]:
         print(printable(file.path) + (f" ({role})" if role != "text" else ""))
         for name, value in _facts(file.path, options, role, files).items():
-            if value:
-                shown = (
-                    value
-                    if name == "problem" or len(value) <= _CHARACTERS_SHOWN
-                    else value[:_CHARACTERS_SHOWN] + "…"
-                )
-                print(f"  {name + ':':<10}{printable(shown)}")
+            if not value:
+                continue
+            if name == "problem":
+                value = with_own_flags(value, role)
+            elif len(value) > _CHARACTERS_SHOWN:
+                value = value[:_CHARACTERS_SHOWN] + "…"
+            print(f"  {name + ':':<10}{printable(value)}")
     if len(listed) > _FILES_SHOWN:
         print(f"and {len(listed) - _FILES_SHOWN:,} more files")
 

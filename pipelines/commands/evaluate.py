@@ -46,7 +46,8 @@ def run(options: EvaluateTag | EvaluateHeadline) -> None:
     )
     if not (first := next(gold, None)):
         raise TitlecoreError(f"{', '.join(options.inputs)}: no document to evaluate")
-    gold = itertools.chain([first], gold)
+    read = itertools.count()
+    gold = (each for each, _ in zip(itertools.chain([first], gold), read, strict=False))
     if tagging:
         result = tag_evaluation.evaluate(scorers.tagger(with_lists_read(options.scoring, files)), gold)
     else:
@@ -54,13 +55,21 @@ def run(options: EvaluateTag | EvaluateHeadline) -> None:
     result["rejected"] = log.rejected.total()
     if result["rejected"]:
         console.warn(f"{plural(result['rejected'], 'record')} could not be read, and count for nothing.")
+    failure, tried = None, next(read) + result["rejected"]
+    if result["rejected"] > options.max_reject_share * tried:
+        failure = (
+            f"{', '.join(options.inputs)}: {result['rejected']:,} of {tried:,} records were rejected, so "
+            "these figures are of a part; mend the input or raise --max-reject-share"
+        )
     if options.output:
         folder = OutputFolder(options.output, files)
         model = store and scorers.version and {"path": store.folder, "version": scorers.version.number}
         with folder.writing({"command": "evaluate"}, overwrite=False):
             files.write_json(
                 join(folder.path, "run.json"),
-                record.finish(None, {}, model=model, evaluation=result),
+                record.finish(failure, {}, model=model, evaluation=result),
                 indent=True,
             )
     show(result, options.json)
+    if failure:
+        raise TitlecoreError(failure)

@@ -46,7 +46,11 @@ def check(options: Count, slices: Sequence[Slice], files: FileSystem) -> None:
             own = [each for each in slices if each.role == role]
             splits.check_inputs(own, set(map(absolute, named(options)[role])), reading, files)
         except UsageError as error:
-            message = str(error)
-            for flag, instead in _FLAGS.get(role, {}).items():
-                message = message.replace(flag, instead)
-            raise UsageError(message) from None
+            raise UsageError(with_own_flags(str(error), role)) from None
+
+
+def with_own_flags(message: str, role: str) -> str:
+    """A reader's message, naming the flags of the file's role."""
+    for flag, instead in _FLAGS.get(role, {}).items():
+        message = message.replace(flag, instead)
+    return message

@@ -7,7 +7,7 @@ from pipelines.commands import COMMANDS
 from pipelines.console import progress_line
 from pipelines.jobs.run_record import resolved
 from pipelines.parsing import parse
-from tests.corpora import COMMAND, SAMPLE, run_json
+from tests.corpora import COMMAND, SAMPLE, run_json, write_lines
 
 NEW = SAMPLE / "new.jsonl"
 
@@ -93,6 +93,21 @@ def test_a_dry_run_shows_the_first_record_and_writes_nothing(cli, tmp_path):
     shown = cli("tag", tmp_path / "a.csv", "-o", tmp_path / "out", "--dry-run").out
     assert all(each in shown for each in ("csv", "text from '內容'", "新書出版"))
     assert not (tmp_path / "out").exists()
+
+
+def test_a_dry_run_names_the_flag_of_the_files_role(cli, tmp_path):
+    labelled = write_lines(tmp_path / "a.jsonl", [{"sentence2": "他在讀紅樓夢。", "titles": [[3, 6]]}])
+    shown = cli("train", NEW, "--labelled", labelled, "--model", tmp_path / "model", "--dry-run").out
+    assert "--labelled-field" in shown and "--text-field" not in shown
+
+
+def test_an_evaluation_of_a_part_of_the_gold_fails_after_its_figures(cli, sample_model, tmp_path):
+    gold = write_lines(tmp_path / "a.jsonl", [{"text": "他在讀《紅樓夢》。", "titles": [[4, 7]]}] * 3)
+    gold.write_bytes(gold.read_bytes() + b"{broken\n")
+    command = "evaluate", "tag", gold, "--model", sample_model, "--json"
+    failed = cli(*command, status=1)
+    assert "a.jsonl: 1 of 4 records were rejected" in failed.err
+    assert failed.out == cli(*command, "--max-reject-share", 0.25).out
 
 
 def test_progress_has_a_rate_and_the_time_left():
