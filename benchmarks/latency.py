@@ -71,8 +71,8 @@ def odd_inputs(bench: Bench) -> dict[str, Any]:
         "opening quotes": [bench.input("quotes", size + 1).path for size in (long // 10, long)],
         "tiny files": [_as_files(bench, bench.summaries // part + 1, 1) for part in (100, 10)],
     }
-    rows = []
-    for (name, paths), (job, more) in itertools.product(inputs.items(), {"count": (), "tag": model}.items()):
+    jobs, rows = {"count": (), "tag": model, "headline": model}, []
+    for (name, paths), (job, more) in itertools.product(inputs.items(), jobs.items()):
         tenth, whole = bench.medians(
             {f"{job} {path.name}": bench.job(job, path, *more) for path in paths}
         ).values()

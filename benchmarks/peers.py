@@ -26,6 +26,7 @@ def parse(path: str, output: str) -> None:
 
 
 def word_count(path: str, output: str) -> None:
+    logging.disable(logging.WARNING)
     import apache_beam as beam
     import rjieba
     from apache_beam.runners.portability.fn_api_runner import FnApiRunner

@@ -54,7 +54,7 @@ def main() -> None:
             catalogues=[] if options.text else [str(data / "zh/catalogues")],
             labelled=[] if options.text else [str(data / "zh/labelled/*-train.jsonl")],
             headlines=[
-                os.path.abspath(each) for each in options.headlines or [data / "headlines/en-reuters-*"]
+                os.path.abspath(each) for each in options.headlines or [data / "headlines/en-reuters-train*"]
             ],
             work=(options.work or Path(temporary)).resolve(),
             summaries=options.summaries,
