@@ -18,7 +18,7 @@ from titlecore.counts.summing import Shard
 from titlecore.formats.options import ReadOptions
 from titlecore.model import building, gathering
 from titlecore.model.counting import Pass
-from titlecore.model.packs import Pack
+from titlecore.model.packs import Listing, Pack
 from titlecore.model.state import COUNTS, Entry, State
 
 _INPUT_BYTES_A_SHARD = 8 << 30
@@ -32,7 +32,7 @@ def run_pass(
     withdrawn: set[Entry],
     options: JobOptions,
     session: Session,
-) -> tuple[list[Pack], dict[str, list[Shard]]]:
+) -> tuple[list[Listing], dict[str, list[Shard]]]:
     """Returns the packs of `wanted`, and the totals of `state` with this layer's brought up to date."""
     store, files, slots, console = work.store, work.store.files, session.options.slots, Console(options.quiet)
     packs = gathering.leftovers(work, state, [each for each, _ in wanted])
@@ -63,7 +63,8 @@ def run_pass(
         ):
             session.run(items, lambda each: each | CountSplits(work, shards), weights=weights)
 
-    packs += [Pack.read(store.data, f"{work.layer}-{split.name}", files) for split, _ in todo]
+    listings = [pack.listing for pack in packs]
+    listings += [Pack.read(store.data, f"{work.layer}-{split.name}", files).listing for split, _ in todo]
     totals = defaultdict(
         list, {n: old for n, old in state.totals.items() if not building.in_layer(n, work.layer)}
     )
@@ -72,4 +73,4 @@ def run_pass(
             described: dict[str, Any] = files.read_json(file.path)
             if described["rows"]:
                 totals[described.pop("statistic")].append(Shard(**described))
-    return packs, dict(totals)
+    return listings, dict(totals)

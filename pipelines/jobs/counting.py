@@ -26,7 +26,7 @@ from titlecore.formats.options import ReadOptions
 from titlecore.model import building, gathering, inspection
 from titlecore.model.changes import Changes, Request, find_changes
 from titlecore.model.counting import Pass
-from titlecore.model.packs import Pack
+from titlecore.model.packs import Listing
 from titlecore.model.state import COUNTS, SECOND, Source, State, distinct, entries
 from titlecore.model.store import Store, Version
 from titlecore.model.stored_totals import StoredTotals
@@ -194,7 +194,7 @@ class Update:
                 wanted[source.path] = (whole, ReadOptions(**source.reading))
         staying = [source for source in state.sources if source.identity not in renewed]
         withdrawn = entries(old.sources, SECOND) - entries(staying, SECOND)
-        packs: list[Pack] = []
+        packs: list[Listing] = []
         totals = state.totals
         if candidates or withdrawn:
             work = self._pass(SECOND, previous, candidates)

@@ -23,7 +23,7 @@ from titlecore.storage import FileSystem, is_url
 _RECORD_CAP = 4096
 
 
-@dataclass
+@dataclass(slots=True)
 class Receipt:
     """What came of one slice. `digest` is None if it was not read to its end, or changed meanwhile.
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import sys
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -16,7 +17,7 @@ from titlecore.counts.runs import Run, create_runs
 from titlecore.counts.sample_runs import merge_samples, write_sample
 from titlecore.errors import ModelError
 from titlecore.model.counting import Pass
-from titlecore.model.packs import Pack, runs_of
+from titlecore.model.packs import Listing, Pack, runs_of
 from titlecore.model.state import COUNTS, SAMPLES, Entry, Source, State
 from titlecore.model.store import Store
 from titlecore.storage import join
@@ -43,7 +44,7 @@ def leftovers(work: Pass, published: State, wanted: Sequence[Slice]) -> list[Pac
             with contextlib.suppress(ModelError):
                 pack = Pack.read(store.data, name.removesuffix(".json"), store.files)
                 if pack.recipe == work.recipe and all(fits(each.slice) for each in pack.receipts):
-                    for each in [pack, samples_of(pack, store)] if work.layer == COUNTS else [pack]:
+                    for each in [pack, samples_of(pack.name, store)] if work.layer == COUNTS else [pack]:
                         store.verify(each.checksums)
                     packs.append(pack)
                     for receipt in pack.receipts:
@@ -51,11 +52,11 @@ def leftovers(work: Pass, published: State, wanted: Sequence[Slice]) -> list[Pac
     return packs
 
 
-def samples_of(pack: Pack, store: Store) -> Pack:
-    return Pack.read(store.data, pack.name.replace(COUNTS, SAMPLES), store.files)
+def samples_of(name: str, store: Store) -> Pack:
+    return Pack.read(store.data, name.replace(COUNTS, SAMPLES), store.files)
 
 
-def by_file(packs: Iterable[Pack]) -> dict[FileKey, list[tuple[Entry, Receipt]]]:
+def by_file(packs: Iterable[Listing]) -> dict[FileKey, list[tuple[Entry, Receipt]]]:
     found = defaultdict(list)
     for pack in packs:
         for position, receipt in enumerate(pack.receipts):
@@ -64,16 +65,16 @@ def by_file(packs: Iterable[Pack]) -> dict[FileKey, list[tuple[Entry, Receipt]]]
 
 
 def new_sources(
-    packs: Sequence[Pack], reading: dict[str, dict[str, Any]], store: Store
+    packs: Sequence[Listing], reading: dict[str, dict[str, Any]], store: Store
 ) -> tuple[dict[FileKey, Source], dict[str, str]]:
     """The sources that first-pass packs make up, and the checksums of their files."""
     checksums: dict[str, str] = {}
     for pack in packs:
-        checksums |= pack.checksums | samples_of(pack, store).checksums
+        checksums |= pack.checksums | samples_of(pack.name, store).checksums
     sources = {}
     for (role, path), found in by_file(packs).items():
         counts, receipts = [entry for entry, _ in found], [receipt for _, receipt in found]
-        samples = [(name.replace(COUNTS, SAMPLES), position) for name, position in counts]
+        samples = [(sys.intern(name.replace(COUNTS, SAMPLES)), position) for name, position in counts]
         if len(samples) > 1 and (merged := _merged_samples(samples, store)):
             samples = [(merged.name, 0)]
             checksums |= merged.checksums

@@ -6,7 +6,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from titlecore.corpus.split_reader import Receipt
 from titlecore.counts.runs import Run
@@ -15,6 +15,14 @@ from titlecore.model.state import Entry
 from titlecore.storage import FileSystem, join, to_json
 
 Span = tuple[str, int, int]  # A statistic or a sample's group, and the start and stop of its rows.
+
+
+class Listing(NamedTuple):
+    """What the launcher keeps of a pack. Its spans would be most of the memory that a small file costs."""
+
+    name: str
+    receipts: list[Receipt]
+    checksums: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,10 @@ class Pack:
     def checksums(self) -> dict[str, str]:
         index = hashlib.sha256(to_json(self)).hexdigest()
         return {f"{self.name}.npy": self.checksum, f"{self.name}.json": index}
+
+    @property
+    def listing(self) -> Listing:
+        return Listing(self.name, self.receipts, self.checksums)
 
     def runs(self, folder: str, positions: Iterable[int], sign: int = 1) -> Iterator[tuple[str, Run]]:
         chosen = [self.spans[i] for i in positions]

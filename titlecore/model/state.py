@@ -14,7 +14,7 @@ COUNTS, SAMPLES, SECOND = "counts", "samples", "second"
 Entry = tuple[str, int]  # A pack's name, and the position of one slice in it.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Source:
     """One input file. Files of the same `identity` share their entries, and are counted once.
 
