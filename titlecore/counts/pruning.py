@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import tempfile
 from collections.abc import Iterable, Iterator
 
@@ -18,19 +19,28 @@ _ROWS_IN_MEMORY = 300_000
 def summed(parts: Iterable[tuple[Array, int, Array]]) -> Iterator[Table]:
     """Adds up (keys, sub, counts) that come in any order, and gives the sum as `Totals.scan` would.
 
-    All of `parts` is read before the first chunk is given. A large sum passes through a temporary folder.
+    All of `parts` is read before the first chunk is given. Only a large sum uses the temporary folder.
     """
+    tables = _partial_sums(parts)
+    first = next(tables)
+    if len(first) <= _ROWS_IN_MEMORY:
+        yield from [Table(first)] if len(first) else []
+        return
     with tempfile.TemporaryDirectory(prefix="titlecore-") as folder:
-        held, runs = Accumulator(), []
         with create_runs(join(folder, "runs.npy"), LOCAL) as writer:
-            for keys, sub, counts in parts:
-                held.add(keys, np.array([sub], np.uint64), counts.view(np.uint64))
-                if held.size > _ROWS_IN_MEMORY:
-                    runs.append(writer.write([held.rows()]))
-                    held = Accumulator()
-            runs.append(writer.write([held.rows()]))
-        del held
+            runs = [writer.write([rows]) for rows in itertools.chain([first], tables)]
         yield from map(Table, merge_runs(runs, LOCAL))
+
+
+def _partial_sums(parts: Iterable[tuple[Array, int, Array]]) -> Iterator[Array]:
+    """Sorted rows. All but the last have more than `_ROWS_IN_MEMORY`."""
+    held = Accumulator()
+    for keys, sub, counts in parts:
+        held.add(keys, np.array([sub], np.uint64), counts.view(np.uint64))
+        if held.size > _ROWS_IN_MEMORY:
+            rows, held = held.rows(), Accumulator()
+            yield rows
+    yield held.rows()
 
 
 def by_sub(chunk: Table, width: int) -> tuple[Array, Array]:

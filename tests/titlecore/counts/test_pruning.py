@@ -25,6 +25,12 @@ def test_a_sum_is_exact_whether_or_not_it_spills(monkeypatch, tmp_path, rows_in_
     assert not list(pruning.summed([]))
 
 
+def test_a_small_sum_needs_no_temporary_folder(monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+    [chunk] = pruning.summed([(np.array([7, 7], np.uint64), 1, np.array([2, 3]))])
+    assert chunk.rows.tolist() == [[7, 1, 5]]
+
+
 def test_pruning_keeps_the_commonest_however_the_rows_are_cut():
     counts = np.random.default_rng(0).integers(1, 6, (500, 1))
     keys = np.arange(500, dtype=np.uint64)
