@@ -12,6 +12,7 @@ from pipelines.runners.session import Session
 from titlecore.errors import UsageError
 from titlecore.results.folder import OutputFolder
 from titlecore.results.rows import RowMaker
+from titlecore.results.schemas import avro_name
 from titlecore.results.scoring import Scoring
 from titlecore.storage import absolute
 
@@ -35,6 +36,8 @@ def run(options: Ingest | Tag | Headline) -> None:
         if options.job.dry_run:
             show_inputs(options.inputs, options.reading, "text", files)
             return
+        if options.output_format == "avro" and len(set(map(avro_name, maker.columns))) < len(maker.columns):
+            raise UsageError(f"two of --keep-fields {','.join(options.keep_fields)} have one name in Avro")
         if not options.output:
             raise UsageError(f"{job} needs -o DIR, the folder for its results")
         folder = OutputFolder(options.output, files)

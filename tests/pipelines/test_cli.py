@@ -105,9 +105,11 @@ def test_an_evaluation_of_a_part_of_the_gold_fails_after_its_figures(cli, sample
     gold = write_lines(tmp_path / "a.jsonl", [{"text": "他在讀《紅樓夢》。", "titles": [[4, 7]]}] * 3)
     gold.write_bytes(gold.read_bytes() + b"{broken\n")
     command = "evaluate", "tag", gold, "--model", sample_model, "--json"
-    failed = cli(*command, status=1)
+    failed = cli(*command, "-o", tmp_path / "out", status=1)
     assert "a.jsonl: 1 of 4 records were rejected" in failed.err
     assert failed.out == cli(*command, "--max-reject-share", 0.25).out
+    cli("report", tmp_path / "out", "-o", tmp_path / "out.html")
+    assert "The evaluation did not succeed" in (tmp_path / "out.html").read_text()
 
 
 def test_progress_has_a_rate_and_the_time_left():

@@ -20,6 +20,8 @@ def page(output: JobOutput) -> Page:
     )
     made.figures += [("documents", result["documents"]), ("precision", result["precision"])]
     made.figures += [("recall", result["recall"]), ("F1", result["f1"])]
+    if run.get("error"):
+        made.alerts.append(f"The evaluation did not succeed: {run['error']}")
     if result.get("rejected"):
         made.alerts.append(f"Records that could not be read, and count for nothing: {result['rejected']:,}.")
     (_tag if result["task"] == "tag" else _headline)(result, made)

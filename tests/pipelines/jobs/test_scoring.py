@@ -82,6 +82,8 @@ def test_avro_fields_have_legal_names(cli, sample_model, tmp_path):
     with next((tmp_path / "out").glob("part-*")).open("rb") as stream:
         [row] = fastavro.reader(stream)
     assert (row["_x65E5_x671F"], row["_x32_x20a"]) == ("一", "b")
+    flags[1] = "2 a,_x32_x20a"
+    assert "one name in Avro" in cli("tag", corpus, "-o", tmp_path / "other", *flags, status=2).err
 
 
 def test_small_files_that_share_a_batch_keep_their_own_fields_and_counters(cli, sample_model, tmp_path):
