@@ -73,7 +73,7 @@ def _portions(split: Split, reader: SplitReader, drops: set[int]) -> Iterator[_P
 def _scored(
     portions: Iterable[_Portion], maker: RowMaker, scorers: Scorers
 ) -> Iterator[tuple[_Portion, list[Row]]]:
-    """Small files share a batch, since a batch costs as much as some forty summaries before any text."""
+    """Small files share a batch, since a batch's fixed cost is many times that of one summary."""
     portions = iter(portions)
     while True:
         shared, size = [], 0

@@ -172,8 +172,8 @@ def _match_block(
 ) -> None:
     """Puts the length and key of the longest word at each place of a block in the first rows of `scratch`.
 
-    All places grow by a character at a time. That is half as many look-ups again as `token_at` needs, but
-    none waits for another, and no branch depends on one.
+    All places grow by a character at a time. That takes more look-ups than `token_at` needs, but none
+    waits for another, and hardly a branch depends on one.
     """
     lengths, keys, alive, alive_keys = scratch[0], scratch[1], scratch[2], scratch[3]
     one, origin = np.uint64(1), np.uint64(first)
