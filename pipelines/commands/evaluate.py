@@ -9,6 +9,7 @@ from pipelines.commands.scorers import open_model, with_lists_read
 from pipelines.console import Console, plural, show
 from pipelines.jobs.run_record import RunRecord
 from pipelines.options import EvaluateHeadline, EvaluateTag
+from titlecore.corpus.accounts import over_limit
 from titlecore.corpus.listing import list_inputs
 from titlecore.errors import TitlecoreError
 from titlecore.formats import reading
@@ -55,8 +56,9 @@ def run(options: EvaluateTag | EvaluateHeadline) -> None:
     result["rejected"] = log.rejected.total()
     if result["rejected"]:
         console.warn(f"{plural(result['rejected'], 'record')} could not be read, and count for nothing.")
-    failure, tried = None, next(read) + result["rejected"]
-    if result["rejected"] > options.max_reject_share * tried:
+    failure, documents = None, next(read)
+    if over_limit(result["rejected"], documents, options.max_reject_share):
+        tried = documents + result["rejected"]
         failure = (
             f"{', '.join(options.inputs)}: {result['rejected']:,} of {tried:,} records were rejected, so "
             "these figures are of a part; mend the input or raise --max-reject-share"

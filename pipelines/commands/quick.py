@@ -13,6 +13,7 @@ from typing import BinaryIO
 
 from pipelines.console import Console
 from pipelines.options import ScoringJob
+from titlecore.corpus.accounts import over_limit
 from titlecore.errors import TitlecoreError, UsageError
 from titlecore.formats import charsets, reading
 from titlecore.formats.options import ReadOptions
@@ -65,7 +66,7 @@ def answer(options: ScoringJob, maker: RowMaker, scorers: Scorers) -> None:
         sys.stdout.flush()
         if counters["documents"] == options.job.limit:
             break
-    if counters["rejected"] > options.job.max_reject_share * (counters["documents"] + counters["rejected"]):
+    if over_limit(counters["rejected"], counters["documents"], options.job.max_reject_share):
         raise TitlecoreError(f"{counters['rejected']:,} records of standard input were rejected")
 
 

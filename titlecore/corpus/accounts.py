@@ -42,13 +42,18 @@ def by_file(receipts: Iterable[Receipt]) -> list[dict[str, Any]]:
     ]
 
 
+def over_limit(rejected: int, documents: int, limit: float) -> bool:
+    """The one meaning of `--max-reject-share`."""
+    return rejected > limit * (documents + rejected)
+
+
 def too_many_rejects(summed: dict[str, Any], limit: float, folder: str) -> str | None:
     """The message for a job whose share of rejects passes `limit`.
 
     Skipped records are no part of the share.
     """
     rejected, tried = summed["rejected"], summed["documents"] + summed["rejected"]
-    if rejected <= limit * tried:
+    if not over_limit(rejected, summed["documents"], limit):
         return None
     reasons = ", ".join(f"{reason}: {n:,}" for reason, n in list(summed["rejected_by_reason"].items())[:3])
     return (
