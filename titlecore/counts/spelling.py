@@ -25,20 +25,20 @@ class Spellings(NamedTuple):
 
 
 @compiled
-def spelling_rows(codes: Array, starts: Array, ends: Array, keys: Array) -> tuple[Array, Array]:
-    """The keys and subs that spell each span."""
+def spelling_rows(codes: Array, starts: Array, ends: Array, keys: Array) -> tuple[Array, Array, Array]:
+    """The keys and subs that spell the spans, and each row's span."""
     size = 0
     for i in range(len(starts)):
         size += (ends[i] - starts[i] + 1) // 2
-    row_keys, subs = np.empty(size, np.uint64), np.empty(size, np.uint64)
+    row_keys, subs, spans = np.empty(size, np.uint64), np.empty(size, np.uint64), np.empty(size, np.int64)
     row = 0
     for i in range(len(starts)):
         for at in range(starts[i], ends[i], 2):
             second = np.int64(codes[at + 1]) + 1 if at + 1 < ends[i] else 0
-            row_keys[row] = keys[i]
+            row_keys[row], spans[row] = keys[i], i
             subs[row] = ((at - starts[i]) // 2 << 2 * _BITS) | (np.int64(codes[at]) + 1 << _BITS) | second
             row += 1
-    return row_keys, subs
+    return row_keys, subs, spans
 
 
 def read_spellings(rows: Array) -> Spellings:

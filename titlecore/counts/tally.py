@@ -10,7 +10,7 @@ import numpy as np
 from titlecore.compiled import Array
 from titlecore.counts import sample
 from titlecore.counts.spelling import spelling_rows
-from titlecore.counts.table import Accumulator
+from titlecore.counts.table import Accumulator, Table
 from titlecore.records import Document
 from titlecore.text.keys import span_keys
 
@@ -23,6 +23,8 @@ class Tally:
     """Statistics and samples by name, such as `tag/context` or `headline/te/body`.
 
     `cutoffs` holds, by group, a key above which documents are known to be too late for the sample.
+    `owners` is always the position in the batch of the document that each item comes from. Only
+    `SharedTally` reads it.
     """
 
     def __init__(self, cutoffs: Mapping[str, int] | None = None) -> None:
@@ -35,20 +37,22 @@ class Tally:
         """Rows held in memory."""
         return sum(accumulator.size for accumulator in self.statistics.values())
 
-    def add(self, name: str, keys: Array, subs: Array | int = 0, counts: Array | int = 1) -> None:
-        """Adds `counts` (never negative) to the rows (`keys`, `subs`).
-
-        All are integers; a number serves all.
-        """
+    def add(self, name: str, keys: Array, subs: Array | int = 0, *, owners: Array) -> None:
+        """Counts each pair of a key and its sub once. All are integers; one sub may serve all keys."""
         if len(keys):
-            self.statistics[name].add(_unsigned(keys), _unsigned(subs), _unsigned(counts))
+            self.statistics[name].add(_unsigned(keys), _unsigned(subs), _unsigned(1))
 
-    def add_spellings(self, name: str, codes: Array, starts: Array, ends: Array) -> None:
+    def add_table(self, name: str, table: Table) -> None:
+        """Adds rows that were counted elsewhere. They may stand in any order, and more than once."""
+        self.statistics[name].add(table.keys, table.subs, _unsigned(table.counts))
+
+    def add_spellings(self, name: str, codes: Array, starts: Array, ends: Array, *, owners: Array) -> None:
         """Counts each non-empty span under its key, with its characters, for `Totals.spellings`."""
-        self.add(name, *spelling_rows(codes, starts, ends, span_keys(codes, starts, ends)))
+        keys, subs, spans = spelling_rows(codes, starts, ends, span_keys(codes, starts, ends))
+        self.add(name, keys, subs, owners=owners[spans])
 
     def sample(
-        self, group: str, keys: Array, documents: Sequence[Document], *, labelled: bool = False
+        self, group: str, keys: Array, documents: Sequence[Document], *, owners: Array, labelled: bool = False
     ) -> None:
         """Offers documents to a group's sample. Each key must be a hash of all the document's content."""
         if len(keys):

@@ -58,13 +58,15 @@ def count_text(batch: Batch, tally: Tally) -> None:
     """Counts the batch, and offers its documents to the samples `pairs` and (untitled) `bodies`."""
     # The batch's tokens serve tagging too, so only the few documents that NFC changes are cut again.
     changed = sorted({*_unnormal(batch.bodies), *_unnormal(batch.titles)})
-    kept = np.ones(len(batch.documents), np.bool_)
-    kept[changed] = False
-    if len(changed) < len(kept):
-        _count(batch, batch.bodies.tokens, batch.titles.tokens, kept, tally)
+    owners = np.arange(len(batch.documents))
+    owners[changed] = -1
+    if len(changed) < len(owners):
+        _count(batch, batch.bodies.tokens, batch.titles.tokens, owners, tally)
     if changed:
         rest = Batch([batch.documents[i] for i in changed], batch.segmenter)
-        _count(rest, rest.bodies.normalised().tokens, rest.titles.normalised().tokens, ~kept[changed], tally)
+        _count(
+            rest, rest.bodies.normalised().tokens, rest.titles.normalised().tokens, np.array(changed), tally
+        )
 
 
 def _unnormal(texts: Texts) -> list[int]:
@@ -88,7 +90,8 @@ def _doubt(codes: Array, bounds: Array, doubtful: Array) -> None:
         doubtful[text] = others > 0
 
 
-def _count(batch: Batch, bodies: Tokens, titles: Tokens, wanted: Array, tally: Tally) -> None:
+def _count(batch: Batch, bodies: Tokens, titles: Tokens, owners: Array, tally: Tally) -> None:
+    """`owners` has each document's position in the tally's batch, or -1 to leave it out."""
     body_keys, title_keys = (
         span_keys(t.raw.codes, t.raw.starts, t.raw.ends) for t in (batch.bodies, batch.titles)
     )
@@ -98,21 +101,24 @@ def _count(batch: Batch, bodies: Tokens, titles: Tokens, wanted: Array, tally: T
     keys, subs = np.empty((2, len(bodies.keys) + len(titles.keys)), np.uint64)
     pairs = np.empty(len(titles.keys) + len(contents), np.uint64)
     for language, positions in by_language(batch.languages).items():
-        chosen = np.array(positions)[wanted[positions]]
-        lengths = np.empty(len(chosen), np.int64)
+        chosen = np.array(positions)[owners[positions] >= 0]
+        lengths, sizes = np.empty((2, len(chosen)), np.int64)
         rows, bigrams = _rows(
             chosen, bodies.keys, bodies.kinds, bodies.bounds, titles.keys, titles.kinds, titles.bounds,
-            slots, keys, subs, pairs, lengths,
+            slots, keys, subs, pairs, lengths, sizes,
         )  # fmt: skip
-        tally.add(statistic(language, "words"), keys[:rows], subs[:rows])
-        tally.add(statistic(language, "bigrams"), pairs[:bigrams])
-        tally.add(statistic(language, "lengths"), lengths[lengths >= 0])
-        offers = {"pairs": chosen[lengths > 0]}
+        own, titled = owners[chosen].astype(np.int32), lengths > 0
+        tally.add(statistic(language, "words"), keys[:rows], subs[:rows], owners=own.repeat(sizes))
+        tally.add(
+            statistic(language, "bigrams"), pairs[:bigrams], owners=own[titled].repeat(lengths[titled] + 1)
+        )
+        tally.add(statistic(language, "lengths"), lengths[lengths >= 0], owners=own[lengths >= 0])
+        offers = {"pairs": chosen[titled]}
         if language not in UNSPACED:
             offers["bodies"] = chosen[lengths == 0]
         for group, offered in offers.items():
             documents = [batch.documents[i] for i in offered.tolist()]
-            tally.sample(statistic(language, group), contents[offered], documents)
+            tally.sample(statistic(language, group), contents[offered], documents, owners=owners[offered])
 
 
 @inlined
@@ -150,8 +156,13 @@ def _rows(
     subs: Array,
     pairs: Array,
     lengths: Array,
+    sizes: Array,
 ) -> tuple[int, int]:
-    """Fills the rows of `words` and `bigrams`, and returns how many. A body without words has length -1."""
+    """Fills the rows of `words` and `bigrams`, and returns how many.
+
+    For each document, `lengths` gets its title's length (-1 for a body without words) and `sizes` its rows of
+    `words`.
+    """
     rows = bigrams = 0
     for n, document in enumerate(chosen):
         length = 0
@@ -167,6 +178,7 @@ def _rows(
                     keys[rows], subs[rows] = body_keys[i], BODY_ONLY if length else UNTITLED
                     rows += 1
         lengths[n] = length if rows > first else -1
+        sizes[n] = rows - first + max(lengths[n], 0)
         if lengths[n] <= 0:
             continue
         previous = EDGE

@@ -3,28 +3,32 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator
+import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+import numpy as np
 
 from titlecore.arrays import load_arrays
 from titlecore.corpus.split_reader import SplitReader
 from titlecore.corpus.splits import Slice, Split
 from titlecore.counts import sample
-from titlecore.counts.runs import RunWriter, create_runs
-from titlecore.counts.sample_runs import write_sample
-from titlecore.counts.table import Table
+from titlecore.counts.shared_tally import SharedTally
 from titlecore.counts.tally import Tally
 from titlecore.formats.options import ReadOptions
 from titlecore.model import tasks
-from titlecore.model.packs import Pack, Span
+from titlecore.model.pack_writer import ROWS_IN_MEMORY, PackWriter
+from titlecore.model.packs import Pack
 from titlecore.model.state import COUNTS, SAMPLES
 from titlecore.model.store import Store
+from titlecore.records import BATCH_CHARACTERS, Document, weight
 from titlecore.storage import join
 from titlecore.tagging.lexicon import count_plain
 from titlecore.text.batch import Batch
 from titlecore.text.segmenter import Segmenter
 
-ROWS_IN_MEMORY = 3_000_000
+# Files up to so many characters share a batch, since a batch's fixed cost is most of theirs.
+SMALL_FILE = 8000
 
 
 @dataclass(frozen=True)
@@ -58,77 +62,75 @@ class SplitCounter:
         self._cutoffs: tuple[str, dict[str, sample.Cutoff]] = ("", {})
 
     def count(self, split: Split, options: ReadOptions) -> Pack:
-        """Writes the split's packs, and returns that of its statistics, whose index is written last."""
+        """Writes the split's packs, and returns that of its statistics, whose index is written last.
+
+        The slices of a split have one role.
+        """
         work, store = self._work, self._work.store
-        first = work.layer == COUNTS
+        first, role = work.layer == COUNTS, split.slices[0].role
         rejects = join(store.folder, f"rejects-{split.name}.jsonl") if first else None
-        spans: list[list[Span]] = []
-        sample_spans: list[list[Span]] = []
-        total = Tally() if len(split.slices) > 1 else None
-        total_spans: list[Span] | None = [] if total else None
         with contextlib.ExitStack() as exits:
             reader = exits.enter_context(
                 SplitReader(options, self._files, rejects, join(work.progress, split.name))
             )
-            writer = exits.enter_context(self._create(work.layer, split))
-            samples = exits.enter_context(self._create(SAMPLES, split)) if first else None
-            for part in split.slices:
-                tally = self._new_tally(part)
-                spans.append([])
-                for documents in reader.batches(part, digest=first):
-                    batch = Batch(documents, self._segmenter)
-                    for count in self._counters(part.role):
-                        count(batch, tally)
-                    if tally.size > ROWS_IN_MEMORY:
-                        spans[-1] += _spill(tally, writer, total)
-                spans[-1] += _spill(tally, writer, total)
-                if (
-                    total
-                    and total_spans is not None
-                    and (total.size > ROWS_IN_MEMORY or part is split.slices[-1])
-                ):
-                    total_spans += _spill(total, writer, None)
-                if samples:
-                    sample_spans.append(list(self._write_samples(tally, samples)))
+            counts = exits.enter_context(PackWriter.create(store, work.layer, split))
+            samples = exits.enter_context(PackWriter.create(store, SAMPLES, split)) if first else None
+            small: dict[int, list[Document]] = {}
+            waiting = 0
+            for position, part in enumerate(split.slices):
+                batches = reader.batches(part, digest=first)
+                documents = next(batches, [])
+                if len(split.slices) > 1 and (size := weight(documents)) <= SMALL_FILE:
+                    small[position] = documents + [each for batch in batches for each in batch]
+                    waiting += size
+                else:
+                    self._alone(position, part, itertools.chain([documents], batches), counts, samples)
+                if waiting >= BATCH_CHARACTERS or (waiting and position == len(split.slices) - 1):
+                    self._together(small, role, counts, samples)
+                    small, waiting = {}, 0
         if samples:
-            name = f"{SAMPLES}-{split.name}"
-            Pack(name, work.recipe, [], sample_spans, None, samples.checksum).write(store.data, self._files)
-        pack = Pack(
-            f"{work.layer}-{split.name}", work.recipe, reader.receipts, spans, total_spans, writer.checksum
-        )
+            samples.pack(work.recipe, []).write(store.data, self._files)
+        pack = counts.pack(work.recipe, reader.receipts)
         pack.write(store.data, self._files)
         return pack
 
-    def _create(self, layer: str, split: Split) -> contextlib.AbstractContextManager[RunWriter]:
-        return create_runs(join(self._work.store.data, f"{layer}-{split.name}.npy"), self._files)
-
-    def _counters(self, role: str) -> list[Callable[[Batch, Tally], None]]:
-        if (candidates := self._candidates) is None:
-            return tasks.COUNTERS[role]
-        return [lambda batch, tally: count_plain(batch, candidates, tally)]
-
-    def _new_tally(self, part: Slice) -> Tally:
+    def _alone(
+        self,
+        position: int,
+        part: Slice,
+        batches: Iterable[list[Document]],
+        counts: PackWriter,
+        samples: PackWriter | None,
+    ) -> None:
         if self._cutoffs[0] != (file := f"{part.role}:{part.path}"):
             self._cutoffs = (file, {})
-        return Tally({group: cutoff.key for group, cutoff in self._cutoffs[1].items()})
-
-    def _write_samples(self, tally: Tally, writer: RunWriter) -> Iterator[Span]:
+        cutoffs = self._cutoffs[1]
+        tally = Tally({group: cutoff.key for group, cutoff in cutoffs.items()})
+        for documents in filter(None, batches):
+            self._count(documents, part.role, tally)
+            if tally.size > ROWS_IN_MEMORY:
+                counts.take_counts(position, tally)
+        counts.take_counts(position, tally)
         for group in sorted(tally.samples):
-            if records := tally.samples.pop(group).records():
-                cutoff = self._cutoffs[1].setdefault(group, sample.Cutoff(sample.BUDGET))
-                cutoff.show(*sample.keys_and_sizes(records))
-                run = write_sample(writer, records)
-                yield group, run.start, run.stop
+            if samples and (records := tally.samples.pop(group).records()):
+                cutoffs.setdefault(group, sample.Cutoff(sample.BUDGET)).show(*sample.keys_and_sizes(records))
+                samples.add_sample(position, group, records)
 
+    def _together(
+        self, files: dict[int, list[Document]], role: str, counts: PackWriter, samples: PackWriter | None
+    ) -> None:
+        tally = SharedTally(np.repeat(list(files), list(map(len, files.values()))))
+        self._count([each for documents in files.values() for each in documents], role, tally)
+        for name, rows, places in tally.tables():
+            counts.add_tables(name, rows, places)
+        for (position, group), found in tally.samples_by_file.items():
+            if samples:
+                samples.add_sample(position, group, found.records())
 
-def _spill(tally: Tally, writer: RunWriter, total: Tally | None) -> list[Span]:
-    """Moves the tally's statistics to disk, and adds them to `total`."""
-    spans = []
-    for name in sorted(tally.statistics):
-        table = Table(tally.statistics.pop(name).rows())
-        if len(table.rows):
-            run = writer.write([table.rows])
-            spans.append((name, run.start, run.stop))
-            if total:
-                total.add(name, table.keys, table.subs, table.counts)
-    return spans
+    def _count(self, documents: list[Document], role: str, tally: Tally) -> None:
+        batch = Batch(documents, self._segmenter)
+        if self._candidates is None:
+            for count in tasks.COUNTERS[role]:
+                count(batch, tally)
+        else:
+            count_plain(batch, self._candidates, tally)

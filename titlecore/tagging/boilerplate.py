@@ -22,9 +22,8 @@ _BREAKS = tuple(map(ord, "。!?.…|([)]】"))
 
 
 def count_places(passages: Passages, marked: Enclosed, tally: Tally) -> None:
-    tally.add(
-        PLACES, marked.keys, _places(passages.codes, passages.segmenter.kinds, marked.opens, marked.closes)
-    )
+    places = _places(passages.codes, passages.segmenter.kinds, marked.opens, marked.closes)
+    tally.add(PLACES, marked.keys, places, owners=marked.owners)
 
 
 @compiled

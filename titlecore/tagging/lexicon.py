@@ -84,7 +84,7 @@ def count_plain(batch: Batch, candidates: Arrays, tally: Tally) -> None:
     passages = Passages(batch.documents, batch.segmenter)
     spans = passages.enclosed
     spans = spans.take(spans.markings <= QUOTED)
-    entries, subs = _usage(
+    entries, subs, owners = _usage(
         passages.bounds,
         passages.have_han,
         spans.starts,
@@ -93,7 +93,7 @@ def count_plain(batch: Batch, candidates: Arrays, tally: Tally) -> None:
         strings.find(spans.keys),
         *strings.matches(passages),
     )
-    tally.add(USAGE, strings.keys[entries], subs)
+    tally.add(USAGE, strings.keys[entries], subs, owners=owners)
 
 
 def recurrences(subs: Array) -> Array:
@@ -112,11 +112,11 @@ def _usage(
     starts: Array,
     ends: Array,
     entries: Array,
-) -> tuple[Array, Array]:
+) -> tuple[Array, Array, Array]:
     """One row for each string of each passage. Part of a longer marked title is no use of a string."""
     in_marks = np.zeros(bounds[-1], np.bool_)
     size = len(entries) + len(span_entries)
-    found, subs = np.empty(size, np.int64), np.empty(size, np.int64)
+    found, subs, owners = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
     slots = 16
     while slots < 2 * size:
         slots *= 2
@@ -141,8 +141,8 @@ def _usage(
             while rows[slot] >= first and found[rows[slot]] != entry:
                 slot = (slot + 1) & (slots - 1)
             if rows[slot] < first:
-                rows[slot], found[count], subs[count] = count, entry, PLAIN
+                rows[slot], found[count], subs[count], owners[count] = count, entry, PLAIN, passage
                 count += 1
             sub = subs[rows[slot]]
             subs[rows[slot]] = min(sub & 3, marking) | min((sub >> 2) + uses, MOST_RECURRENCES) << 2
-    return found[:count], subs[:count]
+    return found[:count], subs[:count], owners[:count]

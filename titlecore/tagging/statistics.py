@@ -38,19 +38,21 @@ _QUOTES_SAMPLED = 4  # One in so many documents that only quote: they are many, 
 def count_text(batch: Batch, tally: Tally) -> None:
     passages = Passages(batch.documents, batch.segmenter)
     chinese = passages.have_han & ~np.isin(batch.languages, _OTHER_HAN_LANGUAGES)
-    tally.add(DOCUMENTS, np.zeros(1, np.uint64)[: chinese.sum()], 0, chinese.sum())
+    tally.add(DOCUMENTS, np.zeros(chinese.sum(), np.uint64), owners=np.flatnonzero(chinese))
     spans = passages.enclosed
     spans = spans.take(((spans.markings == MARKED) | spans.possible) & chinese[spans.owners])
     marked = spans.markings == MARKED
     repeats = mentions(passages, spans.starts, spans.ends)
     observed = bayes.observe(passages, spans, repeats.counts)
-    owners = observed.spans
+    observed_in = observed.spans
     for name, sub, chosen in ((MARKED_VALUES, IN_MARKS, marked), (QUOTED_VALUES, IN_QUOTES, ~marked)):
-        rows = chosen[owners]
-        tally.add(name, spans.keys[owners[rows]], observed.values[rows])
-        tally.add(STRINGS, spans.keys[np.flatnonzero(np.bincount(repeats.strings[chosen]))], sub)
+        rows = chosen[observed_in]
+        each = observed_in[rows]
+        tally.add(name, spans.keys[each], observed.values[rows], owners=spans.owners[each])
+        firsts = np.flatnonzero(np.bincount(repeats.strings[chosen]))
+        tally.add(STRINGS, spans.keys[firsts], sub, owners=spans.owners[firsts])
     titles = spans.take(marked)
-    _count_spellings(passages, titles.starts, titles.ends, titles.keys, tally)
+    _count_spellings(passages, titles.starts, titles.ends, titles.keys, titles.owners, tally)
     boilerplate.count_places(passages, titles, tally)
 
     with_marks = np.bincount(titles.owners, minlength=len(batch.documents)) > 0
@@ -58,37 +60,39 @@ def count_text(batch: Batch, tally: Tally) -> None:
     keys = span_keys(passages.raw, passages.bounds[teaching], passages.bounds[teaching + 1])
     with_quotes = ~with_marks[teaching] & (keys % np.uint64(_QUOTES_SAMPLED) == 0)
     for group, chosen in ((WITH_MARKS, with_marks[teaching]), (WITH_QUOTES, with_quotes)):
-        tally.sample(group, keys[chosen], [batch.documents[i] for i in teaching[chosen].tolist()])
+        owners = teaching[chosen]
+        tally.sample(group, keys[chosen], [batch.documents[i] for i in owners.tolist()], owners=owners)
 
 
 def count_catalogue(batch: Batch, tally: Tally) -> None:
     titles = [bare_title(document.title or "") for document in batch.documents]
-    passages = Passages(
-        [Document("", None, each) for each in titles if 0 < len(each) <= LONGEST], batch.segmenter
-    )
+    owners = np.flatnonzero([0 < len(each) <= LONGEST for each in titles])
+    passages = Passages([Document("", None, titles[i]) for i in owners.tolist()], batch.segmenter)
     starts, ends = passages.text_starts, passages.bounds[1:] - 1
     keys = title_keys(passages.codes, starts, ends)
-    tally.add(STRINGS, keys, IN_CATALOGUE)
-    _count_spellings(passages, starts, ends, keys, tally)
+    tally.add(STRINGS, keys, IN_CATALOGUE, owners=owners)
+    _count_spellings(passages, starts, ends, keys, owners, tally)
     none = np.zeros_like(starts)
     spans = Enclosed(starts, ends, starts - 1, ends, none, none, none, none, keys)
-    values = bayes.observe(passages, spans.take(passages.have_han), none).values
-    tally.add(CATALOGUE_VALUES, values[np.isin(bayes.feature_of(values), (bayes.COMPONENT, bayes.LENGTH))])
+    observed = bayes.observe(passages, spans.take(passages.have_han), none)
+    rows = np.isin(bayes.feature_of(observed.values), (bayes.COMPONENT, bayes.LENGTH))
+    tally.add(CATALOGUE_VALUES, observed.values[rows], owners=owners[passages.have_han][observed.spans[rows]])
 
 
 def count_labelled(batch: Batch, tally: Tally) -> None:
     passages = Passages(batch.documents, batch.segmenter)
     starts, ends = passages.labels("titles")
-    keys = title_keys(passages.codes, starts, ends)
-    distinct = np.unique(np.stack([keys, passages.owners(starts).astype(np.uint64)]), axis=1)
-    tally.add(STRINGS, distinct[0], IN_LABELS)
-    _count_spellings(passages, starts, ends, keys, tally)
+    keys, owners = title_keys(passages.codes, starts, ends), passages.owners(starts)
+    distinct = np.unique(np.stack([keys, owners.astype(np.uint64)]), axis=1)
+    tally.add(STRINGS, distinct[0], IN_LABELS, owners=distinct[1])
+    _count_spellings(passages, starts, ends, keys, owners, tally)
     labels = [
         orjson.dumps([(each.meta or {}).get(name) or [] for name in ("titles", "neutral")]).decode()
         for each in batch.documents
     ]
     content = span_keys(passages.raw, passages.bounds[:-1], passages.bounds[1:])
-    tally.sample(LABELLED, content ^ string_keys(labels), batch.documents, labelled=True)
+    everyone = np.arange(len(labels))
+    tally.sample(LABELLED, content ^ string_keys(labels), batch.documents, owners=everyone, labelled=True)
 
 
 def bare_title(title: str) -> str:
@@ -99,9 +103,11 @@ def bare_title(title: str) -> str:
     return title
 
 
-def _count_spellings(passages: Passages, starts: Array, ends: Array, keys: Array, tally: Tally) -> None:
+def _count_spellings(
+    passages: Passages, starts: Array, ends: Array, keys: Array, owners: Array, tally: Tally
+) -> None:
     unbroken = span_keys(passages.codes, starts, ends) == keys
     kept = unbroken & (ends - starts >= 2) & (ends - starts <= LONGEST_ENTRY)
-    starts, ends = starts[kept], ends[kept]
-    tally.add(VARIANTS, keys[kept], span_keys(passages.raw, starts, ends))
-    tally.add_spellings(SPELLINGS, passages.raw, starts, ends)
+    starts, ends, owners = starts[kept], ends[kept], owners[kept]
+    tally.add(VARIANTS, keys[kept], span_keys(passages.raw, starts, ends), owners=owners)
+    tally.add_spellings(SPELLINGS, passages.raw, starts, ends, owners=owners)

@@ -30,7 +30,7 @@ def random_pairs(chance, count):
 
 def counted(pairs):
     tally = Tally()
-    tally.add("x", *np.array(pairs, np.uint64).reshape(-1, 2).T)
+    tally.add("x", *np.array(pairs, np.uint64).reshape(-1, 2).T, owners=np.zeros(len(pairs), int))
     return MemoryTotals(tally).read("x").rows
 
 
@@ -109,7 +109,7 @@ def test_a_run_cut_short_is_refused_by_name(tmp_path):
 def test_spellings_come_back_with_their_counts():
     texts = ["a", "紅樓夢", "\0\U0010ffff", "紅樓夢", "x" * 300]
     strings, tally = encode(texts), Tally()
-    tally.add_spellings("x", strings.codes, strings.starts, strings.ends)
+    tally.add_spellings("x", strings.codes, strings.starts, strings.ends, owners=np.arange(len(texts)))
     found = MemoryTotals(tally).spellings("x")
     assert dict(zip(found.strings.decode(), found.counts.tolist(), strict=True)) == Counter(texts)
     assert MemoryTotals(tally).spellings("x", string_keys(["紅樓夢", "none"])).strings.decode() == ["紅樓夢"]
@@ -131,9 +131,8 @@ def test_a_sample_is_the_same_however_the_documents_are_parted(tmp_path, monkeyp
     with create_runs(str(tmp_path / "samples.npy"), LOCAL) as writer:
         for start, end in zip(cuts, cuts[1:], strict=False):
             tally = Tally({"g": seen.key})
-            tally.sample(
-                "g", string_keys(texts[start:end]), [Document("", None, each) for each in texts[start:end]]
-            )
+            documents = [Document("", None, each) for each in texts[start:end]]
+            tally.sample("g", string_keys(texts[start:end]), documents, owners=np.arange(end - start))
             seen.show(*sample.keys_and_sizes(tally.samples["g"].records()))
             found.append(write_sample(writer, tally.samples["g"].records()))
     merged = merge_samples(chance.sample(found, len(found)), LOCAL)
