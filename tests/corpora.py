@@ -71,7 +71,9 @@ def counts(model, second_pass=True):
 
 def tables(model):
     """The names of the scoring tables' files, which hold their checksums."""
-    return {part: name for part, name in Store(model).version().parts.items() if part != "state"}
+    return {
+        part: name for part, name in Store(model).version().parts.items() if part not in ("sources", "state")
+    }
 
 
 def stamps(folder, pattern="part-*"):

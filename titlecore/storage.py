@@ -68,6 +68,13 @@ def to_json(value: Any, *, indent: bool = False) -> bytes:
         return text.encode(errors="backslashreplace")
 
 
+def from_json(data: bytes) -> Any:
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:
+        return json.loads(data)
+
+
 class FileSystem:
     """The local disk. Every failure is an `OSError`, in subclasses too. Instances can be pickled."""
 
@@ -164,11 +171,7 @@ class FileSystem:
 
     def read_json(self, path: str) -> Any:
         with self.open(path) as stream:
-            data = stream.read()
-        try:
-            return orjson.loads(data)
-        except orjson.JSONDecodeError:
-            return json.loads(data)
+            return from_json(stream.read())
 
     def write_json(self, path: str, value: Any, *, indent: bool = False) -> None:
         with self.create(path) as stream:

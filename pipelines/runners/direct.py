@@ -10,6 +10,7 @@ import contextlib
 import heapq
 import itertools
 import pickle
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -42,16 +43,25 @@ def pack_lanes(weights: Sequence[int], count: int) -> list[list[int]]:
     return [sorted(lane) for lane in lanes]
 
 
+def _packed(items: list[Any]) -> bytes:
+    """Beam passes whatever a function holds through bzip2, which is slow on a long list of files."""
+    return zlib.compress(pickle.dumps(items), 1)
+
+
+def _unpacked(lane: bytes) -> Any:
+    return pickle.loads(zlib.decompress(lane))
+
+
 def _deal(pipeline: Any, lanes: list[bytes]) -> Any:
-    """The items of the pickled `lanes`. The runner deals keys out in turn, so each worker gets one lane."""
+    """The items of the packed `lanes`. The runner deals keys out in turn, so each worker gets one lane."""
     start = pipeline | "Start" >> beam.Impulse()
     if len(lanes) == 1:
-        return start | "Items" >> beam.FlatMap(lambda _: pickle.loads(lanes[0])).with_output_types(Any)
+        return start | "Items" >> beam.FlatMap(lambda _: _unpacked(lanes[0])).with_output_types(Any)
     return (
         start
         | "Lanes" >> beam.FlatMap(lambda _: enumerate(lanes)).with_output_types(tuple[int, bytes])
         | "Deal" >> beam.GroupByKey()
-        | "Items" >> beam.FlatMap(lambda group: pickle.loads(next(iter(group[1])))).with_output_types(Any)
+        | "Items" >> beam.FlatMap(lambda group: _unpacked(next(iter(group[1])))).with_output_types(Any)
     )
 
 
@@ -117,7 +127,7 @@ class DirectEngine:
         encoded = JobServiceHandle.encode_pipeline_options(values)
         job = fn_runner.ExtendedProvisionInfo(beam_provision_api_pb2.ProvisionInfo(pipeline_options=encoded))
         pipeline = beam.Pipeline(fn_runner.FnApiRunner(provision_info=job), options)
-        lanes = [pickle.dumps([items[position] for position in lane]) for lane in pack_lanes(weights, width)]
+        lanes = [_packed([items[position] for position in lane]) for lane in pack_lanes(weights, width)]
         build(_deal(pipeline, lanes))
         if width == 1:
             pipeline.run().wait_until_finish()

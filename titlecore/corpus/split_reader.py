@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import base64
 import contextlib
+import functools
 import itertools
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -41,11 +43,20 @@ class Receipt:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Receipt:
-        return cls(**{**stored, "slice": Slice(**stored["slice"]), "counters": Counter(stored["counters"])})
+        """What many receipts have alike is held once, so `fields` must not be changed."""
+        shared = {name: stored[name] and sys.intern(stored[name]) for name in ("format", "encoding")}
+        shared["fields"] = _shared_fields(tuple(stored["fields"].items()))
+        shared["slice"] = Slice(**{**stored["slice"], "role": sys.intern(stored["slice"]["role"])})
+        return cls(**{**stored, **shared, "counters": Counter(stored["counters"])})
 
     @property
     def rejected(self) -> int:
         return sum(by_reason(self.counters, "rejected").values())
+
+
+@functools.lru_cache(64)
+def _shared_fields(items: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    return dict(items)
 
 
 def by_reason(counters: Counter[str], kind: str) -> dict[str, int]:

@@ -101,7 +101,7 @@ def build(store: Store, previous: Version, state: State, options: CountOptions, 
         learned = tasks.fit(totals, functools.partial(store.arrays, version), segmenter)
         trained = {"created": now(), "documents": version.documents, "basis": basis(state, options)}
         version = replace(_with_parts(store, version, learned), trained=trained)
-    return replace(version, parts=dict(sorted({**version.parts, "state": store.put_state(state)}.items())))
+    return replace(version, parts=dict(sorted((version.parts | store.put_state(state)).items())))
 
 
 def _with_parts(store: Store, version: Version, made: Iterator[tuple[str, Arrays]]) -> Version:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -34,6 +35,17 @@ class Source:
     entries: dict[str, list[Entry]]
     candidates: str | None = None
 
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Source:
+        """Names that many sources have are held once."""
+        stored["role"] = sys.intern(stored["role"])
+        stored["candidates"] = stored["candidates"] and sys.intern(stored["candidates"])
+        stored["entries"] = {
+            layer: [(sys.intern(pack), position) for pack, position in found]
+            for layer, found in stored["entries"].items()
+        }
+        return cls(**stored)
+
     @property
     def identity(self) -> tuple[str, str, str]:
         return self.role, self.digest, repr(sorted(self.reading.items()))
@@ -46,16 +58,6 @@ class State:
     sources: list[Source] = field(default_factory=list)
     totals: dict[str, list[Shard]] = field(default_factory=dict)
     checksums: dict[str, str] = field(default_factory=dict)
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> State:
-        for source in stored["sources"]:
-            source["entries"] = {layer: list(map(tuple, found)) for layer, found in source["entries"].items()}
-        return cls(
-            [Source(**source) for source in stored["sources"]],
-            {name: [Shard(**shard) for shard in shards] for name, shards in stored["totals"].items()},
-            stored["checksums"],
-        )
 
     @property
     def files(self) -> dict[str, str]:

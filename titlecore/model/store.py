@@ -18,21 +18,22 @@ from titlecore import locks
 from titlecore.arrays import Arrays, load_arrays, write_arrays
 from titlecore.corpus.listing import MODEL_MARKER, STATE_FOLDER
 from titlecore.counts import runs
+from titlecore.counts.summing import Shard
 from titlecore.errors import ModelError, UsageError
-from titlecore.model.state import State
-from titlecore.storage import LOCAL, UNFINISHED_PREFIX, FileSystem, absolute, is_url, join, to_json
+from titlecore.model.state import Source, State
+from titlecore.storage import LOCAL, UNFINISHED_PREFIX, FileSystem, absolute, from_json, is_url, join, to_json
 
 FORMAT_VERSION = 1
 _FORMAT = "titlecore-model"
 _MANIFEST = re.compile(r"(\d+)\.json")
-_DATA_FILE = re.compile(r"[a-z-]+-[0-9a-f]{32,64}\.(npy|npz|json)")
+_DATA_FILE = re.compile(r"[a-z-]+-[0-9a-f]{32,64}\.(npy|npz|jsonl?)")
 _REJECTS = re.compile(r"rejects-([0-9a-f]{32})\.jsonl")
 
 
 @dataclass(frozen=True)
 class Version:
-    """A manifest. `parts` names the data file of the state and of each set of arrays, which ends in its
-    SHA-256.
+    """A manifest. `parts` names the data files of the state, its sources and each set of arrays. A name ends
+    in the SHA-256 of its file.
 
     `model` is the same in all versions of one directory. `trained` says from what the learned parts were
     fitted.
@@ -101,6 +102,8 @@ class Store:
             del manifest["format"], manifest["format_version"]
             version = Version(**manifest)
             self._check_names(version.parts.values())
+            if missing := {"segmenter", "sources", "state"} - version.parts.keys():
+                raise ValueError(f"it names no {min(missing)}")
         except (ValueError, KeyError, TypeError) as error:
             raise ModelError(f"{path} is damaged: {error}") from error
         return version
@@ -108,11 +111,22 @@ class Store:
     def state(self, version: Version | None) -> State:
         if version is None:
             return State()
-        name = version.parts["state"]
-        self.verify({name: version.files[name]})
-        state = State.from_json(self.files.read_json(join(self.data, name)))
+        lines = io.BytesIO(self._read(version, "sources"))
+        return replace(self._counts(version), sources=[Source.from_json(from_json(line)) for line in lines])
+
+    def _counts(self, version: Version) -> State:
+        """The state without its sources, which may be very many."""
+        stored = from_json(self._read(version, "state"))
+        totals = {name: [Shard(**shard) for shard in shards] for name, shards in stored["totals"].items()}
+        state = State([], totals, stored["checksums"])
         self._check_names(state.files)
         return state
+
+    def _read(self, version: Version, part: str) -> bytes:
+        name = version.parts[part]
+        self.verify({name: version.files[name]})
+        with self.files.open(join(self.data, name)) as stream:
+            return stream.read()
 
     def arrays(self, version: Version, part: str) -> Arrays:
         return load_arrays(join(self.data, version.parts[part]), self.files) if part in version.parts else {}
@@ -122,8 +136,16 @@ class Store:
         write_arrays(buffer, arrays)
         return self._put(part, "npz", buffer.getbuffer())
 
-    def put_state(self, state: State) -> str:
-        return self._put("state", "json", to_json(state))
+    def put_state(self, state: State) -> dict[str, str]:
+        """Returns the parts that hold it."""
+        lines = io.BytesIO()
+        lines.writelines(to_json(source) + b"\n" for source in state.sources)
+        return {
+            "sources": self._put("sources", "jsonl", lines.getbuffer()),
+            "state": self._put(
+                "state", "json", to_json({"totals": state.totals, "checksums": state.checksums})
+            ),
+        }
 
     def _put(self, part: str, extension: str, data: bytes | memoryview) -> str:
         checksum = hashlib.sha256(data).hexdigest()
@@ -196,7 +218,7 @@ class Store:
         needed: set[str] = set()
         try:
             for version in map(self.version, self.numbers()):
-                needed.update(version.files, self.state(version).files)
+                needed.update(version.files, self._counts(version).files)
         except ModelError:
             return  # What a damaged version needs is unknown. It is dropped in its turn.
         for name in self.data_files():

@@ -153,7 +153,7 @@ def test_a_merge_equals_one_count_and_can_be_updated(cli, archive, tmp_path):
     assert counts(merged) == counts(tmp_path / "again")
 
 
-@pytest.mark.parametrize("part", ["tagging", "state", "total", "counts", "samples"])
+@pytest.mark.parametrize("part", ["tagging", "sources", "state", "total", "counts", "samples"])
 def test_inspect_names_a_damaged_file(cli, model, part):
     path = max((model / "data").glob(f"{part}-*"), key=lambda each: each.stat().st_size)
     data = bytearray(path.read_bytes())
