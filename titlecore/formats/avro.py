@@ -43,7 +43,7 @@ def read(source: Source) -> Iterator[Document]:
     if codec not in _CODECS:
         raise BadFile("unsupported format", f"the Avro codec is {codec!r}, not one of {', '.join(_CODECS)}")
     schema = fastavro.parse_schema(orjson.loads(metadata["avro.schema"]))
-    fields = Fields(source)
+    fields, keys = Fields(source), _not_strings(schema)
     limit = max(_MIN_BLOCK_LIMIT, 4 * source.limit)
     blocks = split(source.stream, header["sync"], limit, source.reject_too_large, source.start, source.end)
     for offset, block in blocks:
@@ -57,13 +57,20 @@ def read(source: Source) -> Iterator[Document]:
                 try:
                     if size > source.limit:
                         raise BadRecord(*too_large(source.limit))
-                    yield fields.document(plain_record(record, json_meta, source), position)
+                    yield fields.document(plain_record(record, json_meta, source, keys), position)
                 except BadRecord as fault:
                     source.reject(position, fault, repr(record))
         except BadRecord as fault:
             if fault.reason == "damaged block" and offset + len(block) == source.stream.tell():
                 source.log.truncated, fault = True, BadRecord("truncated file", fault.detail)
             source.reject(offset, fault, block)
+
+
+def _not_strings(schema: Any) -> list[str] | None:
+    if not isinstance(schema, dict) or schema["type"] != "record":
+        return None
+    strings = ("string", ["null", "string"], ["string", "null"])
+    return [field["name"] for field in schema["fields"] if field["type"] not in strings]
 
 
 def _header(source: Source) -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import datetime
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +19,7 @@ from titlecore.formats.source import Source, undecodable
 from titlecore.records import Document
 
 FORMAT_VERSION = 1
-_OWN_KEYS = frozenset(("id", "title", "text", "language", "source", "meta"))
+_OWN_KEYS = ("id", "title", "text", "language", "source", "meta")
 _MAX_LAYOUTS = 4096
 
 
@@ -59,8 +60,13 @@ def has_json_meta(metadata: dict[str, str]) -> bool:
     return version is not None and metadata.get("titlecore.meta") == "json"
 
 
-def plain_record(record: Any, json_meta: bool, source: Source) -> dict[str, Any]:
-    """An Avro or Parquet record in JSON's types. Its strings were checked when they were decoded."""
+def plain_record(
+    record: Any, json_meta: bool, source: Source, keys: Iterable[str] | None = None
+) -> dict[str, Any]:
+    """An Avro or Parquet record in JSON's types. Its strings were checked when they were decoded.
+
+    `keys` names the fields that may hold anything but a string or null, where the schema tells.
+    """
     if type(record) is not dict:
         raise BadRecord("not an object", "the schema is not that of a record")
     if json_meta and record.get("meta"):
@@ -70,7 +76,8 @@ def plain_record(record: Any, json_meta: bool, source: Source) -> dict[str, Any]
             raise BadRecord("invalid JSON", f"in meta: {error}") from None
     elif json_meta and "meta" in record:
         record["meta"] = None
-    for key, value in record.items():
+    for key in record if keys is None else keys:
+        value = record[key]
         if type(value) is bytes and _is_content(key, source):
             record[key] = json_safe(source.decode(value))
         elif value is not None and type(value) is not str:
@@ -95,6 +102,7 @@ class _Layout:
     nested: bool  # Some part may lie deeper.
     labelled: bool
     plain: bool = False  # It has a text, and none of the above applies.
+    ingested: bool = False  # It is `own`, in our order, and each field plays its own part.
 
 
 class Fields:
@@ -114,6 +122,17 @@ class Fields:
         """Takes `record` over as the document's `meta`. Its values must be JSON-safe."""
         keys = tuple(record)
         layout = self._layouts.get(keys) or self._layout(keys)
+        if layout.ingested:
+            id, title, text, language, source, meta = record.values()
+            if (
+                type(id) is type(text) is type(language) is type(source) is str
+                and id
+                and source
+                and (title is None or type(title) is str)
+                and (meta is None or type(meta) is dict)
+            ):
+                language = language_code(language) or self._language
+                return Document(id, title or None, text, language, source, meta or None)
         id = record.pop(layout.id) if layout.id else None
         title = record.pop(layout.title) if layout.title else None
         text = record.pop(layout.text) if layout.text else None
@@ -162,12 +181,13 @@ class Fields:
             title=chosen["title"],
             text=chosen["text"],
             language=chosen["language"],
-            own=set(keys) == _OWN_KEYS,
+            own=set(keys) == set(_OWN_KEYS),
             nested=not self._flat and any(chosen[part] is None for part in wanted),
             labelled=self._role == "labelled" or (self._role == "text" and labels.may_hold(keys)),
         )
         special = layout.own or layout.nested or layout.labelled or layout.language
         layout.plain = self._role == "text" and layout.text is not None and not special
+        layout.ingested = self._role == "text" and keys == _OWN_KEYS and not self._named
         if len(self._layouts) >= _MAX_LAYOUTS:
             self._layouts.clear()
         self._layouts[keys] = layout

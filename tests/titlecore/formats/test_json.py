@@ -1,3 +1,4 @@
+import itertools
 import json
 import random
 
@@ -136,3 +137,21 @@ def test_language_codes(stated, code):
 def test_the_language_option_fills_gaps_only(load):
     result = load('{"text": "a", "language": "tel"}\n{"text": "b"}\n', language="eng")
     assert [each.language for each in result.documents] == ["te", "en"]
+
+
+def test_the_order_of_an_ingested_documents_fields_changes_nothing(load):
+    values = {
+        "id": ["a", "", 7, None],
+        "title": ["甲", "", None, 1984],
+        "text": ["文", "", None, ["一", "二"]],
+        "language": ["zh-TW", "und", None],
+        "source": ["first.csv", "", 3],
+        "meta": [{"url": "u"}, {}, None, "words"],
+    }
+    rows = [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
+    ours, turned = (
+        load("\n".join(json.dumps(dict(order(row.items()))) for row in rows), language="en")
+        for order in (iter, reversed)
+    )
+    assert len(ours.documents) > 1000 and ours.reasons == turned.reasons
+    assert ours.documents == turned.documents
