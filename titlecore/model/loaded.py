@@ -38,11 +38,12 @@ class Scorers:
 
     @classmethod
     def open(cls, store: Store | None, number: int | None = None) -> Scorers:
-        """The newest version, or that of `number`, checked against its checksums."""
+        """The newest version, or that of `number`, with the checksums of what scoring reads checked."""
         if store is None:
             return cls()
         version = store.version(number)
-        store.verify(version.files)
+        needed = {version.parts.get(part) for part in ("segmenter", *_PARTS)}
+        store.verify({name: checksum for name, checksum in version.files.items() if name in needed})
         return cls(store, version)
 
     def batch(self, documents: Sequence[Document]) -> Batch:

@@ -103,7 +103,7 @@ class Store:
             version = Version(**manifest)
             self._check_names(version.parts.values())
             if missing := {"segmenter", "sources", "state"} - version.parts.keys():
-                raise ValueError(f"it names no {min(missing)}")
+                raise ValueError(f"it lacks the part {min(missing)!r}; count into a new folder")
         except (ValueError, KeyError, TypeError) as error:
             raise ModelError(f"{path} is damaged: {error}") from error
         return version

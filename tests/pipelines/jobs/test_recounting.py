@@ -162,6 +162,16 @@ def test_inspect_names_a_damaged_file(cli, model, part):
     assert path.name in cli("inspect", model, status=1).err
     if part == "tagging":
         assert path.name in cli("tag", "--model", model, "--text", "書", status=1).err
+    else:
+        assert "紅樓夢" in cli("tag", "--model", model, "--text", "《紅樓夢》").out
+
+
+def test_a_manifest_without_sources_is_refused_by_name(cli, model):
+    store = Store(model)
+    version = store.version()
+    del version.parts["sources"]
+    number = store.publish(version, keep=2).number
+    assert f"{number:06d}.json is damaged: it lacks the part 'sources'" in cli("inspect", model, status=1).err
 
 
 @pytest.mark.parametrize(
