@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
 
 Row = dict[str, Any]
 
 BATCH_CHARACTERS = 1 << 18
-_DOCUMENT_WEIGHT = 32  # What a document costs besides its text, in characters.
+DOCUMENT_WEIGHT = 32  # What a document costs besides its text, in characters.
 
 
 @dataclass(slots=True)
@@ -64,20 +64,27 @@ class Reject:
     record: bytes = b""
 
 
-def weight(documents: Iterable[Document]) -> int:
-    """How much of a batch the documents fill."""
-    return sum([len(document.text) + _DOCUMENT_WEIGHT for document in documents])
+def weight(document: Document) -> int:
+    """How much of a batch the document fills."""
+    return len(document.text) + DOCUMENT_WEIGHT
 
 
 def batched(documents: Iterable[Document], characters: int = BATCH_CHARACTERS) -> Iterator[list[Document]]:
     """Groups documents into lists of about `characters`, which compiled loops take in one call."""
+    return (batch for batch, _ in weighed_batches(documents, weight, characters))
+
+
+def weighed_batches(
+    documents: Iterable[Document], weigh: Callable[[Document], int], limit: int = BATCH_CHARACTERS
+) -> Iterator[tuple[list[Document], int]]:
+    """Each batch with its weight. Only the last weighs less than `limit`."""
     batch: list[Document] = []
     size = 0
     for document in documents:
         batch.append(document)
-        size += len(document.text) + _DOCUMENT_WEIGHT
-        if size >= characters:
-            yield batch
+        size += weigh(document)
+        if size >= limit:
+            yield batch, size
             batch, size = [], 0
     if batch:
-        yield batch
+        yield batch, size

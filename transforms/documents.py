@@ -58,7 +58,7 @@ def _read(split: Any, options: ReadOptions, files: FileSystem, rejects: str | No
     number, slices = split
     with SplitReader(options, files, rejects and join(rejects, f"rejects-{number:05d}.jsonl")) as reader:
         for part in slices:
-            for batch in reader.batches(part, digest=False):
+            for batch, _ in reader.batches(part, digest=False):
                 yield from batch
             if reader.receipts[-1].rejected and not rejects:
                 reasons = counters(reader.receipts[-1:])["rejected_by_reason"]
@@ -106,7 +106,7 @@ class _ScoreBatches(beam.DoFn):
     ) -> Iterator[Any]:
         document = _as_document(element)
         self._held.append(WindowedValue(document, timestamp, (window,), pane))
-        self._characters += weight([document])
+        self._characters += weight(document)
         if self._characters >= BATCH_CHARACTERS:
             yield from self.finish_bundle()
 

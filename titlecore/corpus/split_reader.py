@@ -19,8 +19,8 @@ from titlecore.corpus.digests import range_digest
 from titlecore.corpus.splits import Slice
 from titlecore.formats import reading
 from titlecore.formats.options import ReadOptions
-from titlecore.records import Document, Reject, Row, batched
-from titlecore.storage import FileSystem, is_url
+from titlecore.records import DOCUMENT_WEIGHT, Document, Reject, Row, weighed_batches
+from titlecore.storage import FileSystem, is_url, to_json
 
 _RECORD_CAP = 4096
 
@@ -75,6 +75,12 @@ def reject_row(reject: Reject) -> Row:
     return row
 
 
+def _weigh(document: Document) -> int:
+    """The title and the other fields fill memory too, and may far outweigh the text."""
+    size = len(document.text) + len(document.title or "") + DOCUMENT_WEIGHT
+    return size + len(to_json(document.meta)) // 8 if document.meta else size
+
+
 class _Watched(FileSystem):
     """Keeps hold of the stream that a reader opens, to see how far it has come."""
 
@@ -113,17 +119,22 @@ class SplitReader:
         if not failure[0]:
             self._note_progress(0)
 
-    def batches(self, part: Slice, *, digest: bool = True) -> Iterator[list[Document]]:
-        """Its receipt is the last of `receipts` from the first batch on, and is complete after the last."""
+    def batches(self, part: Slice, *, digest: bool = True) -> Iterator[tuple[list[Document], int]]:
+        """Each batch, with its weight.
+
+        The slice's receipt is the last of `receipts` from the first batch on, and is complete after the last.
+        """
         receipt = Receipt(part, counters=Counter(documents=0, characters=0))
         self.receipts.append(receipt)
         log, watched = reading.ReadLog(self._reject), _Watched(self._files)
         receipt.fields = log.fields
         documents = reading.read(part.piece, self._options, log, role=part.role, files=watched)
-        for batch in batched(documents if part.limit is None else itertools.islice(documents, part.limit)):
+        if part.limit is not None:
+            documents = itertools.islice(documents, part.limit)
+        for batch, size in weighed_batches(documents, _weigh):
             receipt.counters["documents"] += len(batch)
             receipt.counters["characters"] += sum([len(document.text) for document in batch])
-            yield batch
+            yield batch, size
             if time.monotonic() - self._noted > (10 if is_url(self._progress or "") else 0.5):
                 stream = watched.stream
                 position = stream.tell() if stream and not stream.closed else part.end

@@ -10,7 +10,7 @@ import numpy as np
 from titlecore.compiled import Array
 from titlecore.counts import sample
 from titlecore.counts.spelling import spelling_rows
-from titlecore.counts.table import Accumulator, Table
+from titlecore.counts.table import Accumulator
 from titlecore.records import Document
 from titlecore.text.keys import span_keys
 
@@ -42,9 +42,9 @@ class Tally:
         if len(keys):
             self.statistics[name].add(_unsigned(keys), _unsigned(subs), _unsigned(1))
 
-    def add_table(self, name: str, table: Table) -> None:
-        """Adds rows that were counted elsewhere. They may stand in any order, and more than once."""
-        self.statistics[name].add(table.keys, table.subs, _unsigned(table.counts))
+    def add_rows(self, name: str, rows: Array) -> None:
+        """Adds rows of (key, sub, count) that were counted elsewhere, in any order."""
+        self.statistics[name].add(*map(_unsigned, rows.T))
 
     def add_spellings(self, name: str, codes: Array, starts: Array, ends: Array, *, owners: Array) -> None:
         """Counts each non-empty span under its key, with its characters, for `Totals.spellings`."""

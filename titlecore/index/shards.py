@@ -102,7 +102,7 @@ def _records(source: Source, part: Slice, job: Indexing) -> Iterator[list[Any]]:
     with SplitReader(job.reading, job.folder.files, job.folder.rejects(source.name)) as reader:
         entries = (
             (work_key(title[slice(*without_marks(title, 0, len(title)))]), each.source, each.id, title)
-            for batch in reader.batches(part, digest=False)
+            for batch, _ in reader.batches(part, digest=False)
             for each in batch
             if (title := each.title)
         )

@@ -21,7 +21,7 @@ from titlecore.model.pack_writer import ROWS_IN_MEMORY, PackWriter
 from titlecore.model.packs import Pack
 from titlecore.model.state import COUNTS, SAMPLES
 from titlecore.model.store import Store
-from titlecore.records import BATCH_CHARACTERS, Document, weight
+from titlecore.records import BATCH_CHARACTERS, Document
 from titlecore.storage import join
 from titlecore.tagging.lexicon import count_plain
 from titlecore.text.batch import Batch
@@ -79,12 +79,13 @@ class SplitCounter:
             waiting = 0
             for position, part in enumerate(split.slices):
                 batches = reader.batches(part, digest=first)
-                documents = next(batches, [])
-                if len(split.slices) > 1 and (size := weight(documents)) <= SMALL_FILE:
-                    small[position] = documents + [each for batch in batches for each in batch]
+                documents, size = next(batches, ([], 0))
+                rest = (batch for batch, _ in batches)
+                if len(split.slices) > 1 and size <= SMALL_FILE:
+                    small[position] = list(itertools.chain(documents, *rest))
                     waiting += size
                 else:
-                    self._alone(position, part, itertools.chain([documents], batches), counts, samples)
+                    self._alone(position, part, itertools.chain([documents], rest), counts, samples)
                 if waiting >= BATCH_CHARACTERS or (waiting and position == len(split.slices) - 1):
                     self._together(small, role, counts, samples)
                     small, waiting = {}, 0

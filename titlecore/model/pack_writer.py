@@ -10,7 +10,6 @@ from titlecore.corpus.split_reader import Receipt
 from titlecore.corpus.splits import Split
 from titlecore.counts.runs import RunWriter, create_runs
 from titlecore.counts.sample_runs import write_sample
-from titlecore.counts.table import Table
 from titlecore.counts.tally import Tally
 from titlecore.model.packs import Pack, Span
 from titlecore.model.state import SAMPLES
@@ -49,7 +48,7 @@ class PackWriter:
         for position, start, stop in places:
             self._spans[position].append((name, offset + start, offset + stop))
         if self._total_spans is not None:
-            self._total.add_table(name, Table(rows))
+            self._total.add_rows(name, rows)
             if self._total.size > ROWS_IN_MEMORY:
                 self._write_total()
 

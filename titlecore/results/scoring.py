@@ -17,7 +17,7 @@ from titlecore.formats.options import ReadOptions
 from titlecore.memory import keep_freed
 from titlecore.model.loaded import Scorers
 from titlecore.model.store import Store, Version
-from titlecore.records import BATCH_CHARACTERS, Document, Row, weight
+from titlecore.records import BATCH_CHARACTERS, Document, Row
 from titlecore.results import duplicates
 from titlecore.results.examples import add_examples
 from titlecore.results.folder import Finished, OutputFolder
@@ -45,7 +45,7 @@ class Scoring:
 
 def hash_split(split: Split, work: Scoring) -> Array:
     with SplitReader(work.reading, work.folder.files, None) as reader:
-        batches = (batch for part in split.slices for batch in reader.batches(part, digest=False))
+        batches = (batch for part in split.slices for batch, _ in reader.batches(part, digest=False))
         return np.concatenate([no_rows(), *map(duplicates.hashes, batches)])
 
 
@@ -55,19 +55,20 @@ class _Portion(NamedTuple):
     position: int
     receipt: Receipt
     documents: list[Document]
+    weight: int
 
 
 def _portions(split: Split, reader: SplitReader, drops: set[int]) -> Iterator[_Portion]:
     """The split's documents, less those whose numbers are in `drops`."""
     seen = 0
     for position, part in enumerate(split.slices):
-        for batch in reader.batches(part):
+        for batch, weight in reader.batches(part):
             receipt = reader.receipts[-1]
             documents = [each for i, each in enumerate(batch, seen) if i not in drops] if drops else batch
             seen += len(batch)
             if dropped := len(batch) - len(documents):
                 receipt.counters.update({"documents": -dropped, duplicates.COUNTER: dropped})
-            yield _Portion(position, receipt, documents)
+            yield _Portion(position, receipt, documents, weight)
 
 
 def _scored(
@@ -79,7 +80,7 @@ def _scored(
         shared, size = [], 0
         for portion in portions:
             shared.append(portion)
-            if (size := size + weight(portion.documents)) >= BATCH_CHARACTERS // 4:
+            if (size := size + portion.weight) >= BATCH_CHARACTERS // 4:
                 break
         if not shared:
             return
@@ -104,7 +105,7 @@ def score_split(split: Split, work: Scoring, scorers: Scorers) -> Finished:
         write_part(folder.part(split.name, work.extension), work.maker.columns, files) as write,
     ):
         portions = _portions(split, reader, drops)
-        for (position, receipt, documents), rows in _scored(portions, work.maker, scorers):
+        for (position, receipt, documents, _), rows in _scored(portions, work.maker, scorers):
             if work.dedup:
                 hashes.append(duplicates.hashes(documents, position))
             work.maker.count(rows, receipt.counters)

@@ -6,6 +6,7 @@ from tests.corpora import records, write_lines
 from titlecore.corpus import splits
 from titlecore.corpus.digests import add_digests, range_digest
 from titlecore.corpus.listing import covers, list_inputs
+from titlecore.corpus.split_reader import SplitReader
 from titlecore.corpus.splits import Slice
 from titlecore.errors import UsageError
 from titlecore.formats.options import ReadOptions
@@ -77,3 +78,11 @@ def test_a_plan_covers_every_byte_once_and_packs_many_small_files(tmp_path):
     assert sum(each.end - each.start for each in planned) == sum(each.size for each in wholes)
     assert splits.uncovered(wholes, planned) == []
     assert splits.uncovered(wholes, planned[:51] + planned[52:]) == [planned[51]]
+
+
+@pytest.mark.parametrize("bulk", [{"title": "長" * 30_000}, {"post": {"comments": ["word " * 10] * 5000}}])
+def test_a_long_title_or_other_field_fills_a_batch_as_text_does(tmp_path, bulk):
+    path = write_lines(tmp_path / "a.jsonl", [{"text": "短", **bulk}] * 30)
+    with SplitReader(ReadOptions(), LOCAL, None) as reader:
+        sizes = [len(batch) for batch, _ in reader.batches(Slice.whole(LOCAL.info(str(path))))]
+    assert sum(sizes) == 30 and max(sizes) < 10

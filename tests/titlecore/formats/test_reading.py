@@ -86,6 +86,13 @@ OWN = [
 ]
 
 
+def test_avro_values_that_are_no_strings_become_json(load, make):
+    types = {"text": ["null", "string", "bytes"], "note": ["string", "null"], "score": ["null", "double"]}
+    rows = [{"text": "甲".encode(), "note": "n", "score": float("nan")}]
+    [document] = load(make.avro(rows, types)).documents
+    assert (document.text, document.meta) == ("甲", {"note": "n", "score": None})
+
+
 @pytest.mark.parametrize("kind", ["jsonl", "avro", "parquet"])
 def test_ingested_documents_come_back_whole(load, make, kind):
     rows = orjson.loads(orjson.dumps(OWN))
