@@ -26,19 +26,22 @@ def within_budget(keys: Array, sizes: Array, budget: int) -> Array:
 
 
 class Cutoff:
-    """The highest key that can be in the sample of all that was shown, found without holding a record."""
+    """The highest key that can be in the sample of all that was shown, found without holding a record.
+
+    `keys` and `sizes` are those of that sample, by ascending key.
+    """
 
     def __init__(self, budget: int) -> None:
         self._budget = budget
-        self._keys, self._sizes = np.zeros(0, np.uint64), np.zeros(0, np.int64)
+        self.keys, self.sizes = np.zeros(0, np.uint64), np.zeros(0, np.int64)
         self.key = NO_CUTOFF
 
     def show(self, keys: Array, sizes: Array) -> None:
-        keys, sizes = np.concatenate([self._keys, keys]), np.concatenate([self._sizes, sizes])
+        keys, sizes = np.concatenate([self.keys, keys]), np.concatenate([self.sizes, sizes])
         kept = within_budget(keys, sizes, self._budget)
-        self._keys, self._sizes = keys[kept], sizes[kept]
-        if self._sizes.sum() >= self._budget:
-            self.key = int(self._keys[-1])
+        self.keys, self.sizes = keys[kept], sizes[kept]
+        if self.sizes.sum() >= self._budget:
+            self.key = int(self.keys[-1])
 
 
 def keys_and_sizes(records: dict[int, bytes]) -> tuple[Array, Array]:

@@ -2,41 +2,79 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
 
+from titlecore.compiled import Array
 from titlecore.counts import sample
 from titlecore.counts.runs import HEADER_BYTES, ROW_BYTES, Run, RunWriter, read_rows
+from titlecore.errors import ModelError
 from titlecore.storage import FileSystem
 
 
 def write_sample(writer: RunWriter, records: dict[int, bytes]) -> Run:
     keys, sizes = sample.keys_and_sizes(records)
+    return _write(writer, keys, sizes, b"".join([*records.values(), bytes(-int(sizes.sum()) % ROW_BYTES)]))
+
+
+def write_merged(writer: RunWriter, runs: Sequence[Run], files: FileSystem) -> Run:
+    """Writes the sample of the union."""
+    return _write(writer, *_merged(runs, files))
+
+
+def merge_samples(runs: Sequence[Run], files: FileSystem) -> dict[int, bytes]:
+    """The sample of the union, by ascending key."""
+    keys, sizes, data = _merged(runs, files)
+    ends = np.cumsum(sizes).tolist()
+    records = (bytes(data[start:end]) for start, end in itertools.pairwise([0, *ends]))
+    return dict(zip(keys.tolist(), records, strict=True))
+
+
+def _write(writer: RunWriter, keys: Array, sizes: Array, data: bytes | memoryview) -> Run:
     run = writer.write([np.stack([keys, sizes.view(np.uint64), np.ones_like(keys)], axis=1)])
-    data = b"".join([*records.values(), bytes(-int(sizes.sum()) % ROW_BYTES)])
     writer.write([np.frombuffer(data, np.uint64).reshape(-1, 3)])
     return run
 
 
-def merge_samples(runs: Sequence[Run], files: FileSystem) -> dict[int, bytes]:
-    """The sample of the union, by ascending key. Only the start of each run's records is read."""
+def _merged(runs: Sequence[Run], files: FileSystem) -> tuple[Array, Array, memoryview]:
+    """Keys, sizes, and the records end to end in whole rows. Only the start of each run's records is read."""
+    cutoff = _cutoff(runs, files)
+    keys, sizes = cutoff.keys, cutoff.sizes
+    places, total = np.cumsum(sizes) - sizes, int(sizes.sum())
+    merged = np.zeros(total + -total % ROW_BYTES, np.uint8).data
+    missing = np.ones(len(keys), bool)
+    for run in runs:
+        rows = _rows_up_to(cutoff.key, run, files)
+        ends = np.cumsum(rows[:, 1]).astype(np.int64)
+        found = np.searchsorted(keys, rows[:, 0])
+        new = missing[found]
+        if new.any():
+            found, ends = found[new], ends[new]
+            missing[found] = False
+            data = memoryview(files.read_range(run.path, HEADER_BYTES + run.stop * ROW_BYTES, int(ends[-1])))
+            if len(data) < ends[-1]:
+                raise ModelError(f"{run.path} is damaged: it is cut short")
+            for place, size, end in zip(
+                places[found].tolist(), sizes[found].tolist(), ends.tolist(), strict=True
+            ):
+                merged[place : place + size] = data[end - size : end]
+    return keys, sizes, merged
+
+
+def _cutoff(runs: Sequence[Run], files: FileSystem) -> sample.Cutoff:
     cutoff = sample.Cutoff(sample.BUDGET)
     waiting = []
     for i, run in enumerate(runs, 1):
-        rows = read_rows(run.path, run.start, run.stop, files)
-        waiting.append(rows[rows[:, 0] <= np.uint64(cutoff.key)])
+        waiting.append(_rows_up_to(cutoff.key, run, files))
         if i == len(runs) or len(waiting) >= 256 or sum(map(len, waiting)) > 1 << 16:
             rows = np.concatenate(waiting)
             cutoff.show(rows[:, 0], rows[:, 1].astype(np.int64))
             waiting = []
-    records: dict[int, bytes] = {}
-    for run in runs:
-        rows = read_rows(run.path, run.start, run.stop, files)
-        rows = rows[rows[:, 0] <= np.uint64(cutoff.key)]
-        ends = np.cumsum(rows[:, 1]).tolist()
-        data = files.read_range(run.path, HEADER_BYTES + run.stop * ROW_BYTES, ends[-1]) if ends else b""
-        for key, start, end in zip(rows[:, 0].tolist(), [0, *ends], ends, strict=False):
-            if key not in records:
-                records[key] = data[start:end]
-    return dict(sorted(records.items()))
+    return cutoff
+
+
+def _rows_up_to(key: int, run: Run, files: FileSystem) -> Array:
+    rows = read_rows(run.path, run.start, run.stop, files)
+    return rows[rows[:, 0] <= np.uint64(key)]

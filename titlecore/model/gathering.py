@@ -14,7 +14,7 @@ from titlecore.corpus.split_reader import Receipt
 from titlecore.corpus.splits import Slice
 from titlecore.counts import sample
 from titlecore.counts.runs import Run, create_runs
-from titlecore.counts.sample_runs import merge_samples, write_sample
+from titlecore.counts.sample_runs import write_merged
 from titlecore.errors import ModelError
 from titlecore.model.counting import Pass
 from titlecore.model.packs import Listing, Pack, runs_of
@@ -107,7 +107,7 @@ def _merged_samples(entries: list[Entry], store: Store) -> Pack | None:
     spans = []
     with create_runs(join(store.data, f"{name}.npy"), store.files) as writer:
         for group, runs in sorted(groups.items()):
-            run = write_sample(writer, merge_samples(runs, store.files))
+            run = write_merged(writer, runs, store.files)
             spans.append((group, run.start, run.stop))
     pack = Pack(name, "", [], [spans], None, writer.checksum)
     pack.write(store.data, store.files)

@@ -7,7 +7,7 @@ import pytest
 
 from titlecore.counts import runs, sample, summing
 from titlecore.counts.runs import Run, create_runs, cut_into_shards, merge_runs
-from titlecore.counts.sample_runs import merge_samples, write_sample
+from titlecore.counts.sample_runs import merge_samples, write_merged, write_sample
 from titlecore.counts.tally import Tally
 from titlecore.counts.totals import MemoryTotals
 from titlecore.errors import ModelError
@@ -137,3 +137,21 @@ def test_a_sample_is_the_same_however_the_documents_are_parted(tmp_path, monkeyp
             found.append(write_sample(writer, tally.samples["g"].records()))
     merged = merge_samples(chance.sample(found, len(found)), LOCAL)
     assert [sample.read_record(record).text for record in merged.values()] == expected
+    with create_runs(str(tmp_path / "merged.npy"), LOCAL) as writer:
+        run = write_merged(writer, found, LOCAL)
+    assert merge_samples([run], LOCAL) == merged
+
+
+def test_of_two_records_with_one_key_a_merged_sample_keeps_the_first_whole(tmp_path):
+    with create_runs(str(tmp_path / "samples.npy"), LOCAL) as writer:
+        runs = [write_sample(writer, each) for each in ({2: b"first"}, {1: b"a", 2: b"the second", 3: b"z"})]
+    assert merge_samples(runs, LOCAL) == {1: b"a", 2: b"first", 3: b"z"}
+
+
+def test_a_sample_that_is_cut_short_is_an_error_that_names_its_file(tmp_path):
+    path = tmp_path / "samples.npy"
+    with create_runs(str(path), LOCAL) as writer:
+        run = write_sample(writer, {1: b"x" * 48})
+    path.write_bytes(path.read_bytes()[:-1])
+    with pytest.raises(ModelError, match=r"samples\.npy is damaged"):
+        merge_samples([run], LOCAL)
