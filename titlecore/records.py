@@ -9,7 +9,7 @@ from typing import Any, NotRequired, TypedDict
 Row = dict[str, Any]
 
 BATCH_CHARACTERS = 1 << 18
-DOCUMENT_WEIGHT = 32  # What a document costs besides its text, in characters.
+_DOCUMENT_WEIGHT = 32  # What a document costs besides its text, in characters.
 
 
 @dataclass(slots=True)
@@ -66,7 +66,7 @@ class Reject:
 
 def weight(document: Document) -> int:
     """How much of a batch the document fills."""
-    return len(document.text) + DOCUMENT_WEIGHT
+    return len(document.text) + _DOCUMENT_WEIGHT
 
 
 def batched(documents: Iterable[Document], characters: int = BATCH_CHARACTERS) -> Iterator[list[Document]]:

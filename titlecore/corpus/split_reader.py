@@ -19,7 +19,7 @@ from titlecore.corpus.digests import range_digest
 from titlecore.corpus.splits import Slice
 from titlecore.formats import reading
 from titlecore.formats.options import ReadOptions
-from titlecore.records import DOCUMENT_WEIGHT, Document, Reject, Row, weighed_batches
+from titlecore.records import Document, Reject, Row, weighed_batches, weight
 from titlecore.storage import FileSystem, is_url, to_json
 
 _RECORD_CAP = 4096
@@ -77,7 +77,7 @@ def reject_row(reject: Reject) -> Row:
 
 def _weigh(document: Document) -> int:
     """The title and the other fields fill memory too, and may far outweigh the text."""
-    size = len(document.text) + len(document.title or "") + DOCUMENT_WEIGHT
+    size = weight(document) + len(document.title or "")
     return size + len(to_json(document.meta)) // 8 if document.meta else size
 
 

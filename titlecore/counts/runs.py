@@ -69,11 +69,16 @@ def create_runs(path: str, files: FileSystem) -> Iterator[RunWriter]:
         stream.write(header(writer.rows))
 
 
-def read_rows(path: str, start: int, stop: int, files: FileSystem) -> Array:
-    size = (stop - start) * ROW_BYTES
+def read_bytes(path: str, start: int, size: int, files: FileSystem) -> bytes:
+    """`size` bytes from the row `start` on."""
     data = files.read_range(path, HEADER_BYTES + start * ROW_BYTES, size)
     if len(data) != size:
         raise ModelError(f"{path} is damaged: it is cut short")
+    return data
+
+
+def read_rows(path: str, start: int, stop: int, files: FileSystem) -> Array:
+    data = read_bytes(path, start, (stop - start) * ROW_BYTES, files)
     return np.frombuffer(bytearray(data), np.uint64).reshape(-1, 3)
 
 

@@ -9,8 +9,7 @@ import numpy as np
 
 from titlecore.compiled import Array
 from titlecore.counts import sample
-from titlecore.counts.runs import HEADER_BYTES, ROW_BYTES, Run, RunWriter, read_rows
-from titlecore.errors import ModelError
+from titlecore.counts.runs import ROW_BYTES, Run, RunWriter, read_bytes, read_rows
 from titlecore.storage import FileSystem
 
 
@@ -53,9 +52,7 @@ def _merged(runs: Sequence[Run], files: FileSystem) -> tuple[Array, Array, memor
         if new.any():
             found, ends = found[new], ends[new]
             missing[found] = False
-            data = memoryview(files.read_range(run.path, HEADER_BYTES + run.stop * ROW_BYTES, int(ends[-1])))
-            if len(data) < ends[-1]:
-                raise ModelError(f"{run.path} is damaged: it is cut short")
+            data = memoryview(read_bytes(run.path, run.stop, int(ends[-1]), files))
             for place, size, end in zip(
                 places[found].tolist(), sizes[found].tolist(), ends.tolist(), strict=True
             ):
