@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import errno
 import glob
+import hashlib
 import json
 import os
 import shutil
@@ -27,6 +28,11 @@ class FileInfo:
     path: str
     size: int
     stamp: str
+
+    @property
+    def signature(self) -> str:
+        """While this stays the same, the file is taken to hold the same bytes."""
+        return f"{self.size}:{self.stamp}"
 
 
 def is_url(path: str) -> bool:
@@ -75,6 +81,27 @@ def from_json(data: bytes) -> Any:
         return json.loads(data)
 
 
+def make_folder(folder: str) -> None:
+    """Makes a local folder and those above it, so that they outlast a power cut."""
+    if not os.path.isdir(folder := os.path.abspath(folder)):
+        make_folder(parent := os.path.dirname(folder))
+        os.makedirs(folder, exist_ok=True)
+        _sync_folder(parent)
+
+
+def _sync_folder(folder: str) -> None:
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        # Some file systems cannot sync a folder, and one that may not be read cannot be opened.
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP, errno.EACCES):
+            raise
+
+
 class FileSystem:
     """The local disk. Every failure is an `OSError`, in subclasses too. Instances can be pickled."""
 
@@ -88,15 +115,24 @@ class FileSystem:
             return stream.read(length)
 
     @contextlib.contextmanager
-    def create(self, path: str) -> Iterator[BinaryIO]:
-        """A seekable stream that appears at `path` whole when the block ends, or not at all."""
+    def create(self, path: str, *, sync: bool = True) -> Iterator[BinaryIO]:
+        """A seekable stream that appears at `path` whole when the block ends, or not at all.
+
+        With `sync` it is on the disk by then, so a manifest written later never names what a power cut lost.
+        """
         folder = os.path.dirname(path) or "."
-        os.makedirs(folder, exist_ok=True)
+        make_folder(folder)
         unfinished = os.path.join(folder, UNFINISHED_PREFIX + uuid.uuid4().hex)
         try:
-            with open(unfinished, "wb") as stream:
-                yield stream
+            with open(unfinished, "wb", buffering=0) as file:
+                # A writer may close the stream that it is given, so that is not the file itself.
+                with open(file.fileno(), "wb", closefd=False) as stream:
+                    yield stream
+                if sync:
+                    os.fsync(file.fileno())
             os.replace(unfinished, path)
+            if sync:
+                _sync_folder(folder)
         except BaseException as error:
             with contextlib.suppress(OSError):
                 os.unlink(unfinished)
@@ -148,6 +184,16 @@ class FileSystem:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(path)
 
+    def move(self, path: str, new: str) -> None:
+        """Gives a file another name in a folder that exists."""
+        if is_url(path):
+            with self.open(path) as old, self.create(new) as copy:
+                shutil.copyfileobj(old, copy, 1 << 20)
+            self.delete(path)
+        else:
+            os.replace(path, new)
+            _sync_folder(os.path.dirname(new))
+
     def delete_folder(self, folder: str) -> None:
         """Removes a folder of our own, with all below it."""
         if is_url(folder):
@@ -169,12 +215,20 @@ class FileSystem:
         """A path on this machine with the content of `path`, which must never change."""
         return path
 
+    def checksum(self, path: str) -> str:
+        """The file's SHA-256."""
+        found = hashlib.sha256()
+        with self.open(path) as stream:
+            while block := stream.read(1 << 20):
+                found.update(block)
+        return found.hexdigest()
+
     def read_json(self, path: str) -> Any:
         with self.open(path) as stream:
             return from_json(stream.read())
 
-    def write_json(self, path: str, value: Any, *, indent: bool = False) -> None:
-        with self.create(path) as stream:
+    def write_json(self, path: str, value: Any, *, indent: bool = False, sync: bool = True) -> None:
+        with self.create(path, sync=sync) as stream:
             stream.write(to_json(value, indent=indent) + b"\n")
 
 

@@ -48,9 +48,9 @@ class BeamFileSystem(FileSystem):
             return store.read(path, offset, length) if length else b""
 
     @contextlib.contextmanager
-    def create(self, path: str) -> Iterator[BinaryIO]:
+    def create(self, path: str, *, sync: bool = True) -> Iterator[BinaryIO]:
         if not is_url(path):
-            with super().create(path) as stream:
+            with super().create(path, sync=sync) as stream:
                 yield stream
             return
         with tempfile.TemporaryFile() as spool:

@@ -162,4 +162,4 @@ class SplitReader:
                 sum(each.slice.weight for each in self.receipts) - share_left * self.receipts[-1].slice.weight
             )
             documents = sum(each.counters["documents"] for each in self.receipts)
-            self._files.write_json(self._progress, [weight, documents])
+            self._files.write_json(self._progress, [weight, documents], sync=False)

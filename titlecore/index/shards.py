@@ -69,7 +69,7 @@ def reduce_source(source: Source, job: Indexing) -> Iterator[tuple[int, Run]]:
         for entry in chunk:
             by_shard[zlib.crc32(entry[0].encode()) % len(job.shards)].append(entry)
         path, runs = join(job.folder.scratch, f"runs-{source.name}-{number}"), []
-        with job.folder.files.create(path) as stream:
+        with job.folder.files.create(path, sync=False) as stream:
             for shard, entries in by_shard.items():
                 data = orjson.dumps(entries)
                 runs.append((shard, (bool(source.catalogue), path, stream.tell(), len(data))))
@@ -94,7 +94,7 @@ def _works(source: Source, job: Indexing) -> Iterator[list[Any]]:
             break
         yield list(works.items())
     files.write_json(job.note(source.name), documents)
-    files.write_json(join(job.progress, source.name), [1, documents])
+    files.write_json(join(job.progress, source.name), [1, documents], sync=False)
 
 
 def _records(source: Source, part: Slice, job: Indexing) -> Iterator[list[Any]]:
@@ -109,7 +109,7 @@ def _records(source: Source, part: Slice, job: Indexing) -> Iterator[list[Any]]:
         while chunk := list(itertools.islice(entries, job.held)):
             yield chunk
     job.folder.files.write_json(job.note(source.name), reader.receipts[0])
-    job.folder.files.write_json(join(job.progress, source.name), [1, 0])
+    job.folder.files.write_json(join(job.progress, source.name), [1, 0], sync=False)
 
 
 def merge_shard(shard: int, runs: Iterable[Run], job: Indexing) -> None:
@@ -144,4 +144,4 @@ def merge_shard(shard: int, runs: Iterable[Run], job: Indexing) -> None:
         "truncated": sum(row["unlisted"] > 0 for row in rows),
     }
     files.write_json(job.note(job.shards[shard]), counters)
-    files.write_json(join(job.progress, job.shards[shard]), [1, 0])
+    files.write_json(join(job.progress, job.shards[shard]), [1, 0], sync=False)
