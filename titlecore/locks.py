@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import fcntl
 import os
 import socket
 from collections.abc import Iterator
 
 from titlecore.errors import TitlecoreError
-from titlecore.storage import is_url
+from titlecore.storage import FileSystem, is_url, make_folder
 
 _held: set[str] = set()  # A record lock does not keep out its own process.
 
@@ -20,7 +21,7 @@ def sole_writer(path: str, what: str) -> Iterator[None]:
     if is_url(path):
         yield
         return
-    os.makedirs(os.path.dirname(path), exist_ok=True)
+    make_folder(os.path.dirname(path))
     path = os.path.realpath(path)
     if path in _held:
         raise TitlecoreError(f"{what} is locked: another job of this process is writing it")
@@ -45,24 +46,30 @@ def sole_writer(path: str, what: str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def in_use(path: str) -> Iterator[None]:
-    """While this lasts, `is_in_use(path)` is true for every process."""
+    """While this lasts, `delete_unless_in_use` leaves the file. Raises `FileNotFoundError` if it came first."""
     if is_url(path):
         yield
         return
     with open(path, "rb") as stream:
         fcntl.flock(stream, fcntl.LOCK_SH)
+        holder = os.getpid()
         try:
+            os.stat(path)  # It may have been deleted between the opening and the locking.
             yield
         finally:
-            fcntl.flock(stream, fcntl.LOCK_UN)  # Forked workers share the descriptor, and may outlast this.
+            if os.getpid() == holder:  # Forked workers share the lock, and may end earlier or later.
+                fcntl.flock(stream, fcntl.LOCK_UN)
 
 
-def is_in_use(path: str) -> bool:
-    if is_url(path):
-        return False
-    with open(path, "rb") as stream:
-        try:
-            fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return True
-    return False
+def delete_unless_in_use(path: str, files: FileSystem) -> None:
+    with contextlib.ExitStack() as exits:
+        if not is_url(path):
+            # NFS grants an exclusive lock only on a file that is open for writing.
+            stream = exits.enter_context(open(path, "r+b" if os.access(path, os.W_OK) else "rb"))
+            try:
+                fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError as error:
+                if error.errno in (errno.EAGAIN, errno.EACCES, errno.EBADF):
+                    return
+                raise
+        files.delete(path)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import hashlib
 import os
+import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -22,7 +25,7 @@ from titlecore.model.loaded import Scorers, as_document, tag_options
 from titlecore.model.store import Store, Version
 from titlecore.records import BATCH_CHARACTERS, Document, Row, weight
 from titlecore.results.rows import RowMaker
-from titlecore.storage import FileSystem, absolute, join
+from titlecore.storage import FileSystem, absolute, join, to_json
 from transforms.filesystem import BeamFileSystem
 from transforms.models import mapped
 
@@ -56,7 +59,10 @@ class ReadDocuments(beam.PTransform):
 
 def _read(split: Any, options: ReadOptions, files: FileSystem, rejects: str | None) -> Iterator[Document]:
     number, slices = split
-    with SplitReader(options, files, rejects and join(rejects, f"rejects-{number:05d}.jsonl")) as reader:
+    # Named by what is read, so that a retry replaces the file, and another transform's split does not.
+    read = to_json([options, [(each.path, each.start) for each in slices]])
+    name = f"rejects-{number:05d}-{hashlib.sha256(read).hexdigest()[:16]}.jsonl"
+    with SplitReader(options, files, rejects and join(rejects, name)) as reader:
         for part in slices:
             for batch, _ in reader.batches(part, digest=False):
                 yield from batch
@@ -93,6 +99,14 @@ class _ScoreBatches(beam.DoFn):
     def __init__(self, maker: RowMaker, store: Store | None, version: Version | None) -> None:
         self._maker, self._store, self._version = maker, store, version
 
+    def setup(self) -> None:
+        self._exits = contextlib.ExitStack()
+        if self._store and self._version:
+            self._exits.enter_context(self._store.using(self._version.number))
+
+    def teardown(self) -> None:
+        self._exits.close()
+
     def start_bundle(self) -> None:
         self._held: list[WindowedValue] = []
         self._characters = 0
@@ -126,7 +140,10 @@ class _Score(beam.PTransform):
     def expand(self, documents: Any) -> Any:
         files = BeamFileSystem(documents.pipeline.options)
         store = None if self._model is None else Store(self._model, files)
-        scorers = Scorers.open(store, self._version)
+        # The version is held for as long as the pipeline exists, and by each worker once it has started.
+        exits = contextlib.ExitStack()
+        weakref.finalize(documents.pipeline, exits.close)
+        scorers = exits.enter_context(Scorers.using(store, self._version))
         self._maker.check(scorers)
         return documents | "Score" >> beam.ParDo(
             _ScoreBatches(self._maker, store, scorers.version)

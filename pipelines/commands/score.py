@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from pipelines.commands import quick
 from pipelines.commands.dry_run import show_inputs
-from pipelines.commands.scorers import open_model, with_lists_read
+from pipelines.commands.scorers import open_model, store_of, with_lists_read
 from pipelines.jobs import scoring
 from pipelines.jobs.watching import Listed, once_or_watching
 from pipelines.options import Headline, Ingest, Tag, UsesModel
 from pipelines.runners.session import Session
 from titlecore.errors import UsageError
+from titlecore.model.loaded import Scorers
 from titlecore.results.folder import OutputFolder
 from titlecore.results.rows import RowMaker
 from titlecore.results.schemas import avro_name
@@ -49,14 +50,15 @@ def run(options: Ingest | Tag | Headline) -> None:
 
         def score(listed: Listed) -> None:
             nonlocal overwrite
-            store, scorers = open_model(uses, files)
-            method = maker.check(scorers)
-            dedup = isinstance(options, Ingest) and options.dedup
-            work = Scoring(
-                maker, options.reading, folder, options.output_format, store, scorers.version, dedup
-            )
-            first, overwrite = overwrite, False
-            scoring.run(options, work, listed["text"], method, session, overwrite=first)
+            store = store_of(uses, files)
+            with Scorers.using(store, uses.model_version) as scorers:
+                method = maker.check(scorers)
+                dedup = isinstance(options, Ingest) and options.dedup
+                work = Scoring(
+                    maker, options.reading, folder, options.output_format, store, scorers.version, dedup
+                )
+                first, overwrite = overwrite, False
+                scoring.run(options, work, listed["text"], method, session, overwrite=first)
 
         if options.watching.watch:
             maker.check(open_model(uses, files)[1])

@@ -16,10 +16,14 @@ from titlecore.storage import FileSystem
 from titlecore.tagging.options import TagOptions
 
 
-def open_model(options: UsesModel, files: FileSystem) -> tuple[Store | None, Scorers]:
+def store_of(options: UsesModel, files: FileSystem) -> Store | None:
     if options.model is None and options.model_version is not None:
         raise UsageError("--model-version needs --model")
-    store = None if options.model is None else Store(options.model, files)
+    return None if options.model is None else Store(options.model, files)
+
+
+def open_model(options: UsesModel, files: FileSystem) -> tuple[Store | None, Scorers]:
+    store = store_of(options, files)
     return store, Scorers.open(store, options.model_version)
 
 

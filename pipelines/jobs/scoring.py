@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import dataclasses
 import hashlib
 import os
@@ -16,7 +15,6 @@ from pipelines.jobs.run_record import JobFailed, RunRecord, changed
 from pipelines.options import PartsJob
 from pipelines.runners.session import Session
 from pipelines.runners.startup import import_beam
-from titlecore import locks
 from titlecore.corpus import accounts, splits
 from titlecore.corpus.splits import Slice, Split
 from titlecore.errors import TitlecoreError, UsageError
@@ -64,9 +62,7 @@ def run(
     if options.job.limit:
         wholes = splits.limited(wholes, options.job.limit, work.reading, files)
         listed = listed[: len(wholes)]
-    with folder.writing(identity(work), overwrite=overwrite), contextlib.ExitStack() as exits:
-        if work.store and work.version:
-            exits.enter_context(locks.in_use(work.store.manifest_path(work.version.number)))
+    with folder.writing(identity(work), overwrite=overwrite):
         with record.timed("plan"):
             kept, left = resuming.carry_on(listed, folder, work.extension, work.maker.columns)
             if wholes and wholes[-1].limit is not None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from titlecore.arrays import Arrays
@@ -38,13 +39,24 @@ class Scorers:
 
     @classmethod
     def open(cls, store: Store | None, number: int | None = None) -> Scorers:
-        """The newest version, or that of `number`, with the checksums of what scoring reads checked."""
+        """As `using`, for this process alone. What is mapped stays readable after its version is pruned."""
+        with cls.using(store, number) as scorers:
+            return scorers
+
+    @classmethod
+    @contextlib.contextmanager
+    def using(cls, store: Store | None, number: int | None = None) -> Iterator[Scorers]:
+        """The newest version, or that of `number`, with the checksums of what scoring reads checked.
+
+        Workers can map the version while this lasts, since no update prunes it.
+        """
         if store is None:
-            return cls()
-        version = store.version(number)
-        needed = {version.parts.get(part) for part in ("segmenter", *_PARTS)}
-        store.verify({name: checksum for name, checksum in version.files.items() if name in needed})
-        return cls(store, version)
+            yield cls()
+            return
+        with store.using(number) as version:
+            needed = {version.parts.get(part) for part in ("segmenter", *_PARTS)}
+            store.verify({name: checksum for name, checksum in version.files.items() if name in needed})
+            yield cls(store, version)
 
     def batch(self, documents: Sequence[Document]) -> Batch:
         return Batch(documents, self.segmenter)

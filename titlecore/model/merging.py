@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from titlecore import locks
 from titlecore.counts.runs import Run
 from titlecore.counts.summing import RunSum
 from titlecore.errors import UsageError
@@ -24,8 +23,10 @@ def merge(models: Sequence[Store], target: Store, keep: int) -> Version:
 
     The result is trained if any of them was. It has the settings of `target`, or else of the first model.
     """
-    versions = [(store, store.version()) for store in models if store.folder != target.folder]
-    with target.updating(), contextlib.ExitStack() as exits:
+    with contextlib.ExitStack() as exits:
+        others = [store for store in models if store.folder != target.folder]
+        versions = [(store, exits.enter_context(store.using())) for store in others]
+        exits.enter_context(target.updating())
         if own := target.latest():
             versions.insert(0, (target, own))
         if not versions:
@@ -38,8 +39,6 @@ def merge(models: Sequence[Store], target: Store, keep: int) -> Version:
                     "with different dictionaries or folding "
                     "tables, so their counts cannot be added"
                 )
-        for store, version in versions[bool(own) :]:
-            exits.enter_context(locks.in_use(store.manifest_path(version.number)))
         _copy(first_store, target, {first.parts["segmenter"]: first.files[first.parts["segmenter"]]})
         previous = own or building.first_version(first.parts["segmenter"], first.dictionary)
         train = any(version.trained for _, version in versions)

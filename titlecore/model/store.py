@@ -25,6 +25,7 @@ from titlecore.storage import LOCAL, UNFINISHED_PREFIX, FileSystem, absolute, fr
 
 FORMAT_VERSION = 1
 _FORMAT = "titlecore-model"
+_ATTEMPTS = 10
 _MANIFEST = re.compile(r"(\d+)\.json")
 _DATA_FILE = re.compile(r"[a-z-]+-[0-9a-f]{32,64}\.(npy|npz|jsonl?)")
 _REJECTS = re.compile(r"rejects-([0-9a-f]{32})\.jsonl")
@@ -107,6 +108,20 @@ class Store:
         except (ValueError, KeyError, TypeError) as error:
             raise ModelError(f"{path} is damaged: {error}") from error
         return version
+
+    @contextlib.contextmanager
+    def using(self, number: int | None = None) -> Iterator[Version]:
+        """The newest version, or that of `number`. No update prunes it while this lasts."""
+        with contextlib.ExitStack() as exits:
+            for attempts_left in reversed(range(_ATTEMPTS)):
+                try:
+                    version = self.version(number)
+                    exits.enter_context(locks.in_use(self.manifest_path(version.number)))
+                    break
+                except FileNotFoundError:  # An update has just pruned it, so there is a newer one.
+                    if not attempts_left:
+                        raise
+            yield version
 
     def state(self, version: Version | None) -> State:
         if version is None:
@@ -205,8 +220,7 @@ class Store:
         sealed = {**manifest, "checksum": _seal(manifest)}
         self.files.write_json(self.manifest_path(version.number), sealed, indent=True)
         for number in self.numbers()[:-keep]:
-            if not locks.is_in_use(self.manifest_path(number)):
-                self.files.delete(self.manifest_path(number))
+            locks.delete_unless_in_use(self.manifest_path(number), self.files)
         self._sweep()
         return version
 
