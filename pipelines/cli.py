@@ -37,6 +37,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(str(error), 2 if isinstance(error, UsageError) else 1)
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+    except MemoryError:
+        return _fail("out of memory; the same command carries on from what was finished", 1)
     except KeyboardInterrupt:
         return _fail("interrupted; the same command carries on from what was finished", 130)
     return 0

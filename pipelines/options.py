@@ -38,6 +38,10 @@ def _max_reject_share() -> Any:
     return option(0.05, "fail if more of the records are rejected (default: 0.05)", "SHARE")
 
 
+def metrics_file_option() -> Any:
+    return option(None, "after each run, write its figures here in Prometheus's text format", "FILE")
+
+
 def _check_reject_share(share: float) -> None:
     if not 0 <= share <= 1:
         raise UsageError(f"--max-reject-share must lie between 0 and 1, not {share}")
@@ -57,6 +61,7 @@ class JobOptions:
     split_bytes: int | None = option(
         None, "the size of a split (default: by input and workers, up to 48 MiB)", "N"
     )
+    metrics_file: str | None = metrics_file_option()
     dry_run: bool = option(False, "show each input's format, encoding, fields and first record, and stop")
     quiet: bool = option(False, "no progress and no summary", short="-q")
 
@@ -154,7 +159,9 @@ class Count(Publishes, Job):
     dictionary: str | None = option(None, "the general dictionary, a word a line (default: jieba's)", "FILE")
     append: bool = option(False, "keep the counts of files that are gone")
     forget: tuple[str, ...] = option((), "withdraw this file, folder or pattern; may be repeated", "PATH")
-    full: bool = option(False, "renew the second pass for all files, so that the model equals a fresh one")
+    full: bool = option(
+        False, "verify all counts and renew the second pass, so that the model equals a fresh one"
+    )
     counting: CountOptions = group(CountOptions, "the scoring tables (a model remembers these)")
 
 

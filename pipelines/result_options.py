@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from pipelines.options import OUTPUT_FORMATS, Command, JobOptions, NamesModel, group, option
+from pipelines.options import (
+    OUTPUT_FORMATS,
+    Command,
+    JobOptions,
+    NamesModel,
+    group,
+    metrics_file_option,
+    option,
+)
 from pipelines.runners.options import RunnerOptions
 from titlecore.errors import UsageError
 
@@ -26,6 +34,7 @@ class Index(Command):
     max_reject_share: float = option(
         0.05, "fail if more of the catalogues' records are rejected (default: 0.05)", "SHARE"
     )
+    metrics_file: str | None = metrics_file_option()
     overwrite: bool = option(False, "replace the results of another kind of job")
     quiet: bool = option(False, "no progress and no summary", short="-q")
     runner: RunnerOptions = group(RunnerOptions, "the runner")

@@ -22,6 +22,14 @@ def rows_of(folder):
     return [json.loads(line) for part in parts for line in part.read_bytes().splitlines()]
 
 
+def without_checksums(folder):
+    """As format 1 wrote `run.json`."""
+    run = json.loads((folder / "run.json").read_bytes())
+    for split in run["splits"]:
+        del split["sha256"]
+    (folder / "run.json").write_text(json.dumps(run))
+
+
 @pytest.fixture
 def counted(tmp_path_factory):
     """Counted once a session, whichever modules import this."""

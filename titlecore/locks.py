@@ -46,7 +46,7 @@ def sole_writer(path: str, what: str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def in_use(path: str) -> Iterator[None]:
-    """While this lasts, `delete_unless_in_use` leaves the file. Raises `FileNotFoundError` if it came first."""
+    """While this lasts, `delete_unless_in_use` leaves the file. A file that is gone raises."""
     if is_url(path):
         yield
         return

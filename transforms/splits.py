@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import apache_beam as beam
-import numpy as np
 
+from titlecore.compiled import Array
 from titlecore.corpus.splits import Split
 from titlecore.results import duplicates
-from titlecore.results.scoring import Scoring, hash_split, score_split
+from titlecore.results.folder import OutputFolder
+from titlecore.results.revising import Revision, revise
+from titlecore.results.scoring import Scoring, score_split
 from transforms.models import mapped
 
 
@@ -29,43 +31,52 @@ def _score(split: Split, work: Scoring) -> str:
     return score_split(split, work, mapped(work.store, work.version)).name
 
 
-class FindDuplicates(beam.PTransform):
-    """Numbered `Split`s, and the names of finished ones with the number 0 → each split's list of drops on
-    disk.
+class ReviseParts(beam.PTransform):
+    """`Revision`s → their new parts, rejects and manifests on disk."""
 
-    `names[n - 1]` is the name of split `n`.
+    def __init__(self, work: Scoring) -> None:
+        super().__init__()
+        self._work = work
+
+    def expand(self, revisions: Any) -> Any:
+        return revisions | "Revise" >> beam.Map(_revise, self._work)
+
+
+def _revise(revision: Revision, work: Scoring) -> str:
+    return revise(revision, work).name
+
+
+class FindDuplicates(beam.PTransform):
+    """The `Revision` of every part → on disk, for each part, the documents to drop or to bring back.
+
+    `names[owners[n]]` is the name of the part that holds the slice of order `n`.
     """
 
-    def __init__(self, work: Scoring, names: list[str], shards: int) -> None:
+    def __init__(self, folder: OutputFolder, names: list[str], owners: Array, shards: int) -> None:
         super().__init__()
-        self._work, self._names, self._shards = work, names, shards
+        self._folder, self._names, self._owners, self._shards = folder, names, owners, shards
 
-    def expand(self, splits: Any) -> Any:
+    def expand(self, revisions: Any) -> Any:
         return (
-            splits
-            | "Hash" >> beam.FlatMap(_hashes, self._work, self._shards).with_output_types(tuple[int, bytes])
+            revisions
+            | "Hashes"
+            >> beam.FlatMap(_hashes, self._folder, self._shards).with_output_types(tuple[int, bytes])
             | "ByHash" >> beam.GroupByKey()
-            | "Compare" >> beam.FlatMap(_later_copies).with_output_types(tuple[int, bytes])
-            | "BySplit" >> beam.GroupByKey()
-            | "Write" >> beam.Map(_write_drops, self._work, self._names)
+            | "Compare" >> beam.FlatMap(_misplaced, self._owners).with_output_types(tuple[int, bytes])
+            | "ByPart" >> beam.GroupByKey()
+            | "Write" >> beam.Map(_write_misplaced, self._folder, self._names)
         )
 
 
-def _hashes(item: Any, work: Scoring, shards: int) -> Iterator[tuple[int, bytes]]:
-    number, split = item
-    rows = (
-        hash_split(split, work)
-        if number
-        else duplicates.load(duplicates.hashes_path(work.folder, split), work.folder)
-    )
-    return duplicates.by_shard(rows, number, shards)
+def _hashes(revision: Revision, folder: OutputFolder, shards: int) -> Iterator[tuple[int, bytes]]:
+    return duplicates.by_shard(revision.placed_hashes(folder), shards)
 
 
-def _later_copies(group: tuple[int, Iterable[bytes]]) -> Iterator[tuple[int, bytes]]:
-    return duplicates.later_copies(group[1])
+def _misplaced(group: tuple[int, Iterable[bytes]], owners: Array) -> Iterator[tuple[int, bytes]]:
+    return duplicates.misplaced(group[1], owners)
 
 
-def _write_drops(group: tuple[int, Iterable[bytes]], work: Scoring, names: list[str]) -> None:
-    number, found = group
-    drops = np.frombuffer(b"".join(found), np.uint64)
-    duplicates.save(duplicates.drops_path(work.folder, names[number - 1]), drops, work.folder)
+def _write_misplaced(group: tuple[int, Iterable[bytes]], folder: OutputFolder, names: list[str]) -> None:
+    number, places = group
+    with folder.files.create(duplicates.misplaced_path(folder, names[number]), sync=False) as stream:
+        stream.writelines(places)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from pipelines.commands.dry_run import show_inputs
 from pipelines.jobs import count_inputs, counting
+from pipelines.jobs.history import History
 from pipelines.jobs.watching import once_or_watching
 from pipelines.options import Count
 from pipelines.runners.session import Session
 from titlecore.errors import UsageError
+from titlecore.model.store import Store
 
 
 def run(options: Count) -> None:
@@ -20,11 +22,15 @@ def run(options: Count) -> None:
             for role, reading in count_inputs.read_options(options).items():
                 show_inputs(named[role], reading, role, session.files)
             return
+        store = Store(options.model, session.files)
+        history = History(
+            type(options).__name__.lower(), store.folder, store.files, options.job.metrics_file, store.exists
+        )
         once_or_watching(
             options,
             named,
             [options.model],
-            session.files,
-            lambda listed: counting.Update(options, listed, session).run(),
+            history,
+            lambda listed, outcome: counting.Update(options, listed, session, outcome).run(),
             default_interval=300,
         )

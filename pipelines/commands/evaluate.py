@@ -15,8 +15,8 @@ from titlecore.errors import TitlecoreError
 from titlecore.formats import reading
 from titlecore.headlining import evaluation as headline_evaluation
 from titlecore.records import Document, Reject
+from titlecore.results import opening
 from titlecore.results.folder import OutputFolder
-from titlecore.storage import join
 from titlecore.tagging import evaluation as tag_evaluation
 from transforms.filesystem import BeamFileSystem
 
@@ -66,12 +66,8 @@ def run(options: EvaluateTag | EvaluateHeadline) -> None:
     if options.output:
         folder = OutputFolder(options.output, files)
         model = store and scorers.version and {"path": store.folder, "version": scorers.version.number}
-        with folder.writing({"command": "evaluate"}, overwrite=False):
-            files.write_json(
-                join(folder.path, "run.json"),
-                record.finish(failure, {}, model=model, evaluation=result),
-                indent=True,
-            )
+        with opening.writing(folder, {"command": "evaluate"}, overwrite=False):
+            folder.publish(record.finish(failure, {}, model=model, evaluation=result), (), ())
     show(result, options.json)
     if failure:
         raise TitlecoreError(failure)

@@ -46,8 +46,8 @@ def _created(
 
 def _opened(options: WritesFile, files: FileSystem, *commands: str) -> JobOutput:
     output = JobOutput.open(options.folder, files, *commands)
-    if output.run["status"] != "done":
-        Console().warn(f"The job in {options.folder} failed, so its rows may be incomplete.")
+    for warning in output.warnings:
+        Console().warn(f"titlecore: warning: {warning}")
     return output
 
 

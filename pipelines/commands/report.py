@@ -12,7 +12,7 @@ from titlecore.report import evaluations, jobs, models
 from titlecore.report.page import render
 from titlecore.results.folder import OutputFolder
 from titlecore.results.job_output import JobOutput
-from titlecore.storage import FileSystem, join
+from titlecore.storage import FileSystem
 from transforms.filesystem import BeamFileSystem
 
 
@@ -40,11 +40,7 @@ def run(options: Report) -> None:
 
 def _job(path: str, files: FileSystem) -> JobOutput:
     folder = OutputFolder(path, files)
-    if (
-        not files.info(join(folder.path, "run.json"))
-        and (job := folder.job())
-        and job["command"] in jobs.COMMANDS
-    ):
+    if not folder.has_ended and (job := folder.job()) and job["command"] in jobs.COMMANDS:
         return jobs.unfinished(folder, job)
     # A count that failed leaves its run.json and rejects, but no version.
     return JobOutput.open(path, files, *jobs.COMMANDS, "evaluate", "count", "train")

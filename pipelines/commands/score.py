@@ -5,7 +5,8 @@ from __future__ import annotations
 from pipelines.commands import quick
 from pipelines.commands.dry_run import show_inputs
 from pipelines.commands.scorers import open_model, store_of, with_lists_read
-from pipelines.jobs import scoring
+from pipelines.jobs.history import History, Outcome
+from pipelines.jobs.scoring import ScoringRun
 from pipelines.jobs.watching import Listed, once_or_watching
 from pipelines.options import Headline, Ingest, Tag, UsesModel
 from pipelines.runners.session import Session
@@ -48,7 +49,7 @@ def run(options: Ingest | Tag | Headline) -> None:
             )
         overwrite = options.overwrite
 
-        def score(listed: Listed) -> None:
+        def score(listed: Listed, outcome: Outcome) -> None:
             nonlocal overwrite
             store = store_of(uses, files)
             with Scorers.using(store, uses.model_version) as scorers:
@@ -58,8 +59,9 @@ def run(options: Ingest | Tag | Headline) -> None:
                     maker, options.reading, folder, options.output_format, store, scorers.version, dedup
                 )
                 first, overwrite = overwrite, False
-                scoring.run(options, work, listed["text"], method, session, overwrite=first)
+                ScoringRun(options, work, session, outcome).run(listed["text"], method, overwrite=first)
 
         if options.watching.watch:
             maker.check(open_model(uses, files)[1])
-        once_or_watching(options, {"text": options.inputs}, folders, files, score, default_interval=1)
+        history = History(job, folder.path, files, options.job.metrics_file, lambda: folder.is_of(job))
+        once_or_watching(options, {"text": options.inputs}, folders, history, score, default_interval=1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import uuid
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pipelines.console import Console, plural
@@ -13,13 +13,13 @@ from pipelines.runners.session import Session
 from pipelines.runners.startup import import_beam
 from titlecore.corpus import splits
 from titlecore.corpus.splits import Slice, Split
-from titlecore.counts.runs import ROW_BYTES
+from titlecore.counts.runs import ROW_BYTES, Run
 from titlecore.counts.summing import Shard
 from titlecore.formats.options import ReadOptions
 from titlecore.model import building, gathering
 from titlecore.model.counting import Pass
 from titlecore.model.packs import Listing, Pack
-from titlecore.model.state import COUNTS, Entry, State
+from titlecore.model.state import COUNTS, State
 
 _INPUT_BYTES_A_SHARD = 8 << 30
 _RUNS_AN_ITEM = 2000
@@ -29,11 +29,11 @@ def run_pass(
     work: Pass,
     state: State,
     wanted: Sequence[tuple[Slice, ReadOptions]],
-    withdrawn: set[Entry],
+    carried: Iterable[tuple[str, Run]],
     options: JobOptions,
     session: Session,
 ) -> tuple[list[Listing], dict[str, list[Shard]]]:
-    """Returns the packs of `wanted`, and the totals of `state` with this layer's brought up to date."""
+    """Returns the packs of `wanted`, and the totals of `state` with the layer's now theirs plus `carried`."""
     store, files, slots, console = work.store, work.store.files, session.options.slots, Console(options.quiet)
     packs = gathering.leftovers(work, state, [each for each, _ in wanted])
     done = [receipt.slice for pack in packs for receipt in pack.receipts]
@@ -46,17 +46,18 @@ def run_pass(
     if packs:
         console.say(f"Carrying on from {plural(len(packs), 'finished split')}.")
 
-    runs = list(building.carried(store, state, work.layer, withdrawn))
+    runs = list(carried)
     runs += [run for pack in packs for run in pack.runs(store.data, range(len(pack.spans)))]
-    carried = [runs[i : i + _RUNS_AN_ITEM] for i in range(0, len(runs), _RUNS_AN_ITEM)]
+    old = [runs[i : i + _RUNS_AN_ITEM] for i in range(0, len(runs), _RUNS_AN_ITEM)]
     weight = sum(split.weight for split, _ in todo)
     size = weight + sum(run.stop - run.start for _, run in runs) * ROW_BYTES
     shards = max(slots if size > 16 << 20 else 1, size // _INPUT_BYTES_A_SHARD)
-    if items := [*todo, *carried]:
+    files.delete_folder(work.sums)
+    if items := [*todo, *old]:
         import_beam()
         from transforms.counting import CountSplits
 
-        weights = [split.weight for split, _ in todo] + [1] * len(carried)
+        weights = [split.weight for split, _ in todo] + [1] * len(old)
         session.start(len(items))
         with console.progress(
             "count" if work.layer == COUNTS else "second pass", weight, work.progress, files
@@ -64,9 +65,11 @@ def run_pass(
             session.run(items, lambda each: each | CountSplits(work, shards), weights=weights)
 
     listings = [pack.listing for pack in packs]
-    listings += [Pack.read(store.data, f"{work.layer}-{split.name}", files).listing for split, _ in todo]
+    listings += [
+        Pack.read(store.data, files.read_json(work.pointer(split)), files).listing for split, _ in todo
+    ]
     totals = defaultdict(
-        list, {n: old for n, old in state.totals.items() if not building.in_layer(n, work.layer)}
+        list, {name: kept for name, kept in state.totals.items() if not building.in_layer(name, work.layer)}
     )
     for file in files.walk(work.sums):
         if file.path.endswith(".json"):

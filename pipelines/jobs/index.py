@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pipelines.console import Console, duration, plural
+from pipelines.jobs.history import Outcome
 from pipelines.jobs.run_record import JobFailed, RunRecord
 from pipelines.result_options import Index
 from pipelines.runners.session import Session
@@ -17,9 +18,9 @@ from titlecore.errors import TitlecoreError
 from titlecore.formats.options import ReadOptions
 from titlecore.index import shards, works
 from titlecore.index.shards import Indexing, Source
+from titlecore.results import opening
 from titlecore.results.folder import OutputFolder
 from titlecore.results.job_output import JobOutput
-from titlecore.storage import join
 
 
 def run(
@@ -28,6 +29,7 @@ def run(
     catalogues: Sequence[Slice],
     reading: ReadOptions,
     session: Session,
+    outcome: Outcome,
 ) -> None:
     record, console = RunRecord("index", options), Console(options.quiet)
     files = session.files
@@ -41,8 +43,8 @@ def run(
         *((part, None) for each in tags for part in each.parts),
     ]
     sources = [Source(folder.new_name(number), *each) for number, each in enumerate(named)]
-    with folder.writing({"command": "index"}, overwrite=options.overwrite):
-        folder.keep_only([])
+    with opening.writing(folder, {"command": "index"}, overwrite=options.overwrite):
+        outcome.begin()
         if sources:
             with record.timed("run"):
                 _run_pipeline(sources, job, session, console)
@@ -54,10 +56,13 @@ def run(
             sum(notes[len(catalogues) :]),
         )
         found: Counter[str] = Counter()
+        parts = []
         for shard, name in enumerate(names):
             if not files.info(job.note(name)):
                 shards.merge_shard(shard, [], job)
-            found.update(files.read_json(job.note(name)))
+            note = files.read_json(job.note(name))
+            parts.append({"part": f"part-{name}.{job.extension}", "sha256": note.pop("sha256")})
+            found.update(note)
         read, by_file = accounts.counters(receipts), accounts.by_file(receipts)
         failure = accounts.too_many_rejects(read, options.max_reject_share, folder.path)
         if found["mentions"] != mentions:
@@ -69,11 +74,11 @@ def run(
         counters |= {
             name: value for name, value in read.items() if name not in ("read", "documents", "characters")
         }
-        parts = [{"part": f"part-{name}.{job.extension}"} for name in names]
+        outcome.new, outcome.documents = counters | {"read": documents}, documents
         summary = record.finish(
             failure, {"workers": options.runner.slots}, counters=counters, files=by_file, splits=parts
         )
-        files.write_json(join(folder.path, "run.json"), summary, indent=True)
+        folder.publish(summary, {*names, *(each.name for each in sources)}, ())
 
     figures = f"{plural(found['works'], 'work')}, {plural(found['mentions'], 'mention')}"
     console.say(f"index: {figures}, from {plural(documents, 'document')}, in {folder.path}")

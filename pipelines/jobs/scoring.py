@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import hashlib
 import os
 from collections.abc import Sequence
@@ -11,18 +10,24 @@ from typing import Any
 import orjson
 
 from pipelines.console import Console, duration, plural
+from pipelines.jobs.history import Outcome
 from pipelines.jobs.run_record import JobFailed, RunRecord, changed
 from pipelines.options import PartsJob
 from pipelines.runners.session import Session
 from pipelines.runners.startup import import_beam
 from titlecore.corpus import accounts, splits
+from titlecore.corpus.outcome import check_only_grown, content_read
 from titlecore.corpus.splits import Slice, Split
 from titlecore.errors import TitlecoreError, UsageError
-from titlecore.results import examples, resuming
-from titlecore.results.folder import Finished
+from titlecore.results import closing, damage, duplicates, examples, ledger, opening, resuming, summary
+from titlecore.results.commits import committed
+from titlecore.results.ledger import Ledger, Part
 from titlecore.results.parts import write_part
+from titlecore.results.revising import Revision
 from titlecore.results.scoring import Scoring
 from titlecore.storage import FileInfo, absolute, join, real
+
+_DOCUMENTS_A_SHARD = 2_000_000
 
 
 def identity(work: Scoring) -> dict[str, Any]:
@@ -42,127 +47,173 @@ def identity(work: Scoring) -> dict[str, Any]:
     return dict(orjson.loads(orjson.dumps(settings)))
 
 
-def run(
-    options: PartsJob,
-    work: Scoring,
-    listed: Sequence[FileInfo],
-    method: str | None,
-    session: Session,
-    *,
-    overwrite: bool,
-) -> None:
-    record, console, folder = RunRecord(work.maker.job, options), Console(options.job.quiet), work.folder
-    files, slots = folder.files, options.runner.slots
-    output = real(folder.path)
-    for file in listed:
-        if os.path.dirname(real(file.path)) == output:
-            raise UsageError(f"the input {file.path} lies in the output folder; choose another for -o")
-    wholes = [Slice.whole(file) for file in listed]
-    splits.check_inputs(wholes, set(map(absolute, options.inputs)), work.reading, files)
-    if options.job.limit:
-        wholes = splits.limited(wholes, options.job.limit, work.reading, files)
-        listed = listed[: len(wholes)]
-    with folder.writing(identity(work), overwrite=overwrite):
-        with record.timed("plan"):
-            kept, left = resuming.carry_on(listed, folder, work.extension, work.maker.columns)
-            if wholes and wholes[-1].limit is not None:
-                left = [
-                    dataclasses.replace(each, limit=wholes[-1].limit)
-                    if each.path == wholes[-1].path
-                    else each
-                    for each in left
-                ]
-            groups, uncut = splits.plan(left, work.reading, files, slots, options.job.split_bytes)
-            first = max((int(each.name.partition("-")[0]) + 1 for each in kept), default=0)
-            todo = [Split(folder.new_name(number), group) for number, group in enumerate(groups, first)]
-        console.uncut(uncut)
-        if todo:
-            with record.timed("run"):
-                _run_splits(todo, kept, work, session, console)
-        finished = folder.finished(work.extension)
-        if missing := {each.name for each in todo} - {each.name for each in finished}:
+class ScoringRun:
+    """One run of the job. What the last one published stays whole until this one publishes in its turn."""
+
+    def __init__(self, options: PartsJob, work: Scoring, session: Session, outcome: Outcome) -> None:
+        self._options, self._work, self._session, self._outcome = options, work, session, outcome
+        self._folder, self._files = work.folder, work.folder.files
+        self._record, self._console = RunRecord(work.maker.job, options), Console(options.job.quiet)
+
+    def run(self, listed: Sequence[FileInfo], method: str | None, *, overwrite: bool) -> None:
+        wholes = self._checked(listed)
+        with opening.writing(self._folder, identity(self._work), overwrite=overwrite) as book:
+            self._outcome.begin()
+            with self._record.timed("plan"):
+                damage.check(book, self._folder)
+                earlier = {part.name for part in book.parts}
+                todo = self._plan(book, wholes)
+            if todo:
+                with self._record.timed("run"):
+                    self._score(book, todo)
+            resuming.apply_updates(book)
+            found = closing.revisions(book)
+            self._outcome.warn(*closing.enter(book, found, self._revise(book, found), self._folder))
+            ledger.save(book, self._folder)
+            self._outcome.warn(*closing.set_aside(book, self._folder))
+            self._close(book, sum(part.name in earlier for part in book.present), method)
+
+    def _checked(self, listed: Sequence[FileInfo]) -> list[Slice]:
+        options, output = self._options, real(self._folder.path)
+        for file in listed:
+            if os.path.dirname(real(file.path)) == output:
+                raise UsageError(f"the input {file.path} lies in the output folder; choose another for -o")
+        wholes = [Slice.whole(file) for file in listed]
+        splits.check_inputs(wholes, set(map(absolute, options.inputs)), self._work.reading, self._files)
+        if options.job.limit:
+            return splits.limited(wholes, options.job.limit, self._work.reading, self._files)
+        return wholes
+
+    def _plan(self, book: Ledger, wholes: list[Slice]) -> list[Split]:
+        options, reading = self._options, self._work.reading
+        plan = resuming.Planner(book, self._folder, reading).plan(wholes, options.inputs)
+        how = (reading, self._files, options.runner.slots, options.job.split_bytes)
+        repairs, _ = splits.plan(plan.repairs, *how, may_cut=False)
+        new, uncut = splits.plan(plan.new, *how)
+        self._console.uncut(uncut)
+        first = max((self._folder.number(part.name) + 1 for part in book.parts), default=0)
+        groups = [*repairs, *new]
+        return list(map(Split, book.reserve(range(first, first + len(groups))), groups))
+
+    def _score(self, book: Ledger, todo: list[Split]) -> None:
+        ledger.save(book, self._folder)
+        import_beam()
+        from transforms.splits import ScoreSplits
+
+        work, weights = self._work, [each.weight for each in todo]
+        self._session.start(len(todo))
+        with self._console.progress(work.maker.job, sum(weights), work.progress, self._files):
+            self._session.run(todo, lambda each: each | ScoreSplits(work), weights=weights)
+        self._require(opening.take_commits(book, self._folder))
+        receipts = book.receipts(sound=True)
+        for update in book.updates:
+            read = receipts[update.slice.reading]
+            check_only_grown(content_read(update.entry.content, read), read, self._files)
+
+    def _require(self, missing: list[str]) -> None:
+        if missing:
             raise TitlecoreError(
-                f"{plural(len(missing), 'split')} left no part in {folder.path}. "
+                f"{plural(len(missing), 'split')} left no part in {self._folder.path}. "
                 "Do the workers see that folder?"
             )
-        folder.keep_only(finished)  # A worker that the engine replaced may have left half a file.
-        _close(options, work, finished, len(kept), method, record)
 
+    def _revise(self, book: Ledger, found: list[Revision]) -> dict[str, Part]:
+        """Rewrites the parts that lose some of their slices, or whose duplicates change."""
+        folder, usable = self._folder, [each for each in found if closing.can_be_copied(each)]
+        misplaced: set[str] = set()
+        if self._work.dedup and usable and not closing.is_as_published(book, found):
+            with self._record.timed("dedup"):
+                misplaced = self._find_duplicates(book, usable)
+        if not (todo := [each for each in usable if each.changes_slices or each.part.name in misplaced]):
+            return {}
+        for each, name in zip(
+            todo, book.reserve(folder.number(each.part.name) for each in todo), strict=True
+        ):
+            each.name = name
+        ledger.save(book, folder)
+        import_beam()
+        from transforms.splits import ReviseParts
 
-def _run_splits(
-    todo: list[Split], kept: list[Finished], work: Scoring, session: Session, console: Console
-) -> None:
-    import_beam()
-    from transforms.splits import FindDuplicates, ScoreSplits
+        with self._record.timed("revise"):
+            self._session.start(len(todo))
+            weights = [each.part.documents + 1 for each in todo]
+            self._session.run(todo, lambda each: each | ReviseParts(self._work), weights=weights)
+        revised = {each.part.name: committed(each.manifest(folder), folder) for each in todo}
+        self._require([name for name, part in revised.items() if not part])
+        return {name: part for name, part in revised.items() if part}
 
-    weights = [each.weight for each in todo]
-    session.start(len(todo))
-    if work.dedup:
-        items = [*((0, each.name) for each in kept), *enumerate(todo, 1)]
-        shards = min(max(session.options.slots, sum(weights) >> 29), 1024)
-        find = FindDuplicates(work, [each.name for each in todo], shards)
-        session.run(items, lambda numbered: numbered | find, weights=[1] * len(kept) + weights)
-    with console.progress(work.maker.job, sum(weights), work.progress, work.folder.files):
-        session.run(todo, lambda each: each | ScoreSplits(work), weights=weights)
+    def _find_duplicates(self, book: Ledger, usable: list[Revision]) -> set[str]:
+        import_beam()
+        from transforms.splits import FindDuplicates
 
+        folder, names = self._folder, [each.part.name for each in usable]
+        weights = [each.part.documents + sum(each.part.spare) + 1 for each in usable]
+        shards = min(max(self._options.runner.slots, sum(weights) // _DOCUMENTS_A_SHARD), 1024)
+        find = FindDuplicates(folder, names, closing.put_in_order(usable, book), shards)
+        self._session.start(len(usable))
+        self._session.run(usable, lambda each: each | find, weights=weights)
+        written = set(self._files.children(folder.scratch))
+        return {name for name in names if duplicates.misplaced_path(folder, name) in written}
 
-def _close(
-    options: PartsJob,
-    work: Scoring,
-    finished: list[Finished],
-    kept: int,
-    method: str | None,
-    record: RunRecord,
-) -> None:
-    """Writes the sample and `run.json` for all that the folder holds, and says what this run added."""
-    folder, job, console = work.folder, work.maker.job, Console(options.job.quiet)
-    receipts = [receipt for each in finished for receipt in each.receipts]
-    counters, by_file = accounts.counters(receipts), accounts.by_file(receipts)
-    failure = accounts.too_many_rejects(counters, options.job.max_reject_share, folder.path)
-    if not failure and counters["unserved"] == counters["documents"] > 0:
-        failure = f"the model could serve none of the documents: {', '.join(counters['unserved_by_reason'])}"
-    chosen = examples.best(
-        (row for each in finished for row in folder.examples(each.name)), examples.IN_A_JOB
-    )
-    with write_part(join(folder.path, "sample.jsonl"), {}, folder.files) as write:
-        write(
-            [{name: value for name, value in row.items() if name not in ("rank", "slice")} for row in chosen]
+    def _close(self, book: Ledger, kept: int, method: str | None) -> None:
+        """Judges this run's records, and writes the sample and `run.json` for all that the folder holds."""
+        folder, work, outcome = self._folder, self._work, self._outcome
+        facts, new = summary.describe(book), summary.new_receipts(book, book.unjudged)
+        counters = facts["counters"]
+        outcome.new, outcome.documents = accounts.counters(new), counters["documents"]
+        outcome.model_version = work.version.number if work.version else None
+        outcome.warn(*accounts.warnings(new))
+        # A mere retry of a night that failed must not look like a good night.
+        judged = book.unjudged or summary.still_there(book, book.failed)
+        too_many = accounts.too_many_rejects(
+            accounts.counters(summary.new_receipts(book, judged)),
+            self._options.job.max_reject_share,
+            folder.path,
         )
-    model = (
-        {"path": work.store.folder, "version": work.version.number} if work.store and work.version else None
-    )
-    parts = [
-        {
-            "part": f"part-{each.name}.{work.extension}",
-            "model_version": each.model_version,
-            "method": each.method,
-        }
-        for each in finished
-    ]
-    settled = {"workers": options.runner.slots, **({"method": method} if method else {})}
-    summary = record.finish(failure, settled, model=model, counters=counters, files=by_file, splits=parts)
-    folder.files.write_json(join(folder.path, "run.json"), summary, indent=True)
+        failure = "\n".join(filter(None, [*book.losses, too_many])) or None
+        if not failure and counters["unserved"] == counters["documents"] > 0:
+            failure = (
+                f"the model could serve none of the documents: {', '.join(counters['unserved_by_reason'])}"
+            )
+        rows = (row for each in book.present for row in folder.examples(each.name))
+        with write_part(join(folder.path, "sample.jsonl"), {}, self._files) as write:
+            write(list(map(examples.shown, examples.best(rows, examples.IN_A_JOB))))
+        model = work.store and {"path": work.store.folder, "version": outcome.model_version}
+        settled = {"workers": self._options.runner.slots, **({"method": method} if method else {})}
+        run = self._record.finish(
+            failure, settled, model=model, **facts, new=outcome.new, warnings=outcome.warnings
+        )
+        folder.publish(run, set(book.published), book.retired)
+        book.failed, book.unjudged, book.losses = judged if too_many else [], [], []
+        ledger.save(book, folder)
+        self._tell(facts, kept, sum(entry.is_gone for entry in book.entries))
+        if failure:
+            raise JobFailed(failure)
 
-    new = accounts.counters(receipt for each in finished[kept:] for receipt in each.receipts)
-    found = [
-        plural(counters.get(f"{noun}s", 0), noun)
-        for noun in {"tag": ["title"], "headline": ["headline"]}.get(job, [])
-    ]
-    console.say(f"{job}: {', '.join([plural(counters['documents'], 'document'), *found])}, in {folder.path}")
-    if kept:
-        console.say(f"  {plural(kept, 'part')} kept from before; {plural(new['documents'], 'document')} new")
-    if gone := [each for each in by_file if kept and not folder.files.info(each["path"])]:
-        console.say(f"  {plural(len(gone), 'input')} moved or gone, whose rows stay; --overwrite drops them")
-    if counters.get("fallbacks"):
-        console.say(
-            f"  {counters['fallbacks']:,} by the fallback, for want of a model with titles in their language"
-        )
-    console.losses(counters, by_file, folder.path)
-    if new["documents"]:
-        rate = (
-            f"{new['documents'] / record.seconds:,.0f} documents "
-            f"({new['characters'] / record.seconds:,.0f} characters)"
-        )
-        console.say(f"  {duration(record.seconds)}: {rate} a second")
-    if failure:
-        raise JobFailed(failure)
+    def _tell(self, facts: dict[str, Any], kept: int, gone: int) -> None:
+        job, console, path = self._work.maker.job, self._console, self._folder.path
+        counters, new, seconds = facts["counters"], self._outcome.new, self._record.seconds
+        found = [
+            plural(counters.get(f"{noun}s", 0), noun)
+            for noun in {"tag": ["title"], "headline": ["headline"]}.get(job, [])
+        ]
+        console.say(f"{job}: {', '.join([plural(counters['documents'], 'document'), *found])}, in {path}")
+        if kept:
+            console.say(
+                f"  {plural(kept, 'part')} kept from before; {plural(new['documents'], 'document')} new"
+            )
+        if gone:
+            console.say(f"  {plural(gone, 'input')} gone, whose rows stay; --overwrite drops them")
+        if copies := sum(len(each.get("copies", ())) for each in facts["files"]):
+            console.say(f"  {plural(copies, 'input')} with the very records of another, which stand once")
+        if counters.get("fallbacks"):
+            console.say(
+                f"  {counters['fallbacks']:,} by the fallback, "
+                "for want of a model with titles in their language"
+            )
+        console.losses(counters, facts["files"], path)
+        if new["documents"]:
+            rate = (
+                f"{new['documents'] / seconds:,.0f} documents ({new['characters'] / seconds:,.0f} characters)"
+            )
+            console.say(f"  {duration(seconds)}: {rate} a second")

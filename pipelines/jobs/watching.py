@@ -11,11 +11,12 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from pipelines.console import Console
+from pipelines.jobs.history import History, Outcome
 from pipelines.jobs.run_record import JobFailed
 from pipelines.options import Job
 from titlecore.corpus.listing import list_inputs
 from titlecore.errors import TitlecoreError, UsageError
-from titlecore.storage import FileInfo, FileSystem, is_url
+from titlecore.storage import FileInfo, is_url
 
 Listed = Mapping[str, Sequence[FileInfo]]
 
@@ -80,8 +81,8 @@ def once_or_watching(
     options: Job,
     named: Mapping[str, Sequence[str]],
     exclude: Sequence[str],
-    files: FileSystem,
-    job: Callable[[Listed], None],
+    history: History,
+    job: Callable[[Listed, Outcome], None],
     default_interval: float,
 ) -> None:
     """Calls `job` with the files of `named`: once, or under `--watch` whenever those have changed."""
@@ -89,14 +90,16 @@ def once_or_watching(
     def look() -> Listed:
         watch = options.watching.watch
         return {
-            role: list_inputs(names, files, exclude=exclude, may_be_empty=watch)
+            role: list_inputs(names, history.files, exclude=exclude, may_be_empty=watch)
             for role, names in named.items()
         }
 
-    listed = look()
+    history.check([name for names in named.values() for name in names])
     if not options.watching.watch:
-        job(listed)
+        with history.run() as outcome:
+            job(look(), outcome)
         return
+    look()
     console, arrivals = Console(options.job.quiet), Arrivals(options.watching.settle)
     interval = default_interval if options.watching.interval is None else options.watching.interval
     console.say(f"Watching {', '.join(options.inputs)}")
@@ -111,7 +114,11 @@ def once_or_watching(
                 )
                 if whole and whole != done and time.monotonic() >= due:
                     due = time.monotonic() + interval
-                    job({role: [file for file in found if file in whole] for role, found in listed.items()})
+                    ready = {
+                        role: [file for file in found if file in whole] for role, found in listed.items()
+                    }
+                    with history.run() as outcome:
+                        job(ready, outcome)
                     done, started = whole, True
             except (TitlecoreError, OSError) as error:
                 if isinstance(error, UsageError) and not started:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from titlecore.corpus.split_reader import Receipt, by_reason
+from titlecore.corpus.split_reader import DUPLICATES, Receipt, by_reason
 
 _KINDS = ("rejected", "skipped", "unserved")
+_NEARLY_ALL = 0.9
+_FILES_NAMED = 10
 
 
 def counters(receipts: Iterable[Receipt]) -> dict[str, Any]:
@@ -23,23 +25,59 @@ def counters(receipts: Iterable[Receipt]) -> dict[str, Any]:
     return {"read": summed["documents"] + summed["rejected"] + summed["skipped"], **summed}
 
 
-def by_file(receipts: Iterable[Receipt]) -> list[dict[str, Any]]:
+def _grouped(receipts: Iterable[Receipt]) -> list[list[Receipt]]:
     grouped: dict[tuple[str, str], list[Receipt]] = {}
     for receipt in receipts:
         grouped.setdefault((receipt.slice.path, receipt.slice.role), []).append(receipt)
-    return [
-        {
-            "path": path,
-            "role": role,
-            "bytes": parts[0].slice.size,
-            "format": next((part.format for part in parts if part.format), None),
-            "encoding": next((part.encoding for part in parts if part.encoding), None),
-            "fields": next((part.fields for part in parts if part.fields), {}),
-            "truncated": any(part.truncated for part in parts),
-            **{name: value for name, value in counters(parts).items() if value != {}},
-        }
-        for (path, role), parts in sorted(grouped.items())
+    return [grouped[key] for key in sorted(grouped)]
+
+
+def by_file(receipts: Iterable[Receipt]) -> list[dict[str, Any]]:
+    return list(map(of_file, _grouped(receipts)))
+
+
+def of_file(parts: Sequence[Receipt]) -> dict[str, Any]:
+    return {
+        "path": parts[-1].slice.path,
+        "role": parts[-1].slice.role,
+        "bytes": parts[-1].slice.size,
+        "format": next((part.format for part in parts if part.format), None),
+        "encoding": next((part.encoding for part in parts if part.encoding), None),
+        "fields": next((part.fields for part in parts if part.fields), {}),
+        "truncated": any(part.truncated for part in parts),
+        **{name: value for name, value in counters(parts).items() if value != {}},
+    }
+
+
+def warnings(receipts: Iterable[Receipt]) -> list[str]:
+    """For the files that were read in this run, and that someone should look at."""
+    useless, grown = [], []
+    for parts in _grouped(receipts):
+        path, rejected = parts[0].slice.path, sum(part.rejected for part in parts)
+        bad = rejected + sum(part.useless for part in parts)
+        records = rejected + sum(part.counters["documents"] + part.counters[DUPLICATES] for part in parts)
+        if bad and bad >= _NEARLY_ALL * records:
+            useless.append(f"{path}: {bad:,} of its {records:,} new records were {_causes(parts)}")
+        if any(part.grew for part in parts):
+            grown.append(f"{path} grew while it was being read; the next run takes the rest")
+    return [*_shortened(useless), *_shortened(grown)]
+
+
+def _causes(parts: Sequence[Receipt]) -> str:
+    summed = counters(parts)
+    causes = [
+        f"{kind} ({', '.join(reasons)})"
+        for kind in ("rejected", "unserved")
+        if (reasons := summed[f"{kind}_by_reason"])
     ]
+    if sum(part.useless for part in parts) > summed["unserved"]:
+        causes.append("empty (has the text's field another name? --dry-run shows the fields)")
+    return " or ".join(causes)
+
+
+def _shortened(messages: list[str]) -> list[str]:
+    more = len(messages) - _FILES_NAMED
+    return messages if more <= 1 else [*messages[:_FILES_NAMED], f"the same goes for {more:,} more files"]
 
 
 def over_limit(rejected: int, documents: int, limit: float) -> bool:
@@ -50,10 +88,11 @@ def over_limit(rejected: int, documents: int, limit: float) -> bool:
 def too_many_rejects(summed: dict[str, Any], limit: float, folder: str) -> str | None:
     """The message for a job whose share of rejects passes `limit`.
 
-    Skipped records are no part of the share.
+    Skipped records are no part of the share, but for duplicates, which were sound documents.
     """
-    rejected, tried = summed["rejected"], summed["documents"] + summed["rejected"]
-    if not over_limit(rejected, summed["documents"], limit):
+    documents = summed["documents"] + summed["skipped_by_reason"].get("duplicate", 0)
+    rejected, tried = summed["rejected"], documents + summed["rejected"]
+    if not over_limit(rejected, documents, limit):
         return None
     reasons = ", ".join(f"{reason}: {n:,}" for reason, n in list(summed["rejected_by_reason"].items())[:3])
     return (

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import fnmatch
+import functools
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 
-from titlecore.errors import UsageError
+from titlecore.errors import TitlecoreError, UsageError
 from titlecore.storage import FileInfo, FileSystem, absolute, is_url, join, real
 
 STATE_FOLDER = ".titlecore"
+PARTS_LIST = "parts.json"  # In that folder, for the jobs that take the parts as their input.
 MODEL_MARKER = ".model"
 _NOT_DATA = ("_SUCCESS", "Thumbs.db", "desktop.ini")
 _UNFINISHED_ENDINGS = (".tmp", ".part", ".partial", ".crdownload", "._COPYING_", ".swp", "~")
@@ -70,6 +73,7 @@ def _matches(name: str, files: FileSystem, excluded: list[str]) -> list[FileInfo
         elif base == "run.json" and files.info(join(folder, STATE_FOLDER, "job.json")):
             outputs.add(folder)  # A pattern does not match the hidden folder.
     inner = {folder for folder in outputs if folder.count("/") >= depth and _is_derived(folder, name, files)}
+    published = {folder: _parts_list(folder, "parts", files) for folder in outputs - inner}
 
     def is_data(path: str) -> bool:
         folder, _, base = path.rpartition("/")
@@ -81,9 +85,31 @@ def _matches(name: str, files: FileSystem, excluded: list[str]) -> list[FileInfo
             or path.startswith(tuple(excluded))
         ):
             return False
-        return folder not in outputs or (base.startswith("part-") and folder not in inner)
+        if folder not in published:
+            return folder not in inner
+        return base in published[folder] if published[folder] else base.startswith("part-")
 
     return [file for file in found if is_data(file.path)]
+
+
+def retired_parts(paths: Iterable[str], files: FileSystem) -> set[str]:
+    """Those of `paths` that are parts of a job's output, in whose place it has since written others."""
+    retired = functools.cache(lambda folder: _parts_list(folder, "retired", files))
+    return {
+        path
+        for path in paths
+        if (found := re.fullmatch(r"(.*)/part-([\w-]+)\.\w+", path)) and found[2] in retired(found[1])
+    }
+
+
+def _parts_list(output: str, kind: str, files: FileSystem) -> set[str]:
+    path = join(output, STATE_FOLDER, PARTS_LIST)
+    try:
+        return set(files.read_json(path)[kind])
+    except (FileNotFoundError, NotADirectoryError):
+        return set()
+    except (ValueError, KeyError, TypeError) as error:
+        raise TitlecoreError(f"{path} is damaged; run the job that wrote {output} again") from error
 
 
 def _is_derived(output: str, name: str, files: FileSystem) -> bool:

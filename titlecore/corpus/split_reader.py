@@ -9,28 +9,31 @@ import itertools
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any, BinaryIO
 
 import orjson
 
-from titlecore.corpus.digests import range_digest
+from titlecore.corpus.content import AsListed, changed_meanwhile, glance, measure, range_digest
+from titlecore.corpus.growth import EarlierRecords
 from titlecore.corpus.splits import Slice
 from titlecore.formats import reading
 from titlecore.formats.options import ReadOptions
 from titlecore.records import Document, Reject, Row, weighed_batches, weight
 from titlecore.storage import FileSystem, is_url, to_json
 
+DUPLICATES = "skipped: duplicate"  # The counter of the documents that `--dedup` has dropped.
 _RECORD_CAP = 4096
 
 
 @dataclass(slots=True)
 class Receipt:
-    """What came of one slice. `digest` is None if it was not read to its end, or changed meanwhile.
+    """What came of one slice. `digest` is its share of the content's, and None if only a part was asked for.
 
     `counters` always has `documents` and `characters`; a job adds its own. A name such as `rejected: bad
-    JSON` counts by reason.
+    JSON` counts by reason. `unpacked` is the size of a compressed file's content. `useless` counts the
+    documents that were empty or could not be served. `grew` says that the file grew while it was read.
     """
 
     slice: Slice
@@ -40,6 +43,9 @@ class Receipt:
     encoding: str | None = None
     fields: dict[str, str] = field(default_factory=dict)
     truncated: bool = False
+    unpacked: int | None = None
+    useless: int = 0
+    grew: bool = False
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Receipt:
@@ -48,6 +54,11 @@ class Receipt:
         shared["fields"] = _shared_fields(tuple(stored["fields"].items()))
         shared["slice"] = Slice(**{**stored["slice"], "role": sys.intern(stored["slice"]["role"])})
         return cls(**{**stored, **shared, "counters": Counter(stored["counters"])})
+
+    @property
+    def is_a_range(self) -> bool:
+        """Whether the slice's bytes are the content's own, and hold just the records that were taken."""
+        return self.unpacked is None and self.slice.before is None
 
     @property
     def rejected(self) -> int:
@@ -79,18 +90,6 @@ def _weigh(document: Document) -> int:
     """The title and the other fields fill memory too, and may far outweigh the text."""
     size = weight(document) + len(document.title or "")
     return size + len(to_json(document.meta)) // 8 if document.meta else size
-
-
-class _Watched(FileSystem):
-    """Keeps hold of the stream that a reader opens, to see how far it has come."""
-
-    def __init__(self, files: FileSystem) -> None:
-        self._files = files
-        self.stream: BinaryIO | None = None
-
-    def open(self, path: str) -> BinaryIO:
-        self.stream = self._files.open(path)
-        return self.stream
 
 
 class SplitReader:
@@ -126,31 +125,66 @@ class SplitReader:
         """
         receipt = Receipt(part, counters=Counter(documents=0, characters=0))
         self.receipts.append(receipt)
-        log, watched = reading.ReadLog(self._reject), _Watched(self._files)
+        if digest and part.limit is None:
+            receipt.digest, receipt.unpacked = self._digest(part)
+        view = AsListed(part.file, self._files)
+        log, documents = self._documents(receipt, view)
         receipt.fields = log.fields
-        documents = reading.read(part.piece, self._options, log, role=part.role, files=watched)
-        if part.limit is not None:
-            documents = itertools.islice(documents, part.limit)
-        for batch, size in weighed_batches(documents, _weigh):
+        for batch, size in weighed_batches(itertools.islice(documents, part.limit), _weigh):
             receipt.counters["documents"] += len(batch)
             receipt.counters["characters"] += sum([len(document.text) for document in batch])
+            receipt.useless += sum(map(self.is_empty, batch))
             yield batch, size
             if time.monotonic() - self._noted > (10 if is_url(self._progress or "") else 0.5):
-                stream = watched.stream
-                position = stream.tell() if stream and not stream.closed else part.end
+                position = view.stream.tell() if view.stream and not view.stream.closed else part.end
                 self._note_progress(
                     max(part.end - max(position, part.start), 0) / max(part.end - part.start, 1)
                 )
-        for kind, counted in (("rejected", log.rejected), ("skipped", log.skipped)):
-            receipt.counters.update({f"{kind}: {reason}": n for reason, n in counted.items()})
+        skipped = log.skipped - Counter(by_reason(Counter(receipt.slice.before), "skipped"))
+        receipt.counters.update({f"skipped: {reason}": n for reason, n in skipped.items()})
         receipt.format, receipt.encoding = log.format, log.encoding
         receipt.truncated = log.truncated
-        if digest and part.limit is None:
-            found = range_digest(part.path, part.start, part.end, self._files)
-            now = self._files.info(part.path)
-            receipt.digest = found if now and (now.size, now.stamp) == (part.size, part.stamp) else None
+        self._check_unchanged(receipt)
+
+    def is_empty(self, document: Document) -> bool:
+        """Whether it lacks a text. Its title will do in a catalogue, or where only titles were asked for."""
+        if document.text and not document.text.isspace():
+            return False
+        titles_alone = self._options.title_field and not self._options.text_field
+        return not (document.title and (titles_alone or self.receipts[-1].slice.role == "catalogue"))
+
+    def _documents(self, receipt: Receipt, view: FileSystem) -> tuple[reading.ReadLog, Iterator[Document]]:
+        """Those after the slice's `before`. If the file now begins with other records, it is read whole."""
+
+        def read(on_reject: Callable[[Reject], None]) -> tuple[reading.ReadLog, Iterator[Document]]:
+            log, part = reading.ReadLog(on_reject), receipt.slice
+            return log, reading.read(part.piece, self._options, log, role=part.role, files=view)
+
+        if receipt.slice.before:
+            earlier = EarlierRecords(receipt.slice.before, self._reject)
+            log, documents = read(earlier.on_reject)
+            if (rest := earlier.passed_over(documents)) is not None:
+                return log, rest
+            receipt.slice = replace(receipt.slice, before=None)
+        return read(self._reject)
+
+    def _digest(self, part: Slice) -> tuple[str, int | None]:
+        if part.start == 0 and glance(part.file, self._files).is_compressed:
+            size, digest, _ = measure(part.file, self._files)
+            return digest, size
+        return range_digest(part.file, part.start, part.end, self._files), None
+
+    def _check_unchanged(self, receipt: Receipt) -> None:
+        """A file may grow while it is read. Any other change fails the job, before the split is committed."""
+        part, now = receipt.slice, self._files.info(receipt.slice.path)
+        if now == part.file:
+            return
+        if not now or now.size <= part.size or (receipt.digest and receipt.digest != self._digest(part)[0]):
+            raise changed_meanwhile(part.path)
+        receipt.grew = True
 
     def _reject(self, reject: Reject) -> None:
+        self.receipts[-1].counters[f"rejected: {reject.reason}"] += 1
         if self._rejects_path:
             self._rejects = self._rejects or self._exits.enter_context(self._files.create(self._rejects_path))
             self._rejects.write(orjson.dumps(reject_row(reject)) + b"\n")

@@ -6,11 +6,12 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from titlecore.errors import UsageError
 from titlecore.formats import reading
 from titlecore.formats.options import ReadOptions
+from titlecore.formats.reading import Piece
 from titlecore.storage import FileInfo, FileSystem
 
 LARGEST_SPLIT = 48 << 20
@@ -23,7 +24,11 @@ _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip", ".tgz")
 
 @dataclass(frozen=True, slots=True)
 class Slice:
-    """Bytes `start` to `end` of a file that had this `size` and `stamp`; at most `limit` documents."""
+    """Bytes `start` to `end` of a file that had this `size` and `stamp`; at most `limit` documents.
+
+    `before` has the counters of the records at the file's start that were read when it was shorter, and are
+    now passed over. `reading` is the key under which an output folder's ledger knows the slice.
+    """
 
     path: str
     size: int
@@ -32,14 +37,20 @@ class Slice:
     end: int
     role: str = "text"
     limit: int | None = None
+    before: dict[str, int] | None = field(default=None, hash=False)
+    reading: str = ""
 
     @classmethod
     def whole(cls, file: FileInfo, role: str = "text") -> Slice:
         return cls(file.path, file.size, file.stamp, 0, file.size, role)
 
     @property
-    def piece(self) -> reading.Piece:
-        return reading.Piece(self.path, self.start, None if self.end >= self.size else self.end)
+    def file(self) -> FileInfo:
+        return FileInfo(self.path, self.size, self.stamp)
+
+    @property
+    def piece(self) -> Piece:
+        return Piece(self.path, self.start, None if self.end >= self.size else self.end)
 
     @property
     def weight(self) -> int:
@@ -89,19 +100,19 @@ def limited(slices: Iterable[Slice], limit: int, options: ReadOptions, files: Fi
 
 
 def uncovered(wanted: Iterable[Slice], done: Iterable[Slice]) -> list[Slice]:
-    """The ranges of `wanted`, which are whole files, that no slice of `done` has read."""
+    """The ranges of `wanted` that no slice of `done` has read."""
     ranges = defaultdict(list)
     for each in done:
-        ranges[each.role, each.path].append((each.start, each.end))
+        ranges[each.role, each.reading or each.path].append((each.start, each.end))
     left = []
     for each in wanted:
-        if (each.role, each.path) not in ranges:
+        if not (read := ranges.get((each.role, each.reading or each.path))):
             left.append(each)
             continue
-        position = 0
-        for start, end in [*sorted(ranges[each.role, each.path]), (each.size, each.size)]:
-            if start > position:
-                left.append(replace(each, start=position, end=start))
+        position = each.start
+        for start, end in [*sorted(read), (each.end, each.end)]:
+            if position < (stop := min(start, each.end)):
+                left.append(replace(each, start=position, end=stop))
             position = max(position, end)
     return left
 
@@ -112,6 +123,8 @@ def plan(
     files: FileSystem,
     slots: int,
     split_bytes: int | None = None,
+    *,
+    may_cut: bool = True,
 ) -> tuple[list[tuple[Slice, ...]], list[str]]:
     """Groups of slices of about equal weight, in input order; and the large files that could not be cut."""
     total = sum(each.weight for each in slices)
@@ -122,7 +135,7 @@ def plan(
     room = 0
     for whole in slices:
         pieces = [whole]
-        if whole.end - whole.start > size and whole.limit is None:
+        if may_cut and whole.end - whole.start > size and whole.limit is None and whole.before is None:
             if reading.is_splittable(whole.path, options, role=whole.role, files=files):
                 pieces = list(_cut(whole, size))
             elif slots > 1 and whole.weight > max(total / slots, LARGEST_SPLIT):

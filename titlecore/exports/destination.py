@@ -10,7 +10,9 @@ from titlecore.errors import UsageError
 from titlecore.storage import is_url
 
 # Within the folder of a job or a model, what belongs to it.
-_OWN = re.compile(r"(part|rejects)-.*|run\.json|sample\.jsonl|\.lock|(\.titlecore|data|versions)/.*")
+_OWN = re.compile(
+    r"(part|rejects|set-aside)-.*|run\.json|(sample|history)\.jsonl|\.lock|(\.titlecore|data|versions)/.*"
+)
 
 
 def checked(path: str, folders: Iterable[str], inputs: Iterable[str]) -> str:

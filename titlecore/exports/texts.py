@@ -8,15 +8,17 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from titlecore.corpus.digests import range_digest
+from titlecore.corpus.content import holds
 from titlecore.corpus.split_reader import Receipt
 from titlecore.errors import TitlecoreError
 from titlecore.formats import reading
 from titlecore.formats.options import ReadOptions
 from titlecore.records import Document, Row
+from titlecore.results import opening
 from titlecore.results.job_output import JobOutput
+from titlecore.results.ledger import Entry, Ledger
 from titlecore.results.parts import read_part
-from titlecore.storage import FileSystem
+from titlecore.storage import FileInfo, FileSystem
 
 _REMEDY = "Run `titlecore tag` again with --with-text --overwrite, which keeps each text in its row"
 
@@ -60,25 +62,66 @@ def _with_texts(output: JobOutput) -> Iterator[Row]:
     how = ReadOptions(
         **{each.name: options.get(each.name, each.default) for each in dataclasses.fields(ReadOptions)}
     )
-    extension = options["output_format"]
-    receipts = {folder.part(each.name, extension): each.receipts for each in folder.finished(extension)}
-    for part in output.parts:
-        if part not in receipts:
-            raise TitlecoreError(f"{part} has no texts, and {folder.state('')} lacks their places. {_REMEDY}")
-        documents = (each for receipt in receipts[part] for each in _documents(receipt, how, folder.files))
-        for row, document in itertools.zip_longest(read_part(part, folder.files), documents):
-            if not row or not document or row["id"] != document.id:
-                raise TitlecoreError(f"the rows of {part} no longer match its input's documents. {_REMEDY}")
+    book = opening.read_ledger(folder) or Ledger({})
+    parts = {folder.part(each.name, book.extension): each for each in book.parts}
+    inputs = _Inputs(book, how, folder.files)
+    for path in output.parts:
+        if path not in parts:
+            raise TitlecoreError(f"{path} has no texts, and {folder.state('')} lacks their places. {_REMEDY}")
+        documents = (each for receipt in parts[path].receipts for each in inputs.documents(receipt))
+        for row, document in itertools.zip_longest(read_part(path, folder.files), documents):
+            if (
+                not row
+                or not document
+                or _own_id(row["id"], row["source"]) != _own_id(document.id, document.source)
+            ):
+                raise TitlecoreError(f"the rows of {path} no longer match its input's documents. {_REMEDY}")
             yield {**row, "title": document.title, "text": document.text}
 
 
-def _documents(receipt: Receipt, options: ReadOptions, files: FileSystem) -> Iterator[Document]:
-    part = receipt.slice
-    if not (found := files.info(part.path)):
-        raise TitlecoreError(f"the tags have no texts, and their input {part.path} is gone. {_REMEDY}")
-    touched = (found.size, found.stamp) != (part.size, part.stamp)
-    if touched and receipt.digest and range_digest(part.path, part.start, part.end, files) != receipt.digest:
+def _own_id(id: str, source: str) -> str:
+    """An id that was made from a position holds the name that the file had then."""
+    return id.removeprefix(source)
+
+
+class _Inputs:
+    """Reads a receipt's documents again, from wherever its file is now, and also if that has grown."""
+
+    def __init__(self, book: Ledger, options: ReadOptions, files: FileSystem) -> None:
+        self._options, self._files = options, files
+        self._entries = {each.key: entry for entry in book.entries for each in entry.readings}
+        self._checked: dict[Entry, FileInfo] = {}
+        self._earlier: dict[tuple[str, int], int] = {}  # How many documents precede each slice in its file.
+        receipts = book.receipts()
+        for entry in book.entries:
+            count = 0
+            for key in (each.key for each in entry.readings):
+                for start, found in sorted({each.slice.start: each for each in receipts[key]}.items()):
+                    self._earlier[key, start], count = count, count + found.counters["documents"]
+
+    def documents(self, receipt: Receipt) -> Iterator[Document]:
+        part = receipt.slice
+        file = self._file(self._entries.get(part.reading), part.path)
+        piece, first = reading.Piece(file.path), self._earlier[part.reading, part.start]
+        if receipt.is_a_range and reading.is_splittable(file.path, self._options, files=self._files):
+            piece, first = reading.Piece(file.path, part.start), 0
+        documents = reading.read(piece, self._options, files=self._files)
+        return itertools.islice(documents, first, first + receipt.counters["documents"])
+
+    def _file(self, entry: Entry | None, path: str) -> FileInfo:
+        if entry in self._checked:
+            return self._checked[entry]
+        found = [file for name in (entry.names if entry else [path]) if (file := self._files.info(name))]
+        if not found:
+            raise TitlecoreError(f"the tags have no texts, and their input {path} is gone. {_REMEDY}")
+        for file in found:
+            if entry and self._begins_with(file, entry):
+                return self._checked.setdefault(entry, file)
         raise TitlecoreError(
-            f"the tags have no texts, and {part.path} has changed since it was tagged. {_REMEDY}"
+            f"the tags have no texts, and {found[0].path} has changed since it was tagged. {_REMEDY}"
         )
-    return itertools.islice(reading.read(part.piece, options, files=files), receipt.counters["documents"])
+
+    def _begins_with(self, file: FileInfo, entry: Entry) -> bool:
+        content = entry.content
+        is_untouched = file.signature == entry.names[file.path]
+        return is_untouched or content.is_partial or holds(file, content, self._files, or_more=True)

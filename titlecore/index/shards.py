@@ -143,5 +143,5 @@ def merge_shard(shard: int, runs: Iterable[Run], job: Indexing) -> None:
         "catalogued": len(records),
         "truncated": sum(row["unlisted"] > 0 for row in rows),
     }
-    files.write_json(job.note(job.shards[shard]), counters)
+    files.write_json(job.note(job.shards[shard]), {**counters, "sha256": write.checksum})
     files.write_json(join(job.progress, job.shards[shard]), [1, 0], sync=False)

@@ -65,6 +65,11 @@ def carried(store: Store, state: State, layer: str, withdrawn: set[Entry]) -> It
     yield from runs_of(withdrawn, store.data, store.files, sign=-1)
 
 
+def summed_anew(store: Store, sources: Iterable[Source], layer: str) -> Iterator[tuple[str, Run]]:
+    """The runs whose sum is a layer's totals, for when the stored ones cannot be built on."""
+    return runs_of(entries(sources, layer), store.data, store.files)
+
+
 def tidy(state: State) -> State:
     """The state with its sources in order, and without the packs that none of them needs."""
     return State(
@@ -94,7 +99,9 @@ def build(store: Store, previous: Version, state: State, options: CountOptions, 
     state = tidy(state)
     segmenter = Segmenter(store.arrays(previous, "segmenter"))
     totals = StoredTotals(store, state)
-    version = replace(previous, options=asdict(options), documents=documents_of(state.sources))
+    version = replace(
+        previous, options=asdict(options), documents=documents_of(state.sources), home=store.folder
+    )
     version = _with_parts(store, version, tasks.derive(totals, segmenter, options))
     if train and not is_trained(previous, state, options):
         store.verify(state.checksums_of(entries(state.sources, SAMPLES)))

@@ -2,31 +2,53 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from titlecore.corpus.digests import Digests
-from titlecore.corpus.listing import covers
+from titlecore.corpus import growth
+from titlecore.corpus.content import Content
+from titlecore.corpus.identity import Found, Known, recognise, relocated
+from titlecore.corpus.listing import covers, retired_parts
 from titlecore.corpus.splits import Slice
 from titlecore.errors import UsageError
+from titlecore.formats.options import ReadOptions
+from titlecore.model.signatures import Signatures
 from titlecore.model.state import Source
-from titlecore.storage import FileInfo, FileSystem, absolute, real
+from titlecore.storage import FileInfo, FileSystem, absolute
+
+
+@dataclass
+class Addition:
+    """A content to count, which all of `files` hold. With a `base`, `slice` is what was appended to that."""
+
+    slice: Slice
+    content: Content
+    files: list[FileInfo]
+    reading: dict[str, Any]
+    base: Source | None = None
+
+    @property
+    def options(self) -> ReadOptions:
+        return ReadOptions(**self.reading)
+
+    def read_whole(self) -> None:
+        self.slice, self.base = Slice.whole(self.slice.file, self.slice.role), None
 
 
 @dataclass
 class Changes:
-    """`kept` need no reading. `twins` are files with the content of the slice beside them, which is in
-    `to_read`.
-
-    `told` has the paths for the closing summary, by what became of them.
-    """
+    """`kept` need no reading. `told` has the paths for the closing summary, by what became of them."""
 
     kept: list[Source] = field(default_factory=list)
-    to_read: list[Slice] = field(default_factory=list)
-    twins: list[tuple[Slice, Slice]] = field(default_factory=list)
+    additions: list[Addition] = field(default_factory=list)
     told: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def counted(self) -> list[Source]:
+        """The sources whose counts stay in the totals."""
+        return [*self.kept, *(each.base for each in self.additions if each.base)]
 
     def tell(self, what: str, path: str) -> None:
         self.told.setdefault(what, []).append(path)
@@ -43,93 +65,109 @@ class Request:
     append: bool = False
     full: bool = False
 
+    def forgets(self, path: str) -> bool:
+        return any(covers(name, path) for name in self.forget)
 
-def find_changes(sources: Sequence[Source], request: Request, digests: Digests, files: FileSystem) -> Changes:
-    changes = Changes()
-    known = {(source.role, source.path): source for source in sources}
+
+def find_changes(
+    sources: Sequence[Source],
+    request: Request,
+    homes: tuple[str | None, str],
+    signatures: Signatures,
+    files: FileSystem,
+) -> Changes:
+    """`homes` are where the model stood when it listed `sources`, and where it stands now."""
+    listed = {file.path for found in request.listed.values() for file in found}
+    named = [name for names in (*request.named.values(), request.forget) for name in names]
+    new = relocated((source.path for source in sources), listed, named, homes, files)
+    sources = [replace(each, path=new[each.path]) if each.path in new else each for each in sources]
     for name in request.forget:
         if not any(covers(name, source.path) for source in sources):
             raise UsageError(f"--forget {name}: the model has no such source; `titlecore inspect` lists them")
-    _follow_links(known, request)
-    catalogues = {key for key in known if key[0] == "catalogue"}
-    catalogues -= {("catalogue", absolute(name)) for name in request.named.get("text", ())}
-    unknown = []
-    for role, listed in request.listed.items():
-        for file in listed:
-            if any(covers(name, file.path) for name in request.forget):
-                continue
-            if role == "text" and ("catalogue", file.path) in catalogues and (role, file.path) not in known:
-                continue  # It lies among the corpus, and was named as a catalogue before.
-            source = known.pop((role, file.path), None)
-            if source and source.reading != request.reading[role]:
-                if not request.full:
-                    raise UsageError(_other_reading(source, request.reading[role]))
-            elif source and digests.same(file, source.size, source.stamp, source.digest):
-                changes.kept.append(source)
-                continue
-            unknown.append((Slice.whole(file, role), file, "changed" if source else "new"))
+    changes = Changes()
+    for role in dict.fromkeys([*request.listed, *(source.role for source in sources)]):
+        own = {source.path: source for source in sources if source.role == role}
+        wanted = [file for file in request.listed.get(role, ()) if not request.forgets(file.path)]
+        if role == "text":
+            # A file that lies among the corpus may have been named as a catalogue before.
+            catalogues = {source.path for source in sources if source.role == "catalogue"}
+            catalogues -= {*map(absolute, request.named.get(role, ())), *own}
+            wanted = [file for file in wanted if file.path not in catalogues]
+        _enter_listed(changes, role, wanted, own, request, signatures, files)
+        _enter_unlisted(changes, list(own.values()), request, files)
+    return changes
 
-    moved_from = _match_contents(unknown, sources, request, digests, changes)
-    for source in known.values():
+
+def _enter_listed(
+    changes: Changes,
+    role: str,
+    listed: list[FileInfo],
+    own: dict[str, Source],
+    request: Request,
+    signatures: Signatures,
+    files: FileSystem,
+) -> None:
+    """Takes out of `own` the sources that these files stand for."""
+    reading = request.reading.get(role, {})
+    for source in (own.get(file.path) for file in listed):
+        if source and source.reading != reading and not request.full:
+            raise UsageError(_other_reading(source, reading))
+    alike = defaultdict(list)
+    for source in own.values():
+        if source.reading == reading:
+            alike[source.digest].append(source)
+    known = {
+        Known(group[0].content, {each.path: signatures.of(each) for each in group}): group[0]
+        for group in alike.values()
+    }
+    found = recognise(list(known), listed, files)
+    for each in found:
+        source = known[each.known] if each.known else None
+        for number, file in enumerate(each.files):
+            if what := _what_became_of(file, each, number, own):
+                changes.tell(what, file.path)
+        if source and not each.grown:
+            changes.kept += (signatures.note(source.held_by(file, each.content)) for file in each.files)
+            continue
+        part = Slice.whole(each.files[0], role)
+        if source:
+            part = growth.tail(part, source.content, source.counters, ReadOptions(**reading), files)
+        base = source if part.start or part.before else None
+        changes.additions.append(Addition(part, each.content, each.files, reading, base))
+    for each in found:
+        for path in [*each.moved_from, *(file.path for file in each.files)]:
+            own.pop(path, None)
+
+
+def _what_became_of(file: FileInfo, found: Found, number: int, own: Mapping[str, Source]) -> str | None:
+    if found.known and not found.grown:
+        return None if file.path in found.known.names else "moved or copied"
+    if number:
+        return "moved or copied"
+    if found.known and not found.known.content.is_partial:
+        return "grown"
+    return "changed" if file.path in own else "new"
+
+
+def _enter_unlisted(changes: Changes, sources: list[Source], request: Request, files: FileSystem) -> None:
+    retired = retired_parts((source.path for source in sources), files)
+    for source in sources:
         named = () if request.append else request.named.get(source.role, ())
         listed = request.listed.get(source.role, ())
-        if any(covers(name, source.path) for name in request.forget):
+        if request.forgets(source.path):
             changes.tell("forgotten", source.path)
-        elif files.info(source.path):
-            changes.kept.append(source)
-        elif source.identity in moved_from:
-            continue
-        elif any(covers(name, source.path) and _has_files(name, listed) for name in named):
+        elif source.path in retired or (
+            any(covers(name, source.path) and _has_files(name, listed) for name in named)
+            and not files.info(source.path)
+        ):
             changes.tell("withdrawn", source.path)
         else:
             changes.kept.append(source)
-    return changes
 
 
 def _has_files(name: str, listed: Sequence[FileInfo]) -> bool:
     """A watched folder may be empty, as when its disk is not mounted. That withdraws nothing."""
     return any(covers(name, file.path) for file in listed)
-
-
-def _follow_links(known: dict[tuple[str, str], Source], request: Request) -> None:
-    """Files a source under the path that this run has for it, where a link gives it two."""
-    listed = {(role, file.path) for role, found in request.listed.items() for file in found}
-    if others := known.keys() - listed:
-        unknown = {(role, real(path)): path for role, path in listed - known.keys()}
-        for role, path in sorted(others) if unknown else ():
-            if new := unknown.pop((role, real(path)), None):
-                known[role, new] = known.pop((role, path))
-
-
-def _match_contents(
-    unknown: list[tuple[Slice, FileInfo, str]],
-    sources: Sequence[Source],
-    request: Request,
-    digests: Digests,
-    changes: Changes,
-) -> set[tuple[str, str, str]]:
-    """Sorts out the files whose content is counted already, and returns the identities that were met again.
-
-    Only a file of the same size as another is hashed here. The workers hash the rest as they read them.
-    """
-    sizes = Counter([source.size for source in sources] + [file.size for _, file, _ in unknown])
-    counted = {(s.role, s.digest): s for s in sources if s.reading == request.reading.get(s.role)}
-    first: dict[tuple[str, str], Slice] = {}
-    met = set()
-    for whole, file, what in unknown:
-        content = (whole.role, digests.of(file) if sizes[file.size] > 1 else file.path)
-        if source := counted.get(content):
-            changes.kept.append(replace(source, path=file.path, stamp=file.stamp))
-            met.add(source.identity)
-            what = "moved or copied"
-        elif content in first:
-            changes.twins.append((whole, first[content]))
-            what = "moved or copied"
-        else:
-            first[content] = whole
-            changes.to_read.append(whole)
-        changes.tell(what, file.path)
-    return met
 
 
 def _other_reading(source: Source, reading: dict[str, Any]) -> str:

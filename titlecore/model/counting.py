@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -45,6 +46,10 @@ class Pass:
     def progress(self) -> str:
         return join(self.store.scratch, f"progress-{self.layer}")
 
+    def pointer(self, split: Split) -> str:
+        """The file that names the split's pack."""
+        return join(self.store.scratch, f"pack-{split.name}")
+
     @property
     def sums(self) -> str:
         return join(self.store.scratch, f"sums-{self.layer}")
@@ -64,17 +69,18 @@ class SplitCounter:
     def count(self, split: Split, options: ReadOptions) -> Pack:
         """Writes the split's packs, and returns that of its statistics, whose index is written last.
 
-        The slices of a split have one role.
+        The slices of a split have one role. Each attempt writes under a name of its own, since its samples
+        depend on what its process has seen before, and attempts may overlap.
         """
-        work, store = self._work, self._work.store
+        work, store, name = self._work, self._work.store, uuid.uuid4().hex
         first, role = work.layer == COUNTS, split.slices[0].role
-        rejects = join(store.folder, f"rejects-{split.name}.jsonl") if first else None
+        rejects = join(store.folder, f"rejects-{name}.jsonl") if first else None
         with contextlib.ExitStack() as exits:
             reader = exits.enter_context(
                 SplitReader(options, self._files, rejects, join(work.progress, split.name))
             )
-            counts = exits.enter_context(PackWriter.create(store, work.layer, split))
-            samples = exits.enter_context(PackWriter.create(store, SAMPLES, split)) if first else None
+            counts = exits.enter_context(PackWriter.create(store, work.layer, name, split))
+            samples = exits.enter_context(PackWriter.create(store, SAMPLES, name, split)) if first else None
             small: dict[int, list[Document]] = {}
             waiting = 0
             for position, part in enumerate(split.slices):
@@ -93,6 +99,7 @@ class SplitCounter:
             samples.pack(work.recipe, []).write(store.data, self._files)
         pack = counts.pack(work.recipe, reader.receipts)
         pack.write(store.data, self._files)
+        self._files.write_json(work.pointer(split), pack.name, sync=False)
         return pack
 
     def _alone(

@@ -7,15 +7,16 @@ import sys
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
+from dataclasses import replace
 
-from titlecore.corpus.digests import add_digests
+from titlecore.corpus import outcome
 from titlecore.corpus.split_reader import Receipt
 from titlecore.corpus.splits import Slice
 from titlecore.counts import sample
 from titlecore.counts.runs import Run, create_runs
 from titlecore.counts.sample_runs import write_merged
 from titlecore.errors import ModelError
+from titlecore.model.changes import Addition
 from titlecore.model.counting import Pass
 from titlecore.model.packs import Listing, Pack, runs_of
 from titlecore.model.state import COUNTS, SAMPLES, Entry, Source, State
@@ -28,7 +29,7 @@ FileKey = tuple[str, str]  # Role and path.
 def leftovers(work: Pass, published: State, wanted: Sequence[Slice]) -> list[Pack]:
     """Finished packs of the same recipe that hold only unchanged files of `wanted`, and never overlap."""
     store = work.store
-    stamps = {(each.role, each.path): (each.size, each.stamp) for each in wanted if each.limit is None}
+    wholes = {(each.role, each.path): each for each in wanted if each.limit is None}
     taken: dict[FileKey, list[Slice]] = defaultdict(list)
 
     def fits(part: Slice) -> bool:
@@ -36,7 +37,11 @@ def leftovers(work: Pass, published: State, wanted: Sequence[Slice]) -> list[Pac
         apart = all(
             other.end <= part.start < part.end or part.start < part.end <= other.start for other in taken[key]
         )
-        return stamps.get(key) == (part.size, part.stamp) and part.limit is None and apart
+        whole = wholes.get(key)
+        within = (
+            whole and whole.file == part.file and whole.start <= part.start and whole.before == part.before
+        )
+        return bool(within) and part.limit is None and apart
 
     packs = []
     for name in store.data_files():
@@ -65,33 +70,40 @@ def by_file(packs: Iterable[Listing]) -> dict[FileKey, list[tuple[Entry, Receipt
 
 
 def new_sources(
-    packs: Sequence[Listing], reading: dict[str, dict[str, Any]], store: Store
-) -> tuple[dict[FileKey, Source], dict[str, str]]:
-    """The sources that first-pass packs make up, and the checksums of their files."""
+    packs: Sequence[Listing], additions: Sequence[Addition], store: Store
+) -> tuple[list[Source], dict[str, str]]:
+    """The sources that first-pass packs make up, and the checksums of their files.
+
+    An addition loses its base if its file turned out to need reading whole.
+    """
     checksums: dict[str, str] = {}
     for pack in packs:
         checksums |= pack.checksums | samples_of(pack.name, store).checksums
-    sources = {}
-    for (role, path), found in by_file(packs).items():
+    sources, gathered = [], by_file(packs)
+    for addition in additions:
+        part = addition.slice
+        found = gathered[part.role, part.path]
         counts, receipts = [entry for entry, _ in found], [receipt for _, receipt in found]
+        content = outcome.content_read(addition.content, receipts)
+        outcome.check_only_grown(content, receipts, store.files)
+        if addition.base and outcome.is_from_the_start(receipts):
+            addition.read_whole()
+        base = addition.base or Source(part.role, "", 0, "", "", addition.reading, 0, 0, 0, {})
         samples = [(sys.intern(name.replace(COUNTS, SAMPLES)), position) for name, position in counts]
+        samples = [*base.entries.get(SAMPLES, ()), *samples]
         if len(samples) > 1 and (merged := _merged_samples(samples, store)):
             samples = [(merged.name, 0)]
             checksums |= merged.checksums
-        digests = [receipt.digest for receipt in receipts if receipt.digest]
-        whole = len(digests) == len(receipts)
-        sources[role, path] = Source(
-            role=role,
-            path=path,
-            size=receipts[0].slice.size,
-            stamp=receipts[0].slice.stamp if whole else "",
-            digest=add_digests(digests) if whole else f"part-{uuid.uuid4().hex}",
-            reading=reading[role],
-            documents=sum(receipt.counters["documents"] for receipt in receipts),
-            characters=sum(receipt.counters["characters"] for receipt in receipts),
-            rejected=sum(receipt.rejected for receipt in receipts),
-            entries={COUNTS: counts, SAMPLES: samples},
+        was_cut = 0 < part.start < base.content.size and base.rejected > 0  # That line has been read again.
+        source = replace(
+            base,
+            documents=base.documents + sum(receipt.counters["documents"] for receipt in receipts),
+            characters=base.characters + sum(receipt.counters["characters"] for receipt in receipts),
+            rejected=base.rejected - was_cut + sum(receipt.rejected for receipt in receipts),
+            entries={**base.entries, COUNTS: [*base.entries.get(COUNTS, ()), *counts], SAMPLES: samples},
         )
+        for file in addition.files:
+            sources.append(source.held_by(file if part.limit is None else replace(file, stamp=""), content))
     return sources, checksums
 
 

@@ -69,7 +69,9 @@ def _sum(versions: list[tuple[Store, Version]], target: Store) -> State:
             # Two machines may have held different files at one path.
             clash = other and other.identity != source.identity
             path = f"{source.path} (in {store.folder}, {source.digest[:8]})" if clash else source.path
-            sources.setdefault((source.role, path), replace(shared, path=path, stamp=source.stamp))
+            sources.setdefault(
+                (source.role, path), shared.held_by(replace(source.file, path=path), source.content)
+            )
     summer = RunSum(target.data, target.scratch, target.files)
     shards = {name: summer.extract_output(summer.merge_accumulators([found])) for name, found in runs.items()}
     return State(

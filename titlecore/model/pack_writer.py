@@ -30,8 +30,8 @@ class PackWriter:
 
     @classmethod
     @contextlib.contextmanager
-    def create(cls, store: Store, layer: str, split: Split) -> Iterator[PackWriter]:
-        name, slices = f"{layer}-{split.name}", len(split.slices)
+    def create(cls, store: Store, layer: str, attempt: str, split: Split) -> Iterator[PackWriter]:
+        name, slices = f"{layer}-{attempt}", len(split.slices)
         with create_runs(join(store.data, f"{name}.npy"), store.files) as runs:
             writer = cls(name, runs, slices, summing=layer != SAMPLES and slices > 1)
             yield writer

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from titlecore.corpus.content import Content
 from titlecore.counts.summing import Shard
+from titlecore.storage import FileInfo
 
 # The layers of a source's counts. Each is stored in packs of its own.
 COUNTS, SAMPLES, SECOND = "counts", "samples", "second"
+
+MIXED = "mixed"  # The `candidates` of a source that was searched in parts, for different lists.
 
 Entry = tuple[str, int]  # A pack's name, and the position of one slice in it.
 
@@ -20,13 +24,14 @@ class Source:
     """One input file. Files of the same `identity` share their entries, and are counted once.
 
     `reading` holds the read options that were set. `candidates` names the list that the second pass looked
-    for. A file read only in part has a `digest` that nothing matches, so that the next run reads it again.
+    for. `digest`, `head` and `format` are those of its `content`, and `unpacked` is the size of that where it
+    is not the file's. A file that was read only in part has no `stamp`, so that the next run reads it again.
     """
 
     role: str
     path: str
     size: int
-    stamp: str
+    stamp: str = field(compare=False)
     digest: str
     reading: dict[str, Any]
     documents: int
@@ -34,6 +39,9 @@ class Source:
     rejected: int
     entries: dict[str, list[Entry]]
     candidates: str | None = None
+    unpacked: int | None = None
+    head: str | None = field(default=None, compare=False)
+    format: str | None = field(default=None, compare=False)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Source:
@@ -44,7 +52,39 @@ class Source:
             layer: [(sys.intern(pack), position) for pack, position in found]
             for layer, found in stored["entries"].items()
         }
+        # Format 1 did not say. A file of one document is taken for a text, which no other file continues.
+        stored["format"] = stored.get("format", "text" if stored["documents"] == 1 else None)
+        stored["format"] = stored["format"] and sys.intern(stored["format"])
         return cls(**stored)
+
+    @property
+    def file(self) -> FileInfo:
+        return FileInfo(self.path, self.size, self.stamp)
+
+    @property
+    def content(self) -> Content:
+        return Content(
+            self.size if self.unpacked is None else self.unpacked, self.digest, self.head, self.format
+        )
+
+    @property
+    def counters(self) -> dict[str, int]:
+        return {"documents": self.documents, "characters": self.characters, "rejected": self.rejected}
+
+    def held_by(self, file: FileInfo, content: Content) -> Source:
+        """The same counts, as those of `file`."""
+        if (file, content) == (self.file, self.content):
+            return self
+        return replace(
+            self,
+            path=file.path,
+            size=file.size,
+            stamp=file.stamp,
+            digest=content.digest,
+            unpacked=None if content.size == file.size else content.size,
+            head=content.head,
+            format=content.format,
+        )
 
     @property
     def identity(self) -> tuple[str, str, str]:

@@ -23,7 +23,7 @@ from titlecore.errors import ModelError, UsageError
 from titlecore.model.state import Source, State
 from titlecore.storage import LOCAL, UNFINISHED_PREFIX, FileSystem, absolute, from_json, is_url, join, to_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _FORMAT = "titlecore-model"
 _ATTEMPTS = 10
 _MANIFEST = re.compile(r"(\d+)\.json")
@@ -37,7 +37,7 @@ class Version:
     in the SHA-256 of its file.
 
     `model` is the same in all versions of one directory. `trained` says from what the learned parts were
-    fitted.
+    fitted. `home` is where the directory stood when the paths of the sources were listed.
     """
 
     model: str
@@ -50,6 +50,7 @@ class Version:
     documents: int
     candidates: str | None
     trained: dict[str, Any] | None
+    home: str | None = None
 
     @property
     def files(self) -> dict[str, str]:
@@ -77,6 +78,15 @@ class Store:
     def numbers(self) -> list[int]:
         names = (os.path.basename(file.path) for file in self.files.walk(join(self.folder, "versions")))
         return sorted(int(found[1]) for name in names if (found := _MANIFEST.fullmatch(name)))
+
+    def exists(self) -> bool:
+        return bool(self.files.info(join(self.folder, MODEL_MARKER)) or self.numbers())
+
+    def home(self, version: Version) -> str | None:
+        """Format 1 has it only in `run.json`."""
+        with contextlib.suppress(FileNotFoundError, ValueError, KeyError, TypeError):
+            return version.home or str(self.files.read_json(join(self.folder, "run.json"))["model"]["path"])
+        return None
 
     def latest(self) -> Version | None:
         return self.version() if self.numbers() else None
@@ -198,13 +208,13 @@ class Store:
         """Everything that writes to the directory happens inside this."""
         if not is_url(self.folder) and os.path.isfile(self.folder):
             raise UsageError(f"the model {self.folder} is a file, and must be a folder")
-        if not self.files.info(marker := join(self.folder, MODEL_MARKER)) and not self.numbers():
+        if not self.exists():
             ours = [self.data, self.scratch, join(self.folder, "versions"), join(self.folder, STATE_FOLDER)]
             if self.files.info(join(self.folder, "run.json")) or any(map(self.files.walk, ours)):
                 raise UsageError(
                     f"{self.folder} holds other files than a model's; give the model its own folder"
                 )
-            self.files.write_json(marker, {"format": _FORMAT})
+            self.files.write_json(join(self.folder, MODEL_MARKER), {"format": _FORMAT})
         with locks.sole_writer(join(self.folder, ".lock"), f"the model {self.folder}"):
             self.files.delete_folder(self.scratch)
             try:

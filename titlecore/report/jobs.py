@@ -8,14 +8,14 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from titlecore.corpus import accounts
 from titlecore.index.works import work_key
 from titlecore.records import Row
 from titlecore.report import works
 from titlecore.report.page import Page, options_table
-from titlecore.results import examples
+from titlecore.results import examples, opening, summary
 from titlecore.results.folder import OutputFolder
 from titlecore.results.job_output import JobOutput
+from titlecore.results.ledger import Ledger
 from titlecore.results.parts import read_part
 from titlecore.storage import join
 from titlecore.tables import table
@@ -29,16 +29,14 @@ _LONGEST_HEADLINE = 100
 
 def unfinished(folder: OutputFolder, job: Row) -> JobOutput:
     """What a job that was stopped, or is still running, has committed."""
-    extension = job.get("output format", "jsonl")
-    finished = folder.finished(extension)
-    receipts = [receipt for each in finished for receipt in each.receipts]
+    book = opening.read_ledger(folder) or Ledger(job)
     run = {
         "command": job["command"],
         "error": "it has not finished, and this shows only its finished parts. The same command carries on.",
-        "counters": accounts.counters(receipts),
-        "files": accounts.by_file(receipts),
-        "splits": [{"part": folder.part(each.name, extension), "name": each.name} for each in finished],
+        **summary.describe(book),
     }
+    for split, part in zip(run["splits"], book.present, strict=True):
+        split["name"] = part.name
     return JobOutput(folder, run)
 
 
@@ -47,6 +45,7 @@ def page(output: JobOutput) -> Page:
     made = Page(f"{output.command} job", os.path.basename(output.folder.path), subtitle(run))
     if run.get("error"):
         made.alerts.append(f"The job did not succeed: {run['error']}")
+    made.alerts += run.get("warnings", [])
     made.alerts += [f"{file['path']} is truncated." for file in run["files"] if file["truncated"]][:10]
     made.figures.append(("documents", counters["documents"]))
     if output.command in _BY_COMMAND:

@@ -19,6 +19,15 @@ def _rank(row: Row) -> tuple[bool, int]:
     return not (row.get("titles") or row.get("headline") or "meta" in row), zlib.crc32(row["id"].encode())
 
 
+def short_id(id: str) -> str:
+    return id[:_PASSAGE]
+
+
+def shown(example: Row) -> Row:
+    """As it stands in `sample.jsonl`."""
+    return {name: value for name, value in example.items() if name not in ("rank", "slice")}
+
+
 def best(examples: Iterable[Row], count: int) -> list[Row]:
     return heapq.nsmallest(count, examples, key=lambda example: example["rank"])
 
@@ -42,7 +51,7 @@ def _example(document: Document, row: Row) -> Row:
     offset = max(min(first - _PASSAGE // 4, len(document.text) - _PASSAGE), 0)
     ends = {"title": _PASSAGE, "text": offset + _PASSAGE}
     return {
-        "id": document.id[:_PASSAGE],
+        "id": short_id(document.id),
         "source": document.source,
         "title": document.title and document.title[:_PASSAGE],
         "text": document.text[offset : offset + _PASSAGE],

@@ -1,4 +1,4 @@
-"""An output folder. A split is finished once its manifest is in `.titlecore/`; nothing else counts."""
+"""The files of an output folder. Its ledger says which of them count."""
 
 from __future__ import annotations
 
@@ -6,34 +6,23 @@ import contextlib
 import os
 import re
 import uuid
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 from titlecore import locks
-from titlecore.corpus.listing import STATE_FOLDER
-from titlecore.corpus.split_reader import Receipt
+from titlecore.corpus.listing import PARTS_LIST, STATE_FOLDER
 from titlecore.errors import TitlecoreError, UsageError
 from titlecore.records import Row
-from titlecore.results.schemas import FORMAT_VERSION
+from titlecore.results import schemas
 from titlecore.storage import LOCAL, UNFINISHED_PREFIX, FileSystem, absolute, is_url, join
 
+FORMAT_VERSION = 2  # Of the state in `.titlecore/`. That of the rows and of `run.json` is in `schemas`.
+
 _NAME = r"\d{5,}-[0-9a-f]{8}"
-_RESULT = re.compile(rf"(?:part|rejects)-({_NAME})\.(?:jsonl|avro|parquet)")
-_STATE = re.compile(rf"(split|examples|hashes)-({_NAME})\.(?:json|npy)")
+_RESULT = re.compile(rf"(part|rejects)-({_NAME})\.(?:jsonl|avro|parquet)")
+_STATE = re.compile(rf"(split|examples|hashes|duplicates)-({_NAME})\.(?:json|npy|avro)")
 _SUMMARIES = ("run.json", "sample.jsonl")
-
-
-@dataclass(frozen=True)
-class Finished:
-    """A split's manifest. Its part has the rows of each receipt in turn, and so has its rejects file."""
-
-    name: str
-    receipts: list[Receipt]
-    model_version: int | None = None
-    method: str | None = None
-    replaces: str | None = None
-    part_bytes: int = 0
 
 
 @dataclass(frozen=True)
@@ -57,6 +46,9 @@ class OutputFolder:
     def rejects(self, name: str) -> str:
         return join(self.path, f"rejects-{name}.jsonl")
 
+    def manifest(self, name: str) -> str:
+        return self.state(f"split-{name}.json")
+
     def named(self, prefix: str) -> list[str]:
         return [path for path in self.files.children(self.path) if os.path.basename(path).startswith(prefix)]
 
@@ -64,34 +56,56 @@ class OutputFolder:
     def new_name(number: int) -> str:
         return f"{number:05d}-{uuid.uuid4().hex[:8]}"
 
+    @staticmethod
+    def number(name: str) -> int:
+        return int(name.partition("-")[0])
+
     def job(self) -> dict[str, Any] | None:
         """What the results here were made with."""
-        return self._versioned(self.state("job.json")) if self.files.info(self.state("job.json")) else None
+        path = self.state("job.json")
+        return self._versioned(path, FORMAT_VERSION) if self.files.info(path) else None
+
+    def is_of(self, command: str) -> bool:
+        return (self.job() or {}).get("command") == command
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether the last job came to its end, which is when it writes `run.json`."""
+        return bool(self.files.info(join(self.path, "run.json")))
 
     def run(self) -> dict[str, Any]:
-        """`run.json`, which only a job that came to its end has."""
-        if not self.files.info(path := join(self.path, "run.json")):
-            cause = "its job has not finished" if self.job() else "it is no job's output"
-            raise UsageError(f"{self.path} has no run.json: {cause}")
-        return self._versioned(path)
+        """The `run.json` of the last job that came to its end. Its parts are all still there."""
+        for path in (join(self.path, "run.json"), self.state("last-run.json")):
+            if self.files.info(path):
+                return self._versioned(path, schemas.FORMAT_VERSION)
+        cause = "its job has not finished" if self.job() else "it is no job's output"
+        raise UsageError(f"{self.path} has no run.json: {cause}")
 
-    def _versioned(self, path: str) -> dict[str, Any]:
+    def _versioned(self, path: str, newest: int) -> dict[str, Any]:
         try:
             stored = dict(self.files.read_json(path))
-            if stored["format_version"] > FORMAT_VERSION:
-                raise TitlecoreError(
-                    f"{path} is of a newer format than this titlecore reads; upgrade titlecore"
-                )
+            if stored["format_version"] > newest:
+                raise newer_format(path)
         except (ValueError, TypeError, KeyError) as error:
-            raise TitlecoreError(f"{path} is damaged, or is not titlecore's: {error}") from error
+            raise DamagedState(f"{path} is damaged, or is not titlecore's: {error}") from error
         return stored
 
+    def examples(self, name: str) -> list[Row]:
+        """They only feed the report, so damage to them costs nothing else."""
+        with contextlib.suppress(FileNotFoundError, ValueError, TypeError, KeyError):
+            found = self.files.read_json(self.state(f"examples-{name}.json"))
+            return [{**each, "rank": list(map(int, each["rank"])), "slice": each["slice"]} for each in found]
+        return []
+
+    def write_examples(self, name: str, examples: list[Row]) -> None:
+        self.files.write_json(self.state(f"examples-{name}.json"), examples, sync=False)
+
     @contextlib.contextmanager
-    def writing(self, job: dict[str, Any], *, overwrite: bool) -> Iterator[None]:
-        """Holds the folder for `job`, which is all that its rows depend on but the inputs."""
+    def locked(self) -> Iterator[None]:
+        """Holds the folder for one job, unless files that are not ours are in the way."""
         if not is_url(self.path) and os.path.isfile(self.path):
             raise UsageError(f"the output {self.path} is a file, and must be a folder")
-        ours = bool(self.files.info(self.state("job.json")))
+        ours = any(self.files.info(self.state(name)) for name in ("job.json", "ledger.json"))
         for path in self.files.children(self.path):
             name = os.path.basename(path)
             clashes = name.startswith(("part-", "rejects-")) or name in _SUMMARIES
@@ -100,75 +114,52 @@ class OutputFolder:
                     f"{path} is no part of an earlier job's results; move it, or choose another folder"
                 )
         with locks.sole_writer(self.state("lock"), f"the output {self.path}"):
-            job = {"format_version": FORMAT_VERSION, **job}
-            before = None if overwrite else self.job()
-            # A job that was stopped before it finished anything has no results to protect.
-            has_results = self._manifests() or self.files.info(join(self.path, "run.json"))
-            if overwrite or (before != job and not has_results):
-                self.keep_only([])
-            elif differences := [name for name in job if (before or {}).get(name) != job[name]]:
-                raise UsageError(
-                    f"{self.path} holds results made with other settings "
-                    f"({', '.join(differences)}), which are "
-                    "never mixed. Pass --overwrite to replace them, or choose another folder"
-                )
-            if before != job:
-                self.files.write_json(self.state("job.json"), job, indent=True)
+            self.files.delete_folder(self.scratch)
             try:
                 yield
             finally:
                 with contextlib.suppress(OSError):
                     self.files.delete_folder(self.scratch)
 
-    def _manifests(self) -> list[str]:
-        paths = self.files.children(join(self.path, STATE_FOLDER))
-        return [
-            path
-            for path in paths
-            if (found := _STATE.fullmatch(os.path.basename(path))) and found[1] == "split"
-        ]
+    def begin(self) -> None:
+        """Takes `run.json` away, since the folder is unfinished until the job writes a new one."""
+        if self.has_ended:
+            self.files.move(join(self.path, "run.json"), self.state("last-run.json"))
 
-    def finished(self, extension: str) -> list[Finished]:
-        """The splits whose manifest is there and whose part is whole, in order."""
-        found = []
-        for path in self._manifests():
-            with contextlib.suppress(ValueError, KeyError, TypeError):  # A damaged one is simply done again.
-                stored = self.files.read_json(path)
-                found.append(
-                    Finished(**{**stored, "receipts": list(map(Receipt.from_json, stored["receipts"]))})
-                )
-        replaced = {each.replaces for each in found}
-        return [
-            each
-            for each in found
-            if each.name not in replaced and self._size(each, extension) == each.part_bytes
-        ]
+    def publish(self, run: dict[str, Any], names: Collection[str], retired: Collection[str]) -> None:
+        """Ends a job whose files have these `names`. Earlier ones go only once no summary names them."""
+        self.files.write_json(self.state("last-run.json"), run, indent=True)
+        self.write_parts_list([each["part"] for each in run.get("splits", ())], retired)
+        self.delete(path for path, kind, name in self.contents() if name not in names or kind == "split")
+        self.files.move(self.state("last-run.json"), join(self.path, "run.json"))
 
-    def _size(self, split: Finished, extension: str) -> int:
-        found = self.files.info(self.part(split.name, extension))
-        return found.size if found else -1
+    def write_parts_list(self, parts: list[str], retired: Collection[str]) -> None:
+        self.files.write_json(self.state(PARTS_LIST), {"parts": parts, "retired": list(retired)})
 
-    def commit(self, finished: Finished, extension: str, examples: list[Row]) -> None:
-        finished = replace(finished, part_bytes=self._size(finished, extension))
-        self.files.write_json(self.state(f"examples-{finished.name}.json"), examples)
-        self.files.write_json(self.state(f"split-{finished.name}.json"), finished)
+    def contents(self) -> Iterator[tuple[str, str, str]]:
+        """The path, the kind and the name of each file that a split wrote. An unfinished one has neither."""
+        for folder, pattern in ((join(self.path, STATE_FOLDER), _STATE), (self.path, _RESULT)):
+            for path in self.files.children(folder):
+                if found := pattern.fullmatch(base := os.path.basename(path)):
+                    yield path, found[1], found[2]
+                elif base.startswith(UNFINISHED_PREFIX):
+                    yield path, "", ""
 
-    def examples(self, name: str) -> list[Row]:
-        with contextlib.suppress(FileNotFoundError, ValueError):
-            return list(self.files.read_json(self.state(f"examples-{name}.json")))
-        return []
+    def delete(self, paths: Iterable[str]) -> None:
+        for path in list(paths):
+            self.files.delete(path)
 
-    def keep_only(self, kept: list[Finished]) -> None:
-        """Deletes `run.json`, and every file of ours that belongs to no split of `kept`; manifests first."""
-        names = {each.name for each in kept}
-        for name in _SUMMARIES:
-            self.files.delete(join(self.path, name))
-        for path in [
-            *reversed(self.files.children(join(self.path, STATE_FOLDER))),
-            *self.files.children(self.path),
-        ]:
-            base = os.path.basename(path)
-            found = _STATE.fullmatch(base) or _RESULT.fullmatch(base)
-            if base.startswith(UNFINISHED_PREFIX) or (found and found.groups()[-1] not in names):
-                self.files.delete(path)
-        self.files.delete_folder(self.scratch)
+    def delete_summaries(self) -> None:
+        self.delete([*(join(self.path, name) for name in _SUMMARIES), self.state("last-run.json")])
+
+    def aside(self, path: str) -> str:
+        """Another name for a part, which neither a job nor `part-*` takes for results."""
+        return join(self.path, f"set-aside-{os.path.basename(path)}")
+
+
+class DamagedState(TitlecoreError):
+    """A file that describes the results cannot be read."""
+
+
+def newer_format(path: str) -> TitlecoreError:
+    return TitlecoreError(f"{path} is of a newer format than this titlecore reads; upgrade titlecore")

@@ -10,20 +10,21 @@ from typing import Any
 from titlecore.errors import TitlecoreError, UsageError
 from titlecore.records import Row
 from titlecore.results.folder import OutputFolder
+from titlecore.results.ledger import ALTERED
 from titlecore.results.parts import read_part
 from titlecore.storage import FileSystem, is_url, join
 
 
 @dataclass(frozen=True)
 class JobOutput:
-    """`run` is the folder's `run.json`."""
+    """`run` is the `run.json` of the folder's last job that came to its end."""
 
     folder: OutputFolder
     run: dict[str, Any]
 
     @classmethod
     def open(cls, path: str, files: FileSystem, *commands: str) -> JobOutput:
-        """Raises unless one of `commands` made the folder, and all its parts are there."""
+        """Raises unless one of `commands` made the folder, and all its parts are as the job left them."""
         if files.info(path):
             raise UsageError(f"{path} is a file; name the folder that the job wrote")
         if not is_url(path) and not os.path.isdir(path):
@@ -34,9 +35,21 @@ class JobOutput:
             raise UsageError(
                 f"{path} was made by `titlecore {output.command}`, not by {' or '.join(commands)}"
             )
-        if missing := sorted({*output.parts} - {*files.children(folder.path)}):
-            raise TitlecoreError(f"{missing[0]} is missing; run the {output.command} job again")
+        for part, split in zip(output.parts, output.run.get("splits", ()), strict=True):
+            if fault := _fault(part, split, files):
+                raise TitlecoreError(f"{part} {fault} the {output.command} job again")
         return output
+
+    @property
+    def warnings(self) -> list[str]:
+        """Why the rows may be fewer, or other, than the user expects."""
+        path, found = self.folder.path, []
+        if not self.folder.has_ended:
+            found.append(f"the last job in {path} has not finished; these are the rows of the one before")
+        if self.run["status"] != "done":
+            found.append(f"the job in {path} failed, so its rows may be incomplete")
+        altered = (each["part"] for each in self.run.get("splits", ()) if each.get("damage"))
+        return found + [f"{join(path, name)} has been altered since it was written" for name in altered]
 
     @property
     def command(self) -> str:
@@ -56,3 +69,14 @@ class JobOutput:
     def rows(self) -> Iterator[Row]:
         for part in self.parts:
             yield from read_part(part, self.folder.files)
+
+
+def _fault(part: str, split: dict[str, Any], files: FileSystem) -> str | None:
+    """Altered rows that a job has reported, and could not make again, are better than none."""
+    if not files.info(part):
+        return "is missing; run"
+    if split.get("damage") == ALTERED:
+        return None
+    if split.get("damage") or (split.get("sha256") and files.checksum(part) != split["sha256"]):
+        return "does not match its checksum; restore it or move it away, and run"
+    return None

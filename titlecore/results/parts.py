@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import hashlib
+import io
+import itertools
 import json
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 import orjson
@@ -17,6 +21,8 @@ from titlecore.storage import FileSystem, to_json
 Write = Callable[[list[Row]], object]
 _METADATA = {"titlecore.format": str(FORMAT_VERSION), "titlecore.meta": "json"}
 _ROW_GROUP_BYTES = 32 << 20
+# Avro's is usually random, but two attempts at one split must write the same bytes.
+_SYNC_MARKER = hashlib.sha256(b"titlecore").digest()[:16]
 
 
 @contextlib.contextmanager
@@ -53,6 +59,7 @@ def _avro(stream: BinaryIO, columns: Columns) -> Iterator[Write]:
         compression_level=1,
         sync_interval=1 << 18,
         metadata=dict(_METADATA),
+        sync_marker=_SYNC_MARKER,
     )
     names = {name: avro_name(name) for name in columns if avro_name(name) != name}
     yield lambda rows: list(map(writer.write, _renamed(_typed(rows, columns), names)))
@@ -81,27 +88,55 @@ def _parquet(stream: BinaryIO, columns: Columns) -> Iterator[Write]:
 WRITERS = {"jsonl": _json_lines, "avro": _avro, "parquet": _parquet}
 
 
-@contextlib.contextmanager
-def write_part(path: str, columns: Columns, files: FileSystem) -> Iterator[Write]:
-    """A function that takes batches of rows, and may change them.
+class _Hashed(io.RawIOBase):
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream, self.hash = stream, hashlib.sha256()
 
-    The file appears when the block ends well.
-    """
-    with files.create(path) as stream, WRITERS[path.rpartition(".")[2]](stream, columns) as write:
-        yield write
+    def write(self, data: Any) -> int:
+        self.hash.update(data)
+        return self._stream.write(data)
+
+    def writable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._stream.tell()
+
+
+@dataclass
+class PartWriter:
+    """Takes batches of rows, and may change them. `checksum` is the file's, once it is whole."""
+
+    write: Write
+    checksum: str = ""
+
+    def __call__(self, rows: list[Row]) -> None:
+        self.write(rows)
+
+
+@contextlib.contextmanager
+def write_part(path: str, columns: Columns, files: FileSystem) -> Iterator[PartWriter]:
+    """The file appears when the block ends well. The same batches give the same bytes."""
+    with files.create(path) as stream:
+        hashed: Any = _Hashed(stream)
+        with WRITERS[path.rpartition(".")[2]](hashed, columns) as write:
+            yield (writer := PartWriter(write))
+        writer.checksum = hashed.hash.hexdigest()
 
 
 def read_part(path: str, files: FileSystem) -> Iterator[Row]:
     with files.open(path) as stream:
         try:
             if path.endswith(".jsonl"):
-                yield from map(orjson.loads, stream)
+                yield from map(orjson.loads, itertools.filterfalse(bytes.isspace, stream))
                 return
             for row in _typed_rows(path, stream):
                 if "meta" in row and "language" in row:
                     row["meta"] = {key: json.loads(value) for key, value in dict(row["meta"]).items()}
                 yield row
-        except (ValueError, EOFError) as error:
+        except Exception as error:  # Decoders raise errors of every type for damaged bytes.
+            if isinstance(error, MemoryError | ImportError) or getattr(error, "errno", None):
+                raise
             raise TitlecoreError(f"{path} is damaged: {error}") from error
 
 

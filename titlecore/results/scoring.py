@@ -7,20 +7,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
-from titlecore.compiled import Array
 from titlecore.corpus.split_reader import Receipt, SplitReader
 from titlecore.corpus.splits import Split
-from titlecore.counts.table import no_rows
 from titlecore.formats.options import ReadOptions
 from titlecore.memory import keep_freed
 from titlecore.model.loaded import Scorers
 from titlecore.model.store import Store, Version
 from titlecore.records import BATCH_CHARACTERS, Document, Row
 from titlecore.results import duplicates
+from titlecore.results.commits import commit
 from titlecore.results.examples import add_examples
-from titlecore.results.folder import Finished, OutputFolder
+from titlecore.results.folder import OutputFolder
+from titlecore.results.ledger import Part
 from titlecore.results.parts import write_part
 from titlecore.results.rows import RowMaker
 from titlecore.storage import join
@@ -43,12 +41,6 @@ class Scoring:
         return join(self.folder.scratch, "progress")
 
 
-def hash_split(split: Split, work: Scoring) -> Array:
-    with SplitReader(work.reading, work.folder.files, None) as reader:
-        batches = (batch for part in split.slices for batch, _ in reader.batches(part, digest=False))
-        return np.concatenate([no_rows(), *map(duplicates.hashes, batches)])
-
-
 class _Portion(NamedTuple):
     """Documents of the slice at `position` of a split."""
 
@@ -58,17 +50,10 @@ class _Portion(NamedTuple):
     weight: int
 
 
-def _portions(split: Split, reader: SplitReader, drops: set[int]) -> Iterator[_Portion]:
-    """The split's documents, less those whose numbers are in `drops`."""
-    seen = 0
+def _portions(split: Split, reader: SplitReader) -> Iterator[_Portion]:
     for position, part in enumerate(split.slices):
-        for batch, weight in reader.batches(part):
-            receipt = reader.receipts[-1]
-            documents = [each for i, each in enumerate(batch, seen) if i not in drops] if drops else batch
-            seen += len(batch)
-            if dropped := len(batch) - len(documents):
-                receipt.counters.update({"documents": -dropped, duplicates.COUNTER: dropped})
-            yield _Portion(position, receipt, documents, weight)
+        for documents, weight in reader.batches(part):
+            yield _Portion(position, reader.receipts[-1], documents, weight)
 
 
 def _scored(
@@ -89,33 +74,33 @@ def _scored(
             yield portion, list(itertools.islice(rows, len(portion.documents)))
 
 
-def score_split(split: Split, work: Scoring, scorers: Scorers) -> Finished:
+def score_split(split: Split, work: Scoring, scorers: Scorers) -> Part:
     """Writes the part and the rejects, then commits them. Doing so twice leaves the same files."""
     keep_freed()
     folder, files = work.folder, work.folder.files
-    drops = set(
-        duplicates.load(duplicates.drops_path(folder, split.name), folder).tolist() if work.dedup else ()
-    )
     examples: list[Row] = []
-    hashes = [no_rows()]
+    hashes = []
     with (
         SplitReader(
             work.reading, files, folder.rejects(split.name), join(work.progress, split.name)
         ) as reader,
         write_part(folder.part(split.name, work.extension), work.maker.columns, files) as write,
     ):
-        portions = _portions(split, reader, drops)
-        for (position, receipt, documents, _), rows in _scored(portions, work.maker, scorers):
+        for (position, receipt, documents, _), rows in _scored(_portions(split, reader), work.maker, scorers):
             if work.dedup:
-                hashes.append(duplicates.hashes(documents, position))
+                hashes.append(duplicates.hashes(rows, position))
             work.maker.count(rows, receipt.counters)
+            unserved = [each for each, row in zip(documents, rows, strict=True) if "reason" in row]
+            receipt.useless += len(unserved) - sum(map(reader.is_empty, unserved))
             work.maker.add_kept(documents, rows, receipt.fields)
             add_examples(examples, documents, rows, position)
             write(rows)
-    if work.dedup:
-        duplicates.save(duplicates.hashes_path(folder, split.name), np.concatenate(hashes), folder)
-    finished = Finished(
+    part = Part(
         split.name, reader.receipts, work.version.number if work.version else None, work.maker.check(scorers)
     )
-    folder.commit(finished, work.extension, examples)
-    return finished
+    part.seal("rows", write.checksum, folder, work.extension)
+    if work.dedup:
+        duplicates.save_hashes(part, hashes, folder)
+    folder.write_examples(part.name, examples)
+    commit(part, folder.manifest(part.name), folder)
+    return part

@@ -1,10 +1,12 @@
+import itertools
 import random
+from dataclasses import replace
 
 import pytest
 
 from tests.corpora import records, write_lines
 from titlecore.corpus import splits
-from titlecore.corpus.digests import add_digests, range_digest
+from titlecore.corpus.content import add_digests, measure, range_digest
 from titlecore.corpus.listing import covers, list_inputs
 from titlecore.corpus.split_reader import SplitReader
 from titlecore.corpus.splits import Slice
@@ -58,15 +60,13 @@ def test_a_digest_is_the_same_for_any_cut_and_sees_swapped_blocks(tmp_path):
     chance, path = random.Random(1), tmp_path / "a"
     blocks = [chance.randbytes(1 << 20) for _ in range(3)]
     path.write_bytes(b"".join(blocks) + b"end")
-    size = path.stat().st_size
-    whole = range_digest(str(path), 0, size, LOCAL)
-    cuts = [0, 5, 1 << 20, 2_500_000, size]
-    assert (
-        add_digests(range_digest(str(path), a, b, LOCAL) for a, b in zip(cuts, cuts[1:], strict=False))
-        == whole
-    )
+    file = LOCAL.info(str(path))
+    cuts = [0, 5, 1 << 20, 2_500_000, file.size]
+    size, whole, beginnings = measure(file, LOCAL, [*cuts[1:], file.size + 1])
+    assert add_digests(range_digest(file, a, b, LOCAL) for a, b in itertools.pairwise(cuts)) == whole
+    assert beginnings == {n: range_digest(replace(file, size=n), 0, n, LOCAL) for n in cuts[1:]}
     path.write_bytes(b"".join(reversed(blocks)) + b"end")
-    assert range_digest(str(path), 0, size, LOCAL) != whole
+    assert size == file.size and measure(file, LOCAL).digest != whole
 
 
 def test_a_plan_covers_every_byte_once_and_packs_many_small_files(tmp_path):

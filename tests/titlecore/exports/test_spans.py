@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.results_fixture import rows_of, titlecore, write_lines
+from tests.results_fixture import rows_of, titlecore, without_checksums, write_lines
 from titlecore.exports import bio
 from titlecore.exports.texts import Tagged
 from titlecore.formats import reading
@@ -112,6 +112,7 @@ def test_texts_that_no_longer_fit_leave_no_file(job, tmp_path, capsys, cause):
     else:
         part, start = next(tags.glob("part-*")), rows_of(tags)[0]["titles"][-1]["start"]
         part.write_bytes(part.read_bytes().replace(b'"start":%d,' % start, b'"start":%d,' % (start ^ 1), 1))
+        without_checksums(tags)
     assert titlecore("export", "label-studio", tags, "-o", tmp_path / "out" / "tasks.json") == 1
     said = capsys.readouterr().err
     assert cause in said and "--with-text" in said

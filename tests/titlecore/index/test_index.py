@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from tests.results_fixture import rows_of, titlecore, write_lines
+from tests.results_fixture import rows_of, titlecore, without_checksums, write_lines
 from titlecore.demo import SAMPLE
 from titlecore.index import shards
 from titlecore.results.job_output import JobOutput
@@ -141,6 +141,9 @@ def test_tags_that_have_lost_rows_or_parts_fail(job, tmp_path, capsys):
     tags = job("tag", DOCUMENTS)
     (part,) = tags.glob("part-*")
     write_lines(part, rows_of(tags)[1:])
+    assert index(tmp_path / "index", tags) == 1
+    assert f"{part} does not match its checksum" in capsys.readouterr().err
+    without_checksums(tags)
     assert index(tmp_path / "index", tags) == 1
     assert "hold 3 titles, but run.json counts 6" in capsys.readouterr().err
     part.unlink()

@@ -1,0 +1,221 @@
+"""What a file holds, whatever it is called and however it is compressed.
+
+A digest is the sum of the hashes of the content's blocks. Workers hash the blocks that start in their own
+slices, and the sum is the same however the file was cut.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import hashlib
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, BinaryIO, NamedTuple
+
+from titlecore.formats.compression import Allowance, compression_of, decompressed
+from titlecore.formats.faults import BadFile, OutsideError
+from titlecore.formats.options import ReadOptions
+from titlecore.formats.reading import MAX_LAYERS
+from titlecore.formats.streams import StoredFile, Stream, blocks
+from titlecore.storage import FileInfo, FileSystem
+
+PARTIAL = "part-"  # Starts the digest of a file of which only the beginning was, or could be, read.
+RECORD_ENDS = b"\r\n\x1d"  # The last is MARC's.
+_RECORD_END = re.compile(b"[%s]" % RECORD_ENDS)
+_BLOCK = 1 << 20
+_HEAD = 4096
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """`size` and `digest` are those of the decompressed bytes. `digest` is empty until they have been hashed.
+
+    `head` stands for the first records. It finds the few contents that a file could be, or have grown from,
+    without reading the whole file. Format 1 stored no `head`, and took a compressed file as it was stored.
+    """
+
+    size: int
+    digest: str = ""
+    head: str | None = None
+    format: str | None = None
+
+    @property
+    def is_partial(self) -> bool:
+        return self.digest.startswith(PARTIAL)
+
+
+def changed_meanwhile(path: str) -> OSError:
+    return OSError(errno.EIO, "the file changed while it was being read; run the job again", path)
+
+
+class AsListed(FileSystem):
+    """Opens one file as it was when it was listed. What has been appended since is out of sight."""
+
+    def __init__(self, file: FileInfo, files: FileSystem) -> None:
+        self._file, self._files = file, files
+        self.stream: BinaryIO | None = None  # The one that was opened last.
+
+    def open(self, path: str) -> Any:
+        self.stream = self._files.open(path)
+        return _Bounded(self.stream, self._file)
+
+
+class _Bounded(io.RawIOBase):
+    def __init__(self, stream: BinaryIO, file: FileInfo) -> None:
+        self._stream, self._file = stream, file
+
+    def read(self, size: int | None = -1) -> bytes:
+        left = max(self._file.size - self._stream.tell(), 0)
+        wanted = left if size is None or size < 0 else min(size, left)
+        if len(data := self._stream.read(wanted)) < wanted:
+            raise changed_meanwhile(self._file.path)
+        return data
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if whence == io.SEEK_END:
+            return self._stream.seek(self._file.size + offset)
+        return self._stream.seek(offset, whence)
+
+    def tell(self) -> int:
+        return self._stream.tell()
+
+    def close(self) -> None:
+        self._stream.close()
+
+
+@contextlib.contextmanager
+def _opened(file: FileInfo, files: FileSystem) -> Iterator[Stream]:
+    """The content. Its `stored` is None if the file is compressed, which a zip of one file is too."""
+    try:
+        with AsListed(file, files).open(file.path) as stored:
+            stream, allowance = (
+                Stream.of(StoredFile(stored)),
+                Allowance(file.size, ReadOptions.max_record_bytes),
+            )
+            if stream.head.startswith(b"PK\x03\x04"):
+                stream = _unzipped(stream, allowance)
+            for _ in range(MAX_LAYERS):
+                if kind := compression_of(stream.head):
+                    stream = Stream(decompressed(stream, kind, allowance))
+            yield stream
+    except OutsideError as failure:
+        raise failure.error from None
+
+
+def _unzipped(stream: Stream, allowance: Allowance) -> Stream:
+    stored: Any = stream.stored
+    damage = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
+
+    def chunks(member: BinaryIO) -> Iterator[bytes]:
+        allowance.spend(stored.size, 0)
+        try:
+            for block in blocks(member):
+                allowance.spend(0, len(block))
+                yield block
+        except damage as error:
+            raise BadFile("damaged file", str(error)) from None
+
+    with contextlib.suppress(*damage):
+        archive = zipfile.ZipFile(stored)
+        [name] = [each for each in archive.namelist() if not re.search("/$|^__MACOSX/", each)]
+        member: Any = archive.open(name)
+        return Stream(chunks(member))
+    stream.jump(0)
+    return stream
+
+
+class Glance(NamedTuple):
+    """The first bytes of a file's content."""
+
+    data: bytes
+    is_compressed: bool
+
+    @property
+    def head(self) -> str:
+        """It leaves out an unfinished last record, which may yet grow."""
+        last = max(map(self.data.rfind, RECORD_ENDS))
+        return _short_hash(self.data[:last].rstrip(RECORD_ENDS) if last > 0 else self.data)
+
+    def earlier_heads(self) -> set[str]:
+        """Every `head` that the file may have had while it was shorter, and its own."""
+        ends = [found.start() for found in _RECORD_END.finditer(self.data)]
+        return {self.head, *(_short_hash(self.data[:end]) for end in ends)}
+
+
+def _short_hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def glance(file: FileInfo, files: FileSystem) -> Glance:
+    with _opened(file, files) as stream:
+        return Glance(stream.head[:_HEAD], stream.stored is None)
+
+
+class Measure(NamedTuple):
+    """`beginnings` has the digest of the first n bytes, for each n that was asked for and that there are."""
+
+    size: int
+    digest: str
+    beginnings: dict[int, str]
+
+
+def measure(file: FileInfo, files: FileSystem, beginnings: Collection[int] = ()) -> Measure:
+    """Reads the whole content once."""
+    wanted, found = sorted(beginnings, reverse=True), {}
+    offset, digest = 0, add_digests([])
+    with _opened(file, files) as stream:
+        try:
+            while block := stream.read(_BLOCK):
+                hashed, used = _block_hash(offset), 0
+                while wanted and wanted[-1] <= offset + len(block):
+                    hashed.update(block[used : (used := wanted[-1] - offset)])
+                    found[wanted.pop()] = add_digests([digest, hashed.hexdigest()[:32]])
+                hashed.update(block[used:])
+                offset, digest = offset + len(block), add_digests([digest, hashed.hexdigest()[:32]])
+        except BadFile:
+            digest = PARTIAL + range_digest(file, 0, file.size, files)
+    return Measure(offset, digest, found)
+
+
+def holds(file: FileInfo, content: Content, files: FileSystem, *, or_more: bool = False) -> bool:
+    """Whether the file has this content, or with `or_more` begins with it."""
+    found = measure(file, files, [content.size])
+    if content.digest in (found.digest, or_more and found.beginnings.get(content.size)):
+        return True
+    as_stored = not content.head and file.size == content.size
+    return as_stored and range_digest(file, 0, file.size, files) == content.digest
+
+
+def range_digest(file: FileInfo, start: int, end: int, files: FileSystem) -> str:
+    """Of the blocks of the stored bytes that start in the range."""
+    hashes = []
+    with AsListed(file, files).open(file.path) as stream:
+        for offset in range(-(-start // _BLOCK) * _BLOCK, end, _BLOCK):
+            stream.seek(offset)
+            hashed = _block_hash(offset)
+            hashed.update(stream.read(_BLOCK))
+            hashes.append(hashed.hexdigest()[:32])
+    return add_digests(hashes)
+
+
+def _block_hash(offset: int) -> Any:
+    return hashlib.sha256(offset.to_bytes(8, "little"))
+
+
+def add_digests(digests: Iterable[str]) -> str:
+    return f"{sum(int(digest, 16) for digest in digests) % 2**128:032x}"
+
+
+def read_content(file: FileInfo, start: int, length: int, files: FileSystem) -> bytes:
+    """Some bytes of the content. A compressed file has to be read up to them."""
+    with _opened(file, files) as stream:
+        if stream.stored:
+            stream.jump(start)
+        while stream.tell() < start and stream.read(min(start - stream.tell(), _BLOCK)):
+            pass
+        return stream.read(length)

@@ -1,0 +1,36 @@
+"""What the receipts of one file's reading add up to."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import replace
+
+from titlecore.corpus.content import PARTIAL, Content, add_digests, changed_meanwhile, holds
+from titlecore.corpus.split_reader import Receipt
+from titlecore.storage import FileSystem
+
+
+def content_read(planned: Content, receipts: Sequence[Receipt]) -> Content:
+    """`planned`, with what only the workers could find out."""
+    content = replace(planned, format=next((each.format for each in receipts if each.format), None))
+    digests = [each.digest for each in receipts if each.digest]
+    if len(digests) < len(receipts):
+        return replace(content, digest=PARTIAL + uuid.uuid4().hex)
+    if content.digest:
+        return content
+    if unpacked := [each.unpacked for each in receipts if each.unpacked is not None]:
+        return replace(content, size=unpacked[0], digest=digests[0])
+    return replace(content, digest=add_digests(digests))
+
+
+def is_from_the_start(receipts: Sequence[Receipt]) -> bool:
+    """Whether they leave out nothing that was read earlier, and so take its place."""
+    return any(each.slice.start == 0 and each.slice.before is None for each in receipts)
+
+
+def check_only_grown(content: Content, receipts: Sequence[Receipt], files: FileSystem) -> None:
+    """Each worker has seen its own slice stay the same. They must all have seen the same file."""
+    grown = next((each.slice.file for each in receipts if each.grew), None)
+    if grown and not content.is_partial and not holds(grown, content, files):
+        raise changed_meanwhile(grown.path)

@@ -1,0 +1,57 @@
+"""Spares an update from hashing again what an earlier one found sound. Losing this costs only time."""
+
+from __future__ import annotations
+
+import contextlib
+
+from titlecore.corpus.content import holds
+from titlecore.model.state import Source
+from titlecore.model.store import Store
+from titlecore.storage import FileInfo, join
+
+
+class Signatures:
+    """For inputs and data files: the signature that each had when it last matched its digest or checksum."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._path = store, join(store.folder, ".signatures.json")
+        self._before: dict[str, str] = {}
+        self._now: dict[str, str] = {}
+        with contextlib.suppress(OSError, ValueError, TypeError):
+            self._before = dict(store.files.read_json(self._path))
+
+    def of(self, source: Source) -> str:
+        """It is newer than the source's own where the file was only touched, which publishes no version."""
+        return self._before.get(_key(source), source.file.signature)
+
+    def note(self, source: Source) -> Source:
+        self._now[_key(source)] = source.file.signature
+        return source
+
+    def file_of(self, source: Source) -> FileInfo | None:
+        """The source's file, if it still holds what was counted."""
+        file = self._store.files.info(source.path)
+        if not file or file.signature in (source.file.signature, self.of(source)):
+            return file
+        return file if holds(file, source.content, self._store.files) else None
+
+    def faults(self, checksums: dict[str, str], *, read_all: bool) -> dict[str, str]:
+        """What is wrong with each of these data files that is not sound."""
+        store, faults = self._store, {}
+        files = {file.path: file.signature for file in store.files.walk(store.data)}
+        for name, checksum in checksums.items():
+            signature = files.get(join(store.data, name), "")
+            is_due = read_all or self._before.get(name) != signature
+            if is_due and (fault := store.fault(name, checksum)):
+                faults[name] = fault
+            else:
+                self._now[name] = signature
+        return faults
+
+    def save(self) -> None:
+        if self._now != self._before:
+            self._store.files.write_json(self._path, self._now, sync=False)
+
+
+def _key(source: Source) -> str:
+    return f"{source.digest} {source.path}"

@@ -1,0 +1,200 @@
+"""An output folder's ledger: the contents that have been read, and the parts that hold their rows.
+
+An entry is one content. Its rows come from one or more readings: the first of the whole file, and one more
+each time it grew. Every receipt in a part has the key of its reading, so a row counts for exactly as long as
+some entry has that key.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from titlecore.corpus.content import Content
+from titlecore.corpus.identity import Known
+from titlecore.corpus.split_reader import DUPLICATES, Receipt
+from titlecore.corpus.splits import Slice
+from titlecore.results.folder import FORMAT_VERSION, DamagedState, OutputFolder, newer_format
+from titlecore.storage import from_json, to_json
+
+# What may be wrong with a part's rows. Altered ones can all still be read.
+ALTERED, UNREADABLE, MISSING = "altered", "unreadable", "missing"
+_COPIES = ("ledger.json", "ledger-copy.json")
+
+
+@dataclass(slots=True)
+class Part:
+    """A split's rows: those of each receipt in turn, as in its rejects file.
+
+    `checksums` and `signatures` are by kind of file, as `path` takes it. With `--dedup`, `spare` counts for
+    each receipt the dropped rows that are kept aside, in case their first copy should go.
+    """
+
+    name: str
+    receipts: list[Receipt]
+    model_version: int | None = None
+    method: str | None = None
+    checksums: dict[str, str] = field(default_factory=dict)
+    signatures: dict[str, str] = field(default_factory=dict)
+    spare: list[int] = field(default_factory=list)
+    damage: str | None = None
+    is_reported: bool = False
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Part:
+        return cls(**{**stored, "receipts": list(map(Receipt.from_json, stored["receipts"]))})
+
+    def path(self, kind: str, folder: OutputFolder, extension: str) -> str:
+        """`kind` is `rows`, `duplicates` or `hashes`."""
+        if kind == "rows":
+            return folder.part(self.name, extension)
+        return folder.state(f"{kind}-{self.name}.{'npy' if kind == 'hashes' else 'avro'}")
+
+    def seal(self, kind: str, checksum: str, folder: OutputFolder, extension: str) -> None:
+        """Notes what one of its files holds."""
+        file = folder.files.info(self.path(kind, folder, extension))
+        self.checksums[kind], self.signatures[kind] = checksum, file.signature if file else ""
+
+    @property
+    def documents(self) -> int:
+        return sum(each.counters["documents"] for each in self.receipts)
+
+    def spare_rows(self, position: int) -> int:
+        return self.spare[position] if self.spare else 0
+
+    def is_sound(self, position: int) -> bool:
+        """Whether all that came of one receipt's slice is still as it was written."""
+        return not self.damage and self.spare_rows(position) == self.receipts[position].counters[DUPLICATES]
+
+
+@dataclass(slots=True)
+class Reading:
+    """Of equal documents, that of the lowest `rank` is the first. A later reading took over at byte `cut`."""
+
+    key: str
+    rank: int
+    cut: int | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Entry(Known):
+    """`is_gone` says that the last job found none of its files."""
+
+    readings: list[Reading]
+    is_gone: bool = False
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Entry:
+        readings = [Reading(**each) for each in stored["readings"]]
+        return cls(**{**stored, "content": Content(**stored["content"]), "readings": readings})
+
+    @property
+    def id(self) -> str:
+        return self.readings[0].key
+
+
+@dataclass(slots=True)
+class Update:
+    """Once all of `slice` has been read, `entry` takes the place of the entries that `replaces` names."""
+
+    slice: Slice
+    entry: Entry
+    replaces: list[str]
+    is_repair: bool = False
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Update:
+        return cls(**{**stored, "slice": Slice(**stored["slice"]), "entry": Entry.from_json(stored["entry"])})
+
+
+@dataclass
+class Ledger:
+    """`job` is all that the rows depend on but the inputs, and `home` is where the folder last stood.
+
+    Four lists hold names of parts. Workers may be writing those that are `planned`. The `published` ones are
+    as the last job left them. Others have taken the place of the `retired` ones, which are deleted unless
+    they are also in `aside`.
+
+    `unjudged` has the keys of the readings that no job has yet passed or failed, `failed` those that last
+    failed one, and `losses` what the user has yet to be told.
+    """
+
+    job: dict[str, Any]
+    home: str | None = None
+    entries: list[Entry] = field(default_factory=list)
+    updates: list[Update] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
+    planned: list[str] = field(default_factory=list)
+    published: list[str] = field(default_factory=list)
+    retired: list[str] = field(default_factory=list)
+    aside: list[str] = field(default_factory=list)
+    unjudged: list[str] = field(default_factory=list)
+    failed: list[str] = field(default_factory=list)
+    losses: list[str] = field(default_factory=list)
+
+    @property
+    def extension(self) -> str:
+        return str(self.job.get("output format", "jsonl"))
+
+    @property
+    def present(self) -> list[Part]:
+        return [part for part in self.parts if part.damage != MISSING]
+
+    @property
+    def readings(self) -> dict[str, Reading]:
+        return {each.key: each for entry in self.entries for each in entry.readings}
+
+    def receipts(self, *, sound: bool | None = None) -> defaultdict[str, list[Receipt]]:
+        """By the key of their reading: all, or only those that are or are not `sound`."""
+        found = defaultdict(list)
+        for part in self.parts:
+            for position, receipt in enumerate(part.receipts):
+                if sound is None or part.is_sound(position) == sound:
+                    found[receipt.slice.reading].append(receipt)
+        return found
+
+    def reserve(self, numbers: Iterable[int]) -> list[str]:
+        """Names for new parts. The ledger must be saved before they are written."""
+        self.planned += (names := list(map(OutputFolder.new_name, numbers)))
+        return names
+
+
+def save(ledger: Ledger, folder: OutputFolder) -> None:
+    """Writes it twice, so that either copy mends the other. A copy that is up to date is left alone."""
+    body = to_json(ledger)
+    start = _start(body)
+    for path in map(folder.state, _COPIES):
+        if _sound_body(path, folder) != body:
+            with folder.files.create(path) as stream:
+                stream.writelines([start, body, b"}\n"])
+
+
+def load(folder: OutputFolder) -> Ledger | None:
+    """None if the folder has none. Raises `DamagedState` if it has no sound copy."""
+    paths = [path for path in map(folder.state, _COPIES) if folder.files.info(path)]
+    for path in paths:
+        if body := _sound_body(path, folder):
+            stored = from_json(body)
+            if stored["job"]["format_version"] > FORMAT_VERSION:
+                raise newer_format(path)
+            for name, kind in (("entries", Entry), ("updates", Update), ("parts", Part)):
+                stored[name] = list(map(kind.from_json, stored[name]))
+            return Ledger(**stored)
+    if paths:
+        raise DamagedState(f"{paths[0]} is damaged, and so is its copy")
+    return None
+
+
+def _start(body: bytes) -> bytes:
+    return b'{"sha256":"%s","ledger":' % hashlib.sha256(body).hexdigest().encode()
+
+
+def _sound_body(path: str, folder: OutputFolder) -> bytes | None:
+    if not folder.files.info(path):
+        return None
+    with folder.files.open(path) as stream:
+        start, body = stream.read(len(_start(b""))), stream.read()[:-2]
+    return body if start == _start(body) else None

@@ -1,0 +1,101 @@
+"""Takes an output folder over from whichever job had it last, however that one ended."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from titlecore.errors import TitlecoreError, UsageError
+from titlecore.results import format_1, ledger
+from titlecore.results.commits import committed
+from titlecore.results.folder import FORMAT_VERSION, DamagedState, OutputFolder
+from titlecore.results.ledger import Ledger
+
+
+@contextlib.contextmanager
+def writing(folder: OutputFolder, job: dict[str, Any], *, overwrite: bool) -> Iterator[Ledger]:
+    """Holds the folder for `job`, which is all that its rows depend on but the inputs.
+
+    The ledger has every split that an earlier job committed.
+    """
+    job = {"format_version": FORMAT_VERSION, **job}
+    with folder.locked():
+        book = _earlier(folder, overwrite)
+        if (
+            overwrite
+            or not book
+            or (book.job != job and not (book.parts or book.entries or folder.has_ended))
+        ):
+            book = _emptied(folder, job, book)
+        elif differences := [name for name in job if book.job.get(name) != job[name]]:
+            raise UsageError(
+                f"{folder.path} holds results made with other settings ({', '.join(differences)}), which are "
+                "never mixed. Pass --overwrite to replace them, or choose another folder"
+            )
+        ledger.save(book, folder)
+        if _marker(folder) != job:
+            folder.files.write_json(folder.state("job.json"), job, indent=True)
+        format_1.remove_state(folder)
+        folder.begin()
+        abandoned = {"", *book.retired} - {*book.aside} - _named_by_the_last_run(folder)
+        folder.delete(path for path, _, name in folder.contents() if name in abandoned)
+        yield book
+
+
+def read_ledger(folder: OutputFolder) -> Ledger | None:
+    """The ledger, of either format, with the splits that were committed since it was saved."""
+    marker = _marker(folder)
+    if book := ledger.load(folder):
+        take_commits(book, folder)
+        return book
+    if marker and marker["format_version"] == 1:
+        return format_1.ledger_of(folder, marker)
+    if any(kind == "part" for _, kind, _ in folder.contents()):
+        raise DamagedState(f"{folder.state('ledger.json' if marker else 'job.json')} is missing or damaged")
+    return None
+
+
+def take_commits(book: Ledger, folder: OutputFolder) -> list[str]:
+    """Enters the planned parts that have been committed. Returns the names of the rest, which it retires."""
+    parts = {name: committed(folder.manifest(name), folder) for name in book.planned}
+    book.parts += filter(None, parts.values())
+    book.retired += (missing := [name for name, part in parts.items() if not part])
+    book.planned = []
+    return missing
+
+
+def _earlier(folder: OutputFolder, overwrite: bool) -> Ledger | None:
+    try:
+        return read_ledger(folder)
+    except TitlecoreError as error:
+        if overwrite:
+            return None
+        if not isinstance(error, DamagedState):
+            raise
+        raise DamagedState(
+            f"{error}, so nothing says which inputs the parts hold. They have been left as they are. Restore "
+            "the file from a backup, or choose another folder, or pass --overwrite to start again"
+        ) from None
+
+
+def _marker(folder: OutputFolder) -> dict[str, Any] | None:
+    with contextlib.suppress(DamagedState):  # The ledger has the same facts.
+        return folder.job()
+    return None
+
+
+def _emptied(folder: OutputFolder, job: dict[str, Any], old: Ledger | None) -> Ledger:
+    """The files themselves go once the new ledger is saved."""
+    folder.delete_summaries()
+    names = [*(old.retired if old else ()), *(name for _, _, name in folder.contents() if name)]
+    book = Ledger(job, retired=list(dict.fromkeys(names)))
+    if book.retired:
+        folder.write_parts_list([], book.retired)
+    return book
+
+
+def _named_by_the_last_run(folder: OutputFolder) -> set[str]:
+    with contextlib.suppress(TitlecoreError, KeyError, TypeError):
+        return {each["part"].removeprefix("part-").partition(".")[0] for each in folder.run()["splits"]}
+    return set()
