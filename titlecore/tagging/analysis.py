@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from titlecore import feature_names
 from titlecore.arrays import Arrays
 from titlecore.compiled import Array, hot
 from titlecore.tagging.attestation import LEAST_STRENGTH, NOTHING_WITHHELD, Attestation, Withheld, strengths
@@ -70,6 +71,7 @@ class Analysis:
         _fill_words(self.letters, self.notes, *tokens[:3], *looked_up, *self.words)
 
         self.cues = StringSet.stored(learned, "cue").matches(passages)
+        self.cue_names = feature_names.unpack(learned["cue_names"])
         self.cue_classes = learned["cue_classes"][self.cues.entries]
         _note_cues(self.cues.starts, self.cues.ends, self.cue_classes, *self.words[::4], self.notes)
 
@@ -79,6 +81,10 @@ class Analysis:
         counts = attestation.counts(entries, attestation.strings.keys[entries], owners, withheld)
         self.strengths = strengths(counts, ends - starts)
         _note_grades(starts, ends, counts, self.strengths, self.notes)
+
+    def cue_class(self, name: str) -> int:
+        """The number that the notes have for a class of cues. They never have one that the model lacks."""
+        return self.cue_names.index(name) if name in self.cue_names else len(self.cue_names)
 
     def attested(self, keys: Array, owners: Array) -> Array:
         return self._attestation.counts(self._attestation.strings.find(keys), keys, owners, self._withheld)

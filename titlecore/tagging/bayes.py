@@ -12,7 +12,6 @@ from titlecore.compiled import Array, hot, inlined
 from titlecore.counts.pruning import by_sub, commonest, summed
 from titlecore.tagging.marks import STOP, Enclosed, any_mark
 from titlecore.tagging.matching import run_start
-from titlecore.tagging.options import FEATURES
 from titlecore.tagging.passages import Passages
 from titlecore.text.characters import SYMBOL
 from titlecore.text.keys import EMPTY, build_index, extend, find_all
@@ -20,6 +19,7 @@ from titlecore.text.segmenter import prefetch_words, token_at
 
 # A feature's value is a word's key or a number. Its two lowest bits say which of `FEATURES` it is.
 CONTEXT, COMPONENT, LENGTH, RECURRENCE = range(4)
+FEATURES = {CONTEXT: "context", COMPONENT: "component", LENGTH: "length", RECURRENCE: "recurrence"}
 WINDOW = 5
 MOST_RECURRENCES = 10
 _LONGEST_LENGTH = 30
@@ -174,7 +174,7 @@ class Verifier:
         self._tables = tables
         self.prior = float(tables["prior"][0]) if prior is None else prior
         self.prior_weight = float(np.log(self.prior / (1 - self.prior)))
-        self.switches = np.array([feature in features for feature in FEATURES])
+        self.switches = np.array([FEATURES[number] in features for number in sorted(FEATURES)])
 
     def weights(self, values: Array) -> Array:
         found = find_all(self._tables["bayes_slots"], self._tables["bayes_values"], values)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from titlecore import feature_names
 from titlecore.arrays import Arrays
 from titlecore.tagging.matching import StringSet
 from titlecore.text.segmenter import Segmenter
@@ -69,13 +70,18 @@ _WORDS = {
     "chat": "我 你 吗 吧 啊 呀 哦 呢 啦 哈哈 大家 觉得",
     "list": "、 和 与 及 以及 还有 或 或者 跟 等 等等 包括 比如 例如 如 像 之类",
 }
-NAMES = ["", *_WORDS]  # Class 0 is no cue.
-CLASSES = len(NAMES)
-PERIODICAL, AGENCY, SHOW, LAW = map(NAMES.index, ("periodical", "agency", "show", "law"))
 
 
 def cue_arrays(segmenter: Segmenter) -> Arrays:
-    """Stored with the weights, so that a model outlives changes to these lists."""
-    classes = {word: NAMES.index(name) for name, words in _WORDS.items() for word in words.split()}
+    """Stored with the weights, so that a model outlives changes to these lists.
+
+    A class's number is its place in the model's `cue_names`. Class 0 is no cue.
+    """
+    names = ["", *_WORDS]
+    classes = {word: names.index(name) for name, words in _WORDS.items() for word in words.split()}
     strings = StringSet.build(segmenter.fold(list(classes)))
-    return {**strings.arrays("cue"), "cue_classes": np.array(list(classes.values()), np.uint8)}
+    return {
+        **strings.arrays("cue"),
+        "cue_classes": np.array(list(classes.values()), np.uint8),
+        "cue_names": feature_names.pack(names),
+    }

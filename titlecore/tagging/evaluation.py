@@ -16,11 +16,10 @@ from titlecore.metrics.bootstrap import interval
 from titlecore.metrics.spans import Gold, Span, precision_recall_f1
 from titlecore.records import Document, Row, batched
 from titlecore.tagging import decisions, rules
-from titlecore.tagging.bayes import probability
+from titlecore.tagging.bayes import FEATURES, probability
 from titlecore.tagging.decisions import NAMES, Decisions
 from titlecore.tagging.marks import MARKED, PLAIN, QUOTED, title_keys
 from titlecore.tagging.matching import StringSet
-from titlecore.tagging.options import FEATURES
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS
 from titlecore.tagging.tagger import Tagger

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from titlecore.compiled import Array
+from titlecore.feature_names import Names
 from titlecore.tagging import measures
 from titlecore.tagging.learned import describe
 from titlecore.tagging.lessons import Lesson
@@ -18,8 +19,18 @@ _MOST_EXAMPLES = 200_000
 _FULL_WEIGHT_MENTIONS = 3  # A string's mentions in the corpus share at most this weight.
 
 
+class Inputs(NamedTuple):
+    """What a network learns from: a row of `values` for each example, and a name for each column."""
+
+    names: Names
+    values: Array
+
+
 class Examples(NamedTuple):
-    """Parallel. Those whose verdict is not `known` teach nothing, but are the fellows of those that do."""
+    """Parallel arrays, and the `names` of the columns of `measured`.
+
+    Examples whose verdict is not `known` teach nothing, but are the fellows of those that do.
+    """
 
     rows: Array
     measured: Array
@@ -31,6 +42,7 @@ class Examples(NamedTuple):
     known: Array
     labelled: Array
     folds: Array
+    names: Names
 
     @classmethod
     def of(cls, lesson: Lesson, spans: Spans, chain: Chain | None, folds: Array) -> Examples:
@@ -50,6 +62,7 @@ class Examples(NamedTuple):
             *lesson.verdicts(spans),
             np.full(len(rows), lesson.labelled),
             folds,
+            tuple(described),
         )
 
     def importance(self) -> Array:
@@ -61,9 +74,9 @@ class Examples(NamedTuple):
         importance[counted] = np.minimum(1, _FULL_WEIGHT_MENTIONS / counts[strings])
         return importance
 
-    def inputs(self, wording_scores: Array) -> Array:
-        """The network's inputs."""
-        return np.hstack([self.measured, measures.matrix(measures.of_wording(wording_scores, self.groups))])
+    def inputs(self, wording_scores: Array) -> Inputs:
+        added = measures.of_wording(wording_scores, self.groups)
+        return Inputs((*self.names, *added), np.hstack([self.measured, measures.matrix(added)]))
 
 
 def gather(parts: Iterator[Examples]) -> Examples:
@@ -71,12 +84,12 @@ def gather(parts: Iterator[Examples]) -> Examples:
     gathered, size = None, 0
     for part in parts:
         if gathered is None:
-            gathered = [np.empty((_MOST_EXAMPLES, *column.shape[1:]), column.dtype) for column in part]
+            gathered = [np.empty((_MOST_EXAMPLES, *column.shape[1:]), column.dtype) for column in part[:-1]]
         count = min(len(part.rows), _MOST_EXAMPLES - size)
-        for target, column in zip(gathered, part._replace(groups=part.groups + size), strict=True):
+        for target, column in zip(gathered, part._replace(groups=part.groups + size)[:-1], strict=True):
             target[size : size + count] = column[:count]
         size += count
         if size == _MOST_EXAMPLES:
             break
     assert gathered
-    return Examples(*(column[:size] for column in gathered))
+    return Examples._make([*(column[:size] for column in gathered), part.names])

@@ -11,7 +11,6 @@ from titlecore.records import Document, Row
 from titlecore.tagging import bayes, measures, network, rules
 from titlecore.tagging.decisions import EVIDENCE, UNMARKED
 from titlecore.tagging.learned import NETWORKS, LearnedTagger
-from titlecore.tagging.options import FEATURES
 from titlecore.tagging.passages import Passages
 from titlecore.text.codes import Strings
 
@@ -108,20 +107,22 @@ def _bayes_weights(verifier: bayes.Verifier, passages: Passages, tree: rules.Rul
             else:
                 value = str(values[i] >> np.uint64(2))
             if verifier.switches[features[i]]:
-                rows.append([FEATURES[features[i]], value, float(weights[i])])
+                rows.append([bayes.FEATURES[features[i]], value, float(weights[i])])
         yield (start, end), rows
 
 
 def _learned_weights(learned: LearnedTagger, passages: Passages) -> Iterator[_SpanWeights]:
     for spans, measured, _, habits in learned.weigh(passages)[1]:
-        for span, inputs in enumerate(measures.matrix(measured)):
-            name = NETWORKS[spans.markings[span]]
+        for span, marking in enumerate(spans.markings.tolist()):
+            name = NETWORKS[marking]
+            own = learned.inputs(name, {each: values[span : span + 1] for each, values in measured.items()})
+            (inputs,) = measures.matrix(own)
             base, shares = network.contributions(
                 learned.arrays[f"{name}_network"], inputs, learned.arrays[f"{name}_usual"]
             )
             shown = [i for i in np.argsort(-np.abs(shares)) if abs(shares[i]) >= _LEAST_WEIGHT]
             rows: list[list[Any]] = [[f"a usual {name} span", None, base]]
-            rows += [[list(measured)[i], f"{inputs[i]:.2f}", float(shares[i])] for i in shown]
+            rows += [[list(own)[i], f"{inputs[i]:.2f}", float(shares[i])] for i in shown]
             rows.append(["all other features", None, float(shares.sum() - shares[shown].sum())])
             if habits[span]:
                 rows.append(["the writer has title marks for titles", None, float(habits[span])])

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from titlecore import feature_names
 from titlecore.arrays import Arrays
 from titlecore.compiled import Array
-from titlecore.errors import ModelError
-from titlecore.tagging import agreement, decisions, measures, network, sequence, wording
+from titlecore.tagging import agreement, decisions, format_1, measures, network, sequence, wording
 from titlecore.tagging.analysis import Analysis
 from titlecore.tagging.attestation import Attestation
 from titlecore.tagging.bayes import probability
@@ -19,7 +19,7 @@ from titlecore.tagging.measures import Measures
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.spans import Spans, enclosed_spans, unmarked_spans
 
-FORMAT = 1  # Of the learned arrays. Any change to a feature or a measure changes it.
+FORMAT = 2  # Of the learned arrays. Features are found by name, so adding or moving one does not change it.
 NETWORKS = {MARKED: "marked", QUOTED: "quoted", PLAIN: "unmarked"}
 _EVIDENCE = np.array([decisions.MARKS, decisions.QUOTES, decisions.UNMARKED])
 # Log odds for a quotation by a writer who has title marks for titles. Hidden marks cannot teach this.
@@ -27,7 +27,7 @@ _QUOTED_BESIDE_MARKS = -2.5
 
 
 class Weighing(NamedTuple):
-    """Spans, the network's inputs for each, and the log odds from the network and from the writer's habit."""
+    """Spans, their measures, and the log odds from the network and from the writer's habit."""
 
     spans: Spans
     measures: Measures
@@ -45,17 +45,18 @@ def describe(analysis: Analysis, spans: Spans, chain: sequence.Chain | None) -> 
 
 class LearnedTagger:
     def __init__(self, tables: Arrays, learned: Arrays) -> None:
-        if learned["format"][0] != FORMAT:
-            raise ModelError(
-                "the learned tagger is from another version of titlecore; run `titlecore train` again"
-            )
-        self.arrays = learned
+        found = int(learned["format"][0])
+        feature_names.check_format("learned tagger", found, (1, FORMAT))
+        self.arrays = learned = learned | format_1.names() if found == 1 else learned
+        self._inputs = {name: feature_names.unpack(learned[f"{name}_inputs"]) for name in NETWORKS.values()}
+        self._untrained_sequence = sequence.TEMPLATES.untrained_columns(learned)
+        self._untrained_wording = wording.TEMPLATES.untrained_columns(learned)
         self._attestation = Attestation(tables, learned)
         self._boilerplate = tables["boilerplate_keys"]
 
     def weigh(self, passages: Passages) -> tuple[Analysis, list[Weighing]]:
         analysis = Analysis(passages, self._attestation, self.arrays)
-        chain = sequence.run(analysis, self.arrays["sequence"])
+        chain = sequence.run(analysis, self.arrays["sequence"], self._untrained_sequence)
         enclosed = self._weigh(analysis, enclosed_spans(passages), None)
         spans = enclosed.spans
         works = (
@@ -69,13 +70,19 @@ class LearnedTagger:
 
     def _weigh(self, analysis: Analysis, spans: Spans, chain: sequence.Chain | None) -> Weighing:
         rows, described = describe(analysis, spans, chain)
+        rows[:, self._untrained_wording] = 0
         scores = wording.score(rows, self.arrays["enclosed_wording" if chain is None else "unmarked_wording"])
         described |= measures.of_wording(scores, measures.groups(spans))
-        inputs, odds = measures.matrix(described), np.zeros(len(rows))
+        odds = np.zeros(len(rows))
         for marking in (MARKED, QUOTED) if chain is None else (PLAIN,):
-            chosen = spans.markings == marking
-            odds[chosen] = network.log_odds(self.arrays[f"{NETWORKS[marking]}_network"], inputs[chosen])
+            name, chosen = NETWORKS[marking], spans.markings == marking
+            inputs = measures.matrix(self.inputs(name, described))
+            odds[chosen] = network.log_odds(self.arrays[f"{name}_network"], inputs[chosen])
         return Weighing(spans, described, odds, np.zeros(len(rows)))
+
+    def inputs(self, name: str, described: Measures) -> Measures:
+        """The measures that one of the `NETWORKS` has weights for, in the order of those weights."""
+        return feature_names.select(described, self._inputs[name])
 
     def decide(self, passages: Passages) -> Decisions:
         return agreement.agree(*self.judge(passages))

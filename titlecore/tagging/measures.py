@@ -1,11 +1,14 @@
-"""The named numbers that describe a span to the network. Each is of about unit size, and mostly 0."""
+"""The named numbers that describe a span to the network. Each is of about unit size, and mostly 0.
+
+Models find their measures by name, so a measure whose meaning changes needs a new name.
+"""
 
 from __future__ import annotations
 
 import numpy as np
 
 from titlecore.compiled import Array, compiled
-from titlecore.tagging import cues, wording
+from titlecore.tagging import wording
 from titlecore.tagging.analysis import (
     CUE_ENDS,
     CUE_STARTS,
@@ -37,9 +40,8 @@ _CUE_GROUPS = {
     "enjoying": ("enjoying",),
     "chat": ("chat",),
 }
-_GROUP_OF = np.full(cues.CLASSES, len(_CUE_GROUPS), np.uint8)
-for _group, _names in enumerate(_CUE_GROUPS.values()):
-    _GROUP_OF[[cues.NAMES.index(name) for name in _names]] = _group
+_GROUP_OF = {name: group for group, names in enumerate(_CUE_GROUPS.values()) for name in names}
+_WORKS, _NO_GROUP = list(_CUE_GROUPS).index("works"), len(_CUE_GROUPS)
 _NEARBY = 60
 _STOPS = tuple(map(ord, ",。!?;"))
 _COLON, _LF = map(ord, ":\n")
@@ -51,11 +53,12 @@ def of_text(analysis: Analysis, spans: Spans) -> Measures:
     lengths = ends - starts
     counts = analysis.attested(spans.keys, spans.owners)
     logs = np.log1p(counts.astype(np.float32)) / 2
-    inside = _inside(analysis.letters, notes, starts, ends)
+    inside = _inside(analysis.letters, notes, starts, ends, analysis.cue_class("show"))
     first_word, last_word = words.at[starts], words.at[ends - 1]
     cut_before, cut_after = words.at[starts - 1] == first_word, words.at[ends] == last_word
     one_word = (first_word == last_word) & ~cut_before & ~cut_after
-    nearby = _cues_nearby(notes, analysis.passages.bounds, spans.owners, starts, ends, _GROUP_OF)
+    group_of = np.array([_GROUP_OF.get(name, _NO_GROUP) for name in analysis.cue_names], np.uint8)
+    nearby = _cues_nearby(notes, analysis.passages.bounds, spans.owners, starts, ends, group_of)
     before, after = notes[spans.befores - 1], notes[spans.afters]
     return {
         "documents that mark it": logs[:, IN_MARKS],
@@ -79,8 +82,8 @@ def of_text(analysis: Analysis, spans: Spans) -> Measures:
         "holds other symbols": inside[:, 3] > 0,
         "names a show or a broadcaster": is_no_work(analysis, spans),
         "ends like a periodical": is_periodical(analysis, spans),
-        "follows a kind of work": _GROUP_OF[before[:, CUE_ENDS]] == 0,
-        "precedes a kind of work": _GROUP_OF[after[:, CUE_STARTS]] == 0,
+        "follows a kind of work": group_of[before[:, CUE_ENDS]] == _WORKS,
+        "precedes a kind of work": group_of[after[:, CUE_STARTS]] == _WORKS,
         "follows a symbol": before[:, SHAPE] > FOREIGN,
         "precedes a symbol": after[:, SHAPE] > FOREIGN,
         "follows a colon": analysis.letters[spans.befores - 1] == _COLON,
@@ -137,17 +140,17 @@ def groups(spans: Spans) -> Array:
 
 def of_wording(scores: Array, groups: Array) -> Measures:
     """The scores of `wording`, for the span and for its fellows."""
-    scores = scores.astype(float) / 3
+    named = {name: scores[:, column].astype(float) / 3 for name, column in wording.SCORES.items()}
     strings, lists = groups.T
-    repeats, others = _of_others(strings, scores[:, 0] + scores[:, 1])
-    members, fellows = _of_others(lists, scores[:, 2])
+    repeats, others = _of_others(strings, named["near context"] + named["wide context"])
+    members, fellows = _of_others(lists, named["own words"])
     best = np.full(len(strings) and strings.max() + 1, -np.inf)
-    np.maximum.at(best, strings, scores[:, 3])
+    np.maximum.at(best, strings, named["all words"])
     return {
-        **dict(zip(wording.SCORES, scores.T, strict=True)),
+        **named,
         "other mentions": np.log1p(repeats),
         "context of its other mentions": others,
-        "lead of its best mention": best[strings] - scores[:, 3],
+        "lead of its best mention": best[strings] - named["all words"],
         "stands in a list": members > 0,
         "words of the rest of its list": fellows,
     }
@@ -165,12 +168,10 @@ def matrix(measures: Measures) -> Array:
 
 def is_no_work(analysis: Analysis, spans: Spans) -> Array:
     """Concerts, exhibitions, ceremonies, broadcasters and news agencies often stand in title marks."""
-    notes = analysis.notes
-    beside = (notes[spans.befores - 1, CUE_ENDS] == cues.SHOW) | (
-        notes[spans.afters, CUE_STARTS] == cues.SHOW
-    )
-    within = _inside(analysis.letters, notes, spans.starts, spans.ends)[:, 4] > 0
-    return beside | within | (notes[spans.ends - 1, CUE_ENDS] == cues.AGENCY)
+    notes, show = analysis.notes, analysis.cue_class("show")
+    beside = (notes[spans.befores - 1, CUE_ENDS] == show) | (notes[spans.afters, CUE_STARTS] == show)
+    within = _inside(analysis.letters, notes, spans.starts, spans.ends, show)[:, 4] > 0
+    return beside | within | (notes[spans.ends - 1, CUE_ENDS] == analysis.cue_class("agency"))
 
 
 def is_periodical(analysis: Analysis, spans: Spans) -> Array:
@@ -181,16 +182,16 @@ def ends_periodical(analysis: Analysis, offsets: Array) -> Array:
     """Whether a word for a periodical ends with each character. 报 is one where it is a word by itself."""
     at = analysis.words.at
     alone = (analysis.letters[offsets] == ord("报")) & (at[offsets - 1] != at[offsets])
-    return alone | (analysis.notes[offsets, CUE_ENDS] == cues.PERIODICAL)
+    return alone | (analysis.notes[offsets, CUE_ENDS] == analysis.cue_class("periodical"))
 
 
 def is_law(analysis: Analysis, spans: Spans) -> Array:
     """Laws and official papers stand in title marks too. Conventions differ on whether they are titles."""
-    return analysis.notes[spans.ends - 1, CUE_ENDS] == cues.LAW
+    return analysis.notes[spans.ends - 1, CUE_ENDS] == analysis.cue_class("law")
 
 
 @compiled
-def _inside(letters: Array, notes: Array, starts: Array, ends: Array) -> Array:
+def _inside(letters: Array, notes: Array, starts: Array, ends: Array, show: int) -> Array:
     """Each span's letters, digits, stops, other symbols and words for a show."""
     counts = np.zeros((len(starts), 5), np.int64)
     for span in range(len(starts)):
@@ -202,7 +203,7 @@ def _inside(letters: Array, notes: Array, starts: Array, ends: Array) -> Array:
                 counts[span, 1] += 1
             elif shape != HAN_SHAPE and letters[i] > 32:
                 counts[span, 2 if np.int64(letters[i]) in _STOPS else 3] += 1
-            counts[span, 4] += notes[i, CUE_ENDS] == cues.SHOW
+            counts[span, 4] += notes[i, CUE_ENDS] == show
     return counts
 
 
@@ -210,7 +211,7 @@ def _inside(letters: Array, notes: Array, starts: Array, ends: Array) -> Array:
 def _cues_nearby(
     notes: Array, bounds: Array, owners: Array, starts: Array, ends: Array, group_of: Array
 ) -> Array:
-    counts = np.zeros((len(starts), 5), np.float32)
+    counts = np.zeros((len(starts), _NO_GROUP + 1), np.float32)
     for span in range(len(starts)):
         first = max(starts[span] - _NEARBY, bounds[owners[span]])
         for i in range(first, min(ends[span] + _NEARBY, bounds[owners[span] + 1])):

@@ -23,9 +23,9 @@ from titlecore.tagging.analysis import (
     Analysis,
 )
 from titlecore.tagging.intrinsics import LANES, add_rows, add_scaled, of_three_integers
+from titlecore.tagging.templates import Templates
 
 BEGIN, MIDDLE, END, SINGLE, OUTSIDE, UNKNOWN = range(6)
-FEATURES = 15
 _ROW_BITS, _FEW_BITS = 18, 15
 ROWS = 1 << _ROW_BITS
 SCALE = 40  # Stored weights are bytes, in these fractions of 1.
@@ -36,7 +36,31 @@ _LIMIT = 25
 _RATE = 0.08
 _DAMPING = 0.2
 _DROPOUT = 0.25
-_LEXICAL = 0b10000000011111  # The features that name a character or a word.
+
+# A template's number is also its column, so the numbers have no gaps. The hash has room for 16.
+TEMPLATES = Templates("sequence")
+_CHARACTER_BEFORE = TEMPLATES.add("character before", 0)
+_CHARACTER_AFTER = TEMPLATES.add("character after", 1)
+_PAIR = TEMPLATES.add("pair of characters", 2)
+_WORD_BEFORE = TEMPLATES.add("word before", 3)
+_WORD_AFTER = TEMPLATES.add("word after", 4)
+_PARTS_OF_SPEECH = TEMPLATES.add("parts of speech", 5)
+_CUE_BEFORE = TEMPLATES.add("cue before", 6)
+_CUE_AFTER = TEMPLATES.add("cue after", 7)
+_TITLE_ENDS = TEMPLATES.add("known title that ends", 8)
+_TITLE_STARTS = TEMPLATES.add("known title that starts", 9)
+_TITLE_GOES_ON = TEMPLATES.add("known title that goes on", 10)
+_SHAPES = TEMPLATES.add("four shapes", 11)
+_SHAPES_AND_TITLES = TEMPLATES.add("shapes and known titles", 12)
+_PAIR_BEFORE = TEMPLATES.add("pair before", 13)
+_MARKS = TEMPLATES.add("marks and line breaks", 14)
+FEATURES = len(TEMPLATES.numbers)
+# A bit for each template that names a character or a word.
+_LEXICAL = sum(
+    1 << each
+    for each in (_CHARACTER_BEFORE, _CHARACTER_AFTER, _PAIR, _WORD_BEFORE, _WORD_AFTER, _PAIR_BEFORE)
+)
+_NO_COLUMNS = np.zeros(0, np.int64)
 
 
 @of_three_integers
@@ -68,23 +92,29 @@ def _describe(
         pair = np.int64(letters[i]) << 21 | np.int64(letters[j])
         shapes = np.int64(notes[i, SHAPE]) << 8 | np.int64(notes[j, SHAPE])
         ending, starting = np.int64(notes[i, GRADE_ENDS]), np.int64(notes[j, GRADE_STARTS])
-        rows[gap, 0] = _row(0, letters[i], 0)
-        rows[gap, 1] = _row(1, letters[j], cut)
-        rows[gap, 2] = _row(2, pair, 0)
-        rows[gap, 3] = _row(3, keys[left], cut)
-        rows[gap, 4] = _row(4, keys[right] if cut else np.uint64(tags[right]), ranks[right])
-        rows[gap, 5] = _row(5, np.int64(tags[left]) << 16 | np.int64(tags[right]), cut)
-        rows[gap, 6] = _row(6, notes[i, CUE_ENDS], notes[j, SHAPE])
-        rows[gap, 7] = _row(7, notes[j, CUE_STARTS], notes[i, SHAPE])
-        rows[gap, 8] = _row(8, ending, cut)
-        rows[gap, 9] = _row(9, starting, cut)
-        rows[gap, 10] = _row(10, notes[i, GRADE_GOES_ON], 0)
-        rows[gap, 14] = _row(
-            14, notes[i, MARK] * 8 + notes[j, MARK], (letters[i] == _LF) + 2 * (letters[j] == _LF)
+        rows[gap, _CHARACTER_BEFORE] = _row(_CHARACTER_BEFORE, letters[i], 0)
+        rows[gap, _CHARACTER_AFTER] = _row(_CHARACTER_AFTER, letters[j], cut)
+        rows[gap, _PAIR] = _row(_PAIR, pair, 0)
+        rows[gap, _WORD_BEFORE] = _row(_WORD_BEFORE, keys[left], cut)
+        rows[gap, _WORD_AFTER] = _row(
+            _WORD_AFTER, keys[right] if cut else np.uint64(tags[right]), ranks[right]
         )
-        rows[gap, 11] = _row(11, shapes, np.int64(notes[h, SHAPE]) << 8 | np.int64(notes[k, SHAPE]))
-        rows[gap, 12] = _row(12, shapes, (ending >> 5) << 3 | starting >> 5)
-        rows[gap, 13] = _row(13, np.int64(letters[h]) << 21 | np.int64(letters[i]), notes[j, SHAPE])
+        rows[gap, _PARTS_OF_SPEECH] = _row(
+            _PARTS_OF_SPEECH, np.int64(tags[left]) << 16 | np.int64(tags[right]), cut
+        )
+        rows[gap, _CUE_BEFORE] = _row(_CUE_BEFORE, notes[i, CUE_ENDS], notes[j, SHAPE])
+        rows[gap, _CUE_AFTER] = _row(_CUE_AFTER, notes[j, CUE_STARTS], notes[i, SHAPE])
+        rows[gap, _TITLE_ENDS] = _row(_TITLE_ENDS, ending, cut)
+        rows[gap, _TITLE_STARTS] = _row(_TITLE_STARTS, starting, cut)
+        rows[gap, _TITLE_GOES_ON] = _row(_TITLE_GOES_ON, notes[i, GRADE_GOES_ON], 0)
+        rows[gap, _MARKS] = _row(
+            _MARKS, notes[i, MARK] * 8 + notes[j, MARK], (letters[i] == _LF) + 2 * (letters[j] == _LF)
+        )
+        rows[gap, _SHAPES] = _row(_SHAPES, shapes, np.int64(notes[h, SHAPE]) << 8 | np.int64(notes[k, SHAPE]))
+        rows[gap, _SHAPES_AND_TITLES] = _row(_SHAPES_AND_TITLES, shapes, (ending >> 5) << 3 | starting >> 5)
+        rows[gap, _PAIR_BEFORE] = _row(
+            _PAIR_BEFORE, np.int64(letters[h]) << 21 | np.int64(letters[i]), notes[j, SHAPE]
+        )
 
 
 def _text(analysis: Analysis) -> tuple[Array, Array, Array, Array, Array, Array]:
@@ -112,11 +142,14 @@ class Chain(NamedTuple):
             room = count
 
 
-def run(analysis: Analysis, weights: Array) -> Chain:
-    """`weights` are int8. Their sums are exact, so a passage's place in a batch does not matter."""
+def run(analysis: Analysis, weights: Array, untrained: Array = _NO_COLUMNS) -> Chain:
+    """`weights` are int8. Their sums are exact, so a passage's place in a batch does not matter.
+
+    The `untrained` columns are sent to row 0, which weighs nothing.
+    """
     size = len(analysis.letters)
     scores = np.zeros(4 * (size + 3), np.float32)
-    _score(*_text(analysis), weights, np.empty((_BLOCK, FEATURES), np.int32), scores)
+    _score(*_text(analysis), weights, untrained, np.empty((_BLOCK, FEATURES), np.int32), scores)
     odds = scores[4 : 4 * size + 4].reshape(size, 4)
     _exponentiate(scores, _EXPONENTIALS)
     _smooth(odds, analysis.letters, np.empty(size, np.float64), False)
@@ -141,6 +174,7 @@ def _score(
     ranks: Array,
     at: Array,
     weights: Array,
+    untrained: Array,
     rows: Array,
     scores: Array,
 ) -> None:
@@ -148,6 +182,9 @@ def _score(
     for first in range(0, len(letters), _BLOCK):
         size = min(_BLOCK, len(letters) - first)
         _describe(letters, notes, keys, tags, ranks, at, first, rows[:size])
+        for column in untrained:
+            for gap in range(size):
+                rows[gap, column] = 0
         for phase in range(4):  # Neighbouring gaps write to overlapping places, which would stall.
             for gap in range(phase, size, 4):
                 for feature in range(FEATURES):

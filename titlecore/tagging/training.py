@@ -12,6 +12,7 @@ from functools import partial
 
 import numpy as np
 
+from titlecore import feature_names
 from titlecore.arrays import Arrays
 from titlecore.compiled import Array
 from titlecore.counts.totals import Totals
@@ -19,7 +20,7 @@ from titlecore.records import Document, batched
 from titlecore.tagging import network, sequence, statistics, wording
 from titlecore.tagging.bayes import probability
 from titlecore.tagging.cues import cue_arrays
-from titlecore.tagging.examples import Examples, gather
+from titlecore.tagging.examples import Examples, Inputs, gather
 from titlecore.tagging.learned import FORMAT
 from titlecore.tagging.lessons import Lesson, Teacher, left_unlabelled
 from titlecore.tagging.marks import MARKED
@@ -53,6 +54,8 @@ def fit(totals: Totals, tables: Arrays, segmenter: Segmenter) -> Arrays:
     marking = totals.sample(statistics.WITH_MARKS)
     learned = {
         "format": np.array([FORMAT]),
+        **sequence.TEMPLATES.arrays(),
+        **wording.TEMPLATES.arrays(),
         **cue_arrays(segmenter),
         **left_unlabelled(labelled, tables, segmenter),
     }
@@ -97,7 +100,7 @@ def _fit_enclosed(examples: Examples) -> Arrays:
     inputs = examples.inputs(_fit_wording(examples, importance, 1)[1])
     first = _fit_network("quoted", inputs, examples.titles, _with_prior(examples, importance))
     # Some writers quote their titles. Quotations that look just like titles are taken out of the non-titles.
-    chances = probability(network.log_odds(first["quoted_network"], inputs))
+    chances = probability(network.log_odds(first["quoted_network"], inputs.values))
     importance[~marked & ~examples.labelled & (chances > _SUSPECT)] = 0
     weights, scores = _fit_wording(examples, importance, _WORDING_EPOCHS)
     inputs = examples.inputs(scores)
@@ -173,12 +176,16 @@ def _fit_wording(examples: Examples, importance: Array, epochs: int) -> tuple[Ar
     return wording.quantised(total / _FOLDS), scores
 
 
-def _fit_network(name: str, inputs: Array, titles: Array, importance: Array) -> Arrays:
+def _fit_network(name: str, inputs: Inputs, titles: Array, importance: Array) -> Arrays:
     chosen = np.flatnonzero(np.random.default_rng(0).random(len(titles)) < importance * 3)
-    inputs, titles, importance = inputs[chosen], titles[chosen], importance[chosen].clip(min=1 / 3)
-    usual = (inputs.sum(axis=0, dtype=float) / max(len(inputs), 1)).astype(np.float32)
-    weights = network.train(inputs, titles, importance, _USUAL_CHANCES[name])
-    return {f"{name}_network": weights, f"{name}_usual": usual}
+    values, titles, importance = inputs.values[chosen], titles[chosen], importance[chosen].clip(min=1 / 3)
+    usual = (values.sum(axis=0, dtype=float) / max(len(values), 1)).astype(np.float32)
+    weights = network.train(values, titles, importance, _USUAL_CHANCES[name])
+    return {
+        f"{name}_network": weights,
+        f"{name}_usual": usual,
+        f"{name}_inputs": feature_names.pack(inputs.names),
+    }
 
 
 def _fit_sequence(teacher: Teacher, labelled: list[Document], hidden: list[Document]) -> list[Array]:

@@ -14,18 +14,69 @@ from titlecore.tagging.analysis import CUE_ENDS, CUE_STARTS, SHAPE, Analysis
 from titlecore.tagging.intrinsics import of_three_integers
 from titlecore.tagging.marks import STOP
 from titlecore.tagging.spans import Spans
+from titlecore.tagging.templates import Templates
 from titlecore.text.keys import extend
 
-SCORES = ("near context", "wide context", "own words", "all words")
+SCORES = {"near context": 0, "wide context": 1, "own words": 2, "all words": 3}  # The columns of `score`.
+_SCORE_COUNT = len(SCORES)
 _NEAR, _WIDE, _OWN, COLUMNS = 0, 32, 72, 120  # Where each group's features start in a span's row.
 _GROUPS = (_NEAR, _WIDE, _OWN, COLUMNS)
 _ROW_BITS = 19
 ROWS = 1 << _ROW_BITS
 SCALE = 50
-_BAG = 10  # Words on each side.
+_BAG, _CLOSE = 10, 4  # Words on each side, and how many of them are close.
 _CUE_REACH = 24
 _RATE = 0.07
 _LF = 10
+_NEAR_SIDE, _WIDE_SIDE = 13, 20  # The columns that each side of the span has in these groups.
+_AFTER = 32  # After the span, a template of one side has this added to its number. Far words have no side.
+
+
+def _near(start: int, end: int) -> list[int]:
+    return [_NEAR + _NEAR_SIDE * side + column for side in (0, 1) for column in range(start, end)]
+
+
+def _wide(start: int, end: int) -> list[int]:
+    return [_WIDE + _WIDE_SIDE * side + column for side in (0, 1) for column in range(start, end)]
+
+
+TEMPLATES = Templates("wording")
+# Of each side of the span.
+_CHARACTERS = TEMPLATES.add("characters beside it", 0, _near(0, 3))
+_WORDS = TEMPLATES.add("words beside it", 1, _near(3, 6))
+_PARTS_OF_SPEECH = TEMPLATES.add("parts of speech beside it", 2, _near(6, 9))
+_WORD_PAIR = TEMPLATES.add("pair of words beside it", 3, _near(9, 10))
+_CLOSE_WORDS = TEMPLATES.add("bag of close words", 4, _wide(0, _CLOSE))
+_FAR_WORDS = TEMPLATES.add("bag of far words", 5, _wide(_CLOSE, _BAG))
+_NEAREST_CUES = TEMPLATES.add("nearest cues", 6, _near(10, 12))
+_ADJACENT_CUE = TEMPLATES.add("adjacent cue", 7, _near(12, 13))
+_CUES = TEMPLATES.add("bag of cues", 8, _wide(_BAG, 20))
+# Of both sides at once.
+_BOTH_CHARACTERS = TEMPLATES.add("characters on both sides", 64, [_NEAR + 26])
+_BOTH_PARTS = TEMPLATES.add("parts of speech on both sides", 65, [_NEAR + 27])
+_WORD_AND_PART = TEMPLATES.add("word before and part of speech after", 66, [_NEAR + 28])
+_PART_AND_WORD = TEMPLATES.add("part of speech before and word after", 67, [_NEAR + 29])
+_BOTH_CUES = TEMPLATES.add("cues on both sides", 68, [_NEAR + 30])
+_BIAS = TEMPLATES.add("bias", 69, [_NEAR + 31])
+# Of the span itself.
+_OWN_WORDS = TEMPLATES.add("own words", 70, range(_OWN + 14, _OWN + 20))
+_OWN_PARTS = TEMPLATES.add("own parts of speech", 71, range(_OWN + 20, _OWN + 26))
+_OWN_CHARACTERS = TEMPLATES.add("own characters", 72, range(_OWN + 26, _OWN + 38))
+_OWN_PAIRS = TEMPLATES.add("own pairs of characters", 73, range(_OWN + 38, _OWN + 48))
+_LENGTH = TEMPLATES.add("length", 74, [_OWN])
+_FIRST_CHARACTER = TEMPLATES.add("first character", 75, [_OWN + 1])
+_LAST_CHARACTER = TEMPLATES.add("last character", 76, [_OWN + 2])
+_LAST_PAIR = TEMPLATES.add("last pair of characters", 77, [_OWN + 3])
+_FIRST_WORD = TEMPLATES.add("first word", 78, [_OWN + 4])
+_LAST_WORD = TEMPLATES.add("last word", 79, [_OWN + 5])
+_FIRST_PART = TEMPLATES.add("first part of speech", 80, [_OWN + 6])
+_LAST_PART = TEMPLATES.add("last part of speech", 81, [_OWN + 7])
+_PATTERN = TEMPLATES.add("pattern of parts of speech", 82, [_OWN + 8])
+_SHAPES = TEMPLATES.add("pattern of shapes", 83, [_OWN + 9])
+_LAST_CUE = TEMPLATES.add("cue at its end", 84, [_OWN + 10])
+_FIRST_CUE = TEMPLATES.add("cue at its start", 85, [_OWN + 11])
+_LENGTH_AND_WORDS = TEMPLATES.add("length and number of words", 86, [_OWN + 12])
+_LENGTH_AND_RANK = TEMPLATES.add("length and frequency as a word", 87, [_OWN + 13])
 
 
 def describe(analysis: Analysis, spans: Spans) -> Array:
@@ -63,25 +114,25 @@ def _describe_context(
     for span in range(len(befores)):
         for side in range(2):
             step, edge = 2 * side - 1, afters[span] if side else befores[span] - 1
-            near, wide, feature = _NEAR + 13 * side, _WIDE + 20 * side, 32 * side
+            near, wide, shift = _NEAR + _NEAR_SIDE * side, _WIDE + _WIDE_SIDE * side, _AFTER * side
             while letters[edge] == 32:
                 edge += step
             i, key = edge, np.uint64(0)
             for n in range(3):
                 key = extend(key, letters[i])
-                rows[span, near + n] = _row(feature, key, 0)
+                rows[span, near + n] = _row(_CHARACTERS + shift, key, 0)
                 i += step * (letters[i] != _LF)
             word, key, pattern = at[edge], np.uint64(0), np.uint64(0)
             for n in range(_BAG):
                 if n < 3:
                     key, pattern = extend(key, keys[word]), extend(pattern, tags[word])
-                    rows[span, near + 3 + n] = _row(feature + 1, keys[word], n)
-                    rows[span, near + 6 + n] = _row(feature + 2, pattern, 0)
+                    rows[span, near + 3 + n] = _row(_WORDS + shift, keys[word], n)
+                    rows[span, near + 6 + n] = _row(_PARTS_OF_SPEECH + shift, pattern, 0)
                 if n == 1:
-                    rows[span, near + 9] = _row(feature + 3, key, 0)
+                    rows[span, near + 9] = _row(_WORD_PAIR + shift, key, 0)
                 if codes[bounds[word]] == STOP:
                     break
-                rows[span, wide + n] = _row(feature + 4 if n < 4 else 5, keys[word], 0)
+                rows[span, wide + n] = _row(_CLOSE_WORDS + shift if n < _CLOSE else _FAR_WORDS, keys[word], 0)
                 word += step
             i, cues, stops = edge, 0, 0
             for distance in range(_CUE_REACH):
@@ -92,19 +143,23 @@ def _describe_context(
                 if cue:
                     reach = (distance > 0) + (distance > 1) + (distance > 4) + (distance > 10)
                     if cues < 2 and distance < 12:
-                        rows[span, near + 10 + cues] = _row(feature + 6, cue, 2 * reach + min(stops, 1))
+                        rows[span, near + 10 + cues] = _row(
+                            _NEAREST_CUES + shift, cue, 2 * reach + min(stops, 1)
+                        )
                     if distance < 2 and rows[span, near + 12] == 0:
-                        rows[span, near + 12] = _row(feature + 7, cue, letters[edge] if distance else 0)
-                    rows[span, wide + _BAG + cues] = _row(feature + 8, cue, min(stops, 2))
+                        rows[span, near + 12] = _row(
+                            _ADJACENT_CUE + shift, cue, letters[edge] if distance else 0
+                        )
+                    rows[span, wide + _BAG + cues] = _row(_CUES + shift, cue, min(stops, 2))
                     cues += 1
                 i += step
         left, right = befores[span] - 1, afters[span]
-        rows[span, _NEAR + 26] = _row(64, letters[left], letters[right])
-        rows[span, _NEAR + 27] = _row(65, tags[at[left]], tags[at[right]])
-        rows[span, _NEAR + 28] = _row(66, keys[at[left]], tags[at[right]])
-        rows[span, _NEAR + 29] = _row(67, tags[at[left]], keys[at[right]])
-        rows[span, _NEAR + 30] = _row(68, notes[left, CUE_ENDS], notes[right, CUE_STARTS])
-        rows[span, _NEAR + 31] = _row(69, 0, 0)
+        rows[span, _NEAR + 26] = _row(_BOTH_CHARACTERS, letters[left], letters[right])
+        rows[span, _NEAR + 27] = _row(_BOTH_PARTS, tags[at[left]], tags[at[right]])
+        rows[span, _NEAR + 28] = _row(_WORD_AND_PART, keys[at[left]], tags[at[right]])
+        rows[span, _NEAR + 29] = _row(_PART_AND_WORD, tags[at[left]], keys[at[right]])
+        rows[span, _NEAR + 30] = _row(_BOTH_CUES, notes[left, CUE_ENDS], notes[right, CUE_STARTS])
+        rows[span, _NEAR + 31] = _row(_BIAS, 0, 0)
 
 
 @hot
@@ -128,35 +183,37 @@ def _describe_content(
         pattern, shape = np.uint64(0), np.uint64(0)
         for n in range(min(words, 6)):
             pattern = extend(pattern, tags[first_word + n])
-            rows[span, _OWN + 14 + n] = _row(70, keys[first_word + n], 0)
-            rows[span, _OWN + 20 + n] = _row(71, tags[first_word + n], ranks[first_word + n])
+            rows[span, _OWN + 14 + n] = _row(_OWN_WORDS, keys[first_word + n], 0)
+            rows[span, _OWN + 20 + n] = _row(_OWN_PARTS, tags[first_word + n], ranks[first_word + n])
         for i in range(start, last + 1):
             if i == start or notes[i, SHAPE] != notes[i - 1, SHAPE]:
                 shape = extend(shape, notes[i, SHAPE])
         for n in range(min(length, 12)):
-            rows[span, _OWN + 26 + n] = _row(72, letters[start + n], 0)
+            rows[span, _OWN + 26 + n] = _row(_OWN_CHARACTERS, letters[start + n], 0)
         for n in range(min(length - 1, 10)):
-            rows[span, _OWN + 38 + n] = _row(73, letters[start + n], letters[start + n + 1])
-        rows[span, _OWN] = _row(74, min(length, 20), 0)
-        rows[span, _OWN + 1] = _row(75, letters[start], 0)
-        rows[span, _OWN + 2] = _row(76, letters[last], 0)
-        rows[span, _OWN + 3] = _row(77, letters[last], letters[max(last - 1, start)])
-        rows[span, _OWN + 4] = _row(78, keys[first_word], 0)
-        rows[span, _OWN + 5] = _row(79, keys[last_word], 0)
-        rows[span, _OWN + 6] = _row(80, tags[first_word], min(words, 3))
-        rows[span, _OWN + 7] = _row(81, tags[last_word], min(words, 3))
-        rows[span, _OWN + 8] = _row(82, pattern, 0)
-        rows[span, _OWN + 9] = _row(83, shape, 0)
-        rows[span, _OWN + 10] = _row(84, notes[last, CUE_ENDS], 0)
-        rows[span, _OWN + 11] = _row(85, notes[start, CUE_STARTS], 0)
-        rows[span, _OWN + 12] = _row(86, min(length, 10), min(words, 8))
-        rows[span, _OWN + 13] = _row(87, min(length, 5), ranks[first_word] + 1 if words == 1 else 0)
+            rows[span, _OWN + 38 + n] = _row(_OWN_PAIRS, letters[start + n], letters[start + n + 1])
+        rows[span, _OWN] = _row(_LENGTH, min(length, 20), 0)
+        rows[span, _OWN + 1] = _row(_FIRST_CHARACTER, letters[start], 0)
+        rows[span, _OWN + 2] = _row(_LAST_CHARACTER, letters[last], 0)
+        rows[span, _OWN + 3] = _row(_LAST_PAIR, letters[last], letters[max(last - 1, start)])
+        rows[span, _OWN + 4] = _row(_FIRST_WORD, keys[first_word], 0)
+        rows[span, _OWN + 5] = _row(_LAST_WORD, keys[last_word], 0)
+        rows[span, _OWN + 6] = _row(_FIRST_PART, tags[first_word], min(words, 3))
+        rows[span, _OWN + 7] = _row(_LAST_PART, tags[last_word], min(words, 3))
+        rows[span, _OWN + 8] = _row(_PATTERN, pattern, 0)
+        rows[span, _OWN + 9] = _row(_SHAPES, shape, 0)
+        rows[span, _OWN + 10] = _row(_LAST_CUE, notes[last, CUE_ENDS], 0)
+        rows[span, _OWN + 11] = _row(_FIRST_CUE, notes[start, CUE_STARTS], 0)
+        rows[span, _OWN + 12] = _row(_LENGTH_AND_WORDS, min(length, 10), min(words, 8))
+        rows[span, _OWN + 13] = _row(
+            _LENGTH_AND_RANK, min(length, 5), ranks[first_word] + 1 if words == 1 else 0
+        )
 
 
 @compiled
 def score(rows: Array, weights: Array) -> Array:
     """`weights` is int8, of shape (ROWS, 2): a feature's weight within its group, and among all."""
-    scores = np.zeros((len(rows), len(SCORES)), np.float32)
+    scores = np.zeros((len(rows), _SCORE_COUNT), np.float32)
     for span in range(len(rows)):
         for column in range(COLUMNS):
             prefetch(weights, 2 * rows[min(span + 1, len(rows) - 1), column])

@@ -15,6 +15,7 @@ from titlecore.tagging.attestation import Attestation
 from titlecore.tagging.marks import LONGEST, PAIRS
 from titlecore.tagging.matching import StringSet, mentions, on_word_boundaries
 from titlecore.tagging.passages import Passages
+from titlecore.tagging.spans import enclosed_spans
 from titlecore.text.codes import Strings
 from titlecore.text.keys import string_keys
 from titlecore.text.segmenter import default_segmenter
@@ -163,6 +164,25 @@ def test_wording_sums_each_group():
     sums = [weights[part, 0].sum(axis=1) for part in np.split(rows, [32, 72], axis=1)]
     expected = np.column_stack([*sums, weights[rows, 1].sum(axis=1)]) / wording.SCALE
     assert wording.score(rows, weights) == pytest.approx(expected)
+
+
+def test_each_template_fills_the_columns_that_it_declares(model, monkeypatch):
+    passages = passages_of("看電影" * 12 + "「電影和他的小說與那本書的歌曲」" + "看電影" * 12)
+    analysis = Analysis(passages, Attestation(model.tables, model.learned), model.learned)
+    spans = enclosed_spans(passages)
+    for module, loops in ((sequence, ["_describe"]), (wording, ["_describe_context", "_describe_content"])):
+        monkeypatch.setattr(module, "_row", lambda number, *_: number + 1)
+        for loop in loops:
+            monkeypatch.setattr(module, loop, getattr(module, loop).py_func)
+    monkeypatch.setattr(wording, "extend", lambda *_: 0)
+    lines = sequence.Lines(100)
+    lines.add(analysis, np.zeros(len(passages.codes), np.uint8), passages.bounds, np.ones(1, bool))
+
+    for module, row in ((sequence, lines.rows[5]), (wording, wording.describe(analysis, spans)[0])):
+        filled = {number: [] for number in module.TEMPLATES.numbers.values()}
+        for column, number in enumerate((row - 1).tolist()):
+            filled[number if number in filled else number - wording._AFTER].append(column)
+        assert list(filled.values()) == list(module.TEMPLATES.columns.values())
 
 
 def test_the_network_learns_what_no_line_divides_and_accounts_for_its_output():

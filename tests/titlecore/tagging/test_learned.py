@@ -2,8 +2,15 @@ import numpy as np
 import pytest
 
 from titlecore.errors import ModelError
+from titlecore.feature_names import pack
 from titlecore.records import Document
+from titlecore.tagging import cues, measures, sequence, wording
+from titlecore.tagging.analysis import Analysis
+from titlecore.tagging.attestation import Attestation
+from titlecore.tagging.learned import FORMAT
 from titlecore.tagging.options import TagOptions
+from titlecore.tagging.passages import Passages
+from titlecore.tagging.spans import enclosed_spans
 from titlecore.tagging.tagger import Tagger
 
 
@@ -71,9 +78,70 @@ def test_too_few_titles_teach_nothing(build, corpus):
     assert build(corpus[:5], train=True).learned == {}
 
 
-def test_another_format_is_refused(model):
-    with pytest.raises(ModelError, match="train"):
-        Tagger(model.tables, model.learned | {"format": np.array([0])}, model.segmenter, TagOptions())
+def test_a_newer_format_is_refused(model):
+    with pytest.raises(ModelError, match=f"format {FORMAT + 1}.*upgrade"):
+        scores(model, {"format": np.array([FORMAT + 1])})
+
+
+def scores(model, changes=()):
+    """Of every span of a text, with some of the learned arrays changed."""
+    text = "電影「鹿島燈」和演唱會《森湖》見於《山城日報》與《森林法》。中央社推薦你看鹿島燈湖，很好看。"
+    tagger = Tagger(model.tables, model.learned | dict(changes), model.segmenter, TagOptions())
+    weighings = tagger.learned.weigh(Passages([Document("", None, text)], model.segmenter))[1]
+    return np.concatenate([each.odds for each in weighings]).tolist()
+
+
+def test_a_new_model_finds_its_measures_by_name(model, monkeypatch):
+    before, of_text = scores(model), measures.of_text
+    monkeypatch.setattr(measures, "of_text", lambda *given: dict(reversed(of_text(*given).items())))
+    assert scores(model) == before
+
+
+def test_a_model_keeps_its_own_numbers_for_the_classes_of_cues(model, monkeypatch):
+    def measured(arrays):
+        passages = Passages([Document("", None, text)], model.segmenter)
+        analysis = Analysis(passages, Attestation(model.tables, model.learned), arrays)
+        spans = enclosed_spans(passages)
+        described = measures.of_text(analysis, spans) | {"law": measures.is_law(analysis, spans)}
+        return {name: values.tolist() for name, values in described.items()}
+
+    text = "你看過電影「鹿島」和演唱會《森湖》嗎？《山城日報》說《森林法》由「中央社」出版。"
+    monkeypatch.setattr(cues, "_WORDS", {"new": "燈籠", **dict(reversed(cues._WORDS.items()))})
+    renumbered = cues.cue_arrays(model.segmenter)
+    assert measured(renumbered) == measured(model.learned)
+
+
+@pytest.mark.parametrize(
+    ("module", "name"), [(sequence, "character before"), (wording, "characters beside it")]
+)
+def test_a_template_that_a_model_lacks_reads_none_of_its_weights(model, module, name):
+    older = {each: number for each, number in module.TEMPLATES.numbers.items() if each != name}
+    assert scores(model, module.TEMPLATES.arrays(older)) != scores(model)
+    untrained = module.TEMPLATES.untrained_columns(module.TEMPLATES.arrays(older))
+    assert untrained.tolist() == module.TEMPLATES.columns[name]
+
+    # With no templates at all, the weights make no difference.
+    hashed = ("sequence",) if module is sequence else ("enclosed_wording", "unmarked_wording")
+    zeros = {each: np.zeros_like(model.learned[each]) for each in hashed}
+    assert scores(model, module.TEMPLATES.arrays({})) == scores(model, zeros)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"quoted_inputs": pack(["length", "rhyme"])},
+        sequence.TEMPLATES.arrays({"rhyme": 0}),
+        wording.TEMPLATES.arrays({"rhyme": 0}),
+    ],
+)
+def test_a_model_that_needs_an_unknown_feature_is_refused(model, changes):
+    with pytest.raises(ModelError, match="lacks: 'rhyme'; upgrade"):
+        scores(model, changes)
+
+
+def test_a_template_whose_number_has_changed_is_refused(model):
+    with pytest.raises(ModelError, match="lacks: 'length'"):
+        scores(model, wording.TEMPLATES.arrays({"length": 0}))
 
 
 def test_short_labelled_texts_teach_for_long_documents_too(model):

@@ -1,0 +1,47 @@
+"""The feature templates of a model with hashed features, such as "the word before".
+
+A template's number is hashed with its value to find a row of weights. So a template keeps its name and its
+number for good, and one whose meaning changes needs new ones.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from titlecore import feature_names
+from titlecore.arrays import Arrays
+from titlecore.compiled import Array
+
+
+class Templates:
+    """Each template's number, and the columns that it fills in the rows which describe a text."""
+
+    def __init__(self, model: str) -> None:
+        self._stored_names, self._stored_numbers = f"{model}_templates", f"{model}_template_numbers"
+        self.numbers: dict[str, int] = {}
+        self.columns: dict[str, list[int]] = {}
+
+    def add(self, name: str, number: int, columns: Iterable[int] | None = None) -> int:
+        """Returns the number. Without `columns`, the template fills the column of that number."""
+        if name in self.numbers or number in self.numbers.values():
+            raise ValueError(f"the template {name!r} needs a name and a number of its own")
+        self.numbers[name], self.columns[name] = number, [number] if columns is None else list(columns)
+        return number
+
+    def arrays(self, numbers: Mapping[str, int] | None = None) -> Arrays:
+        """What is stored with weights that were fitted to these templates, or else to those of `numbers`."""
+        numbers = self.numbers if numbers is None else numbers
+        return {
+            self._stored_names: feature_names.pack(list(numbers)),
+            self._stored_numbers: np.array(list(numbers.values()), np.int64),
+        }
+
+    def untrained_columns(self, learned: Arrays) -> Array:
+        """The columns of templates that a model lacks. Their hashes would find other templates' weights."""
+        names = feature_names.unpack(learned[self._stored_names])
+        stored = zip(names, learned[self._stored_numbers].tolist(), strict=True)
+        feature_names.refuse_missing(name for name, number in stored if self.numbers.get(name) != number)
+        untrained = [column for name in self.columns if name not in names for column in self.columns[name]]
+        return np.array(untrained, np.int64)
