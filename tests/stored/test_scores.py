@@ -4,11 +4,14 @@ import json
 import tarfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.stored.scores import scores
+from titlecore.headlining import generation, ranker
 from titlecore.model.loaded import Scorers
 from titlecore.model.store import Store
+from titlecore.tagging import measures
 
 HERE = Path(__file__).parent
 GOLDEN = {
@@ -40,4 +43,30 @@ def assert_golden(scorers, model, task):
 
 @pytest.mark.parametrize(("model", "task"), [(model, task) for model in GOLDEN for task in GOLDEN[model]])
 def test_a_released_model_gives_its_golden_scores(open_model, model, task):
+    assert_golden(open_model(model), model, task)
+
+
+def reshuffled(describe):
+    """As `describe`, with its features backwards, after one that no model has seen."""
+
+    def changed(*arguments):
+        made = describe(*arguments)
+        features = made.features if isinstance(made, generation.NewWords) else made
+        added = {f"new: {describe.__name__}": np.arange(len(next(iter(features.values()))))}
+        features = added | dict(reversed(features.items()))
+        return made._replace(features=features) if isinstance(made, generation.NewWords) else features
+
+    return changed
+
+
+@pytest.mark.parametrize(
+    ("model", "task"), [(model, task) for model in GOLDEN for task in GOLDEN[model] if "learned" in task]
+)
+def test_features_can_be_moved_and_added(open_model, monkeypatch, model, task):
+    for module, names in {
+        measures: ("of_text", "of_document", "of_chain", "of_wording"),
+        ranker: ("word_features", "phrase_features", "new_words"),
+    }.items():
+        for name in names:
+            monkeypatch.setattr(module, name, reshuffled(getattr(module, name)))
     assert_golden(open_model(model), model, task)

@@ -30,6 +30,9 @@ class Proposals(NamedTuple):
 
 
 EVIDENCE = ("strongest cue", "second cue", "all cues", "weighted cues", "number of cues", "squared cues")
+_STRONGEST, _SECOND = EVIDENCE.index("strongest cue"), EVIDENCE.index("second cue")
+_ALL, _WEIGHTED = EVIDENCE.index("all cues"), EVIDENCE.index("weighted cues")
+_NUMBER, _SQUARED = EVIDENCE.index("number of cues"), EVIDENCE.index("squared cues")
 
 
 class CueIndex:
@@ -71,7 +74,8 @@ class Associations:
         found = find_all(self.arrays["index"], self.arrays["keys"], cues)
         table, lifts, usual = (self.arrays[name] for name in ("targets", "lifts", "usual"))
         targets, evidence, own = _collect(found, weights, bounds, table, lifts, usual, len(self.base))
-        kept, own = best(evidence[:, 0] + evidence[:, 1] + evidence[:, 3] + 4 * self.base[targets], own, most)
+        support = evidence[:, _STRONGEST] + evidence[:, _SECOND] + evidence[:, _WEIGHTED]
+        kept, own = best(support + 4 * self.base[targets], own, most)
         return Proposals(targets[kept], evidence[kept].T, own)
 
 
@@ -134,11 +138,11 @@ def _collect(
                 if rows[target] < first:
                     size = _add(target, size, rows, found, evidence)
                 row = rows[target]
-                evidence[row, 1] = max(evidence[row, 1], min(evidence[row, 0], lift))
-                evidence[row, 0] = max(evidence[row, 0], lift)
-                evidence[row, 2] += lift
-                evidence[row, 3] += lift * weights[i]
-                evidence[row, 4] += 1
-                evidence[row, 5] += lift * lift
+                evidence[row, _SECOND] = max(evidence[row, _SECOND], min(evidence[row, _STRONGEST], lift))
+                evidence[row, _STRONGEST] = max(evidence[row, _STRONGEST], lift)
+                evidence[row, _ALL] += lift
+                evidence[row, _WEIGHTED] += lift * weights[i]
+                evidence[row, _NUMBER] += 1
+                evidence[row, _SQUARED] += lift * lift
         found_bounds[document + 1] = size
     return found[:size], evidence[:size], found_bounds

@@ -87,9 +87,9 @@ def _shares(ranker: Ranker, ranking: Ranking, row: int) -> dict[str, float]:
         passes = [(ranker.first, own), *((ranker.second, own | column(ranking.phrases, at)) for at in listed)]
     shares: dict[str, float] = defaultdict(float)
     for network, features in passes:
-        base, parts = network.shares(matrix(features))
+        base, parts = network.shares(matrix(network.inputs(features)))
         shares["average word"] += base
-        for name, share in zip(features, parts[:, 0].tolist(), strict=True):
+        for name, share in zip(network.names, parts[:, 0].tolist(), strict=True):
             shares[name.partition(":")[0]] += share
     return shares
 

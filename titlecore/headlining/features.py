@@ -1,4 +1,7 @@
-"""What the ranker knows of each word of a body: first of the word alone, then of the words round it."""
+"""What the ranker knows of each word of a body: first of the word alone, then of the words round it.
+
+Models find their features by name, so a feature whose meaning changes needs a new name.
+"""
 
 from __future__ import annotations
 
@@ -19,6 +22,7 @@ from titlecore.text.keys import span_keys, string_keys
 
 Features = dict[str, Array]  # By "group: detail". `explain` sums the shares of each group.
 
+FIRST_GUESS = "first guess: fallback"  # The logit that the first pass corrects.
 _CUE_WORDS = 80
 _CUE_PAIRS = 30
 _USUAL_RATE = 0.06
@@ -116,10 +120,10 @@ def _salted(contexts: Features) -> Features:
 
 
 def word_features(bodies: Bodies, counts: WordCounts, documents: int, rates: Rates) -> Features:
-    """By type. `counts` are of the types, over so many documents. The first is a logit to start from."""
+    """By type. `counts` are of the types, over so many documents."""
     guess = fallback.chances(bodies.words, bodies.layout, None)
     return (
-        {"first guess: fallback": log(guess / (1 - guess))}
+        {FIRST_GUESS: log(guess / (1 - guess))}
         | _rate_features(bodies, counts, documents, rates)
         | _own_features(bodies)
     )

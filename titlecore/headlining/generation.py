@@ -114,10 +114,12 @@ def new_words(
     evidence[:, cue_rows] = proposals.evidence[:, absent]
     counts = counts_of(keys, bounds)
     base = np.append(associations.base, np.float32(0))[entries]
-    features = {f"cues: {name}": log(row + 0.003) for name, row in zip(EVIDENCE, evidence, strict=True)}
+    cued = dict(zip(EVIDENCE, evidence, strict=True))
+    squares = cued["squared cues"]
+    features = {f"cues: {name}": log(row + 0.003) for name, row in cued.items()}
     features |= {
-        "cues: strongest, plain": evidence[0],
-        "cues: against the best": evidence[5] / (highest(evidence[5], owners, len(words))[owners] + 1e-4),
+        "cues: strongest, plain": cued["strongest cue"],
+        "cues: against the best": squares / (highest(squares, owners, len(words))[owners] + 1e-4),
         "cues: how many the text has": log(np.diff(cue_bounds)[owners] + 1),
         "title rate: when not in the body": log(base + 1e-4),
         "title rate: titles": log(counts.titles + 0.5),

@@ -55,7 +55,7 @@ class Headliner:
         }
         self._rankers = {
             language: ranker.Ranker(arrays, self._counts[language])
-            for language, arrays in split_languages(learned, ranker.VERSION).items()
+            for language, arrays in ranker.stored_languages(learned).items()
             if language in self._counts
         }
         wanted = options.method

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from titlecore import feature_names
 from titlecore.arrays import Arrays
 from titlecore.compiled import Array, hot
 
@@ -26,13 +27,18 @@ def probability(logits: Array) -> Array:
 
 
 class Network:
-    """Features come as a float32 matrix with a row for each feature, and a column for each word.
+    """Features come as a float32 matrix with a row for each of `names`, and a column for each word.
 
     `weights[0]` is the linear part, and `outputs[0]` is 1. Both act on features less their `means`.
     """
 
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
+        self.names = feature_names.unpack(arrays["inputs"])
+
+    def inputs(self, features: Mapping[str, Array]) -> dict[str, Array]:
+        """The features that this network has weights for, in the order of those weights."""
+        return feature_names.select(features, self.names)
 
     def logits(self, features: Array) -> Array:
         means, weights, biases, outputs = (self.arrays[n] for n in ("means", "weights", "biases", "outputs"))
@@ -43,11 +49,12 @@ class Network:
         )
         return logits
 
-    def plus_first_feature(self) -> Network:
-        """The network that adds the first feature to this one's logits."""
+    def plus_feature(self, name: str) -> Network:
+        """The network that adds a feature to this one's logits."""
+        feature = self.names.index(name)
         weights, biases = self.arrays["weights"].copy(), self.arrays["biases"].copy()
-        weights[0, 0] += 1
-        biases[0] += self.arrays["means"][0]
+        weights[0, feature] += 1
+        biases[0] += self.arrays["means"][feature]
         return Network({**self.arrays, "weights": weights, "biases": biases})
 
     def shares(self, features: Array) -> tuple[float, Array]:
@@ -65,8 +72,9 @@ class Network:
 
 
 class Examples(NamedTuple):
-    """Words to learn from: their features, whether each is in the title, and the logits to correct."""
+    """Words to learn from: their named features, whether each is in the title, and the logits to correct."""
 
+    names: feature_names.Names
     features: Array
     labels: Array
     offsets: Array
@@ -90,7 +98,11 @@ def fit_network(examples: Sequence[Examples]) -> Network:
     rows *= scales.astype(np.float32)
     parameters = _descend(rows, labels, offsets, random)
     weights = np.ascontiguousarray(parameters[:width].T * scales, np.float32)
-    arrays = {"means": means.astype(np.float32), "weights": weights}
+    arrays = {
+        "inputs": feature_names.pack(examples[0].names),
+        "means": means.astype(np.float32),
+        "weights": weights,
+    }
     return Network({**arrays, "biases": parameters[width], "outputs": parameters[width + 1]})
 
 

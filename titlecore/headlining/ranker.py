@@ -13,6 +13,7 @@ import numpy as np
 
 from titlecore.arrays import Arrays
 from titlecore.compiled import Array
+from titlecore.headlining import format_1
 from titlecore.headlining.associations import Associations
 from titlecore.headlining.features import Bodies, Features, matrix, phrase_features, word_features
 from titlecore.headlining.generation import Lexicon, NewWords, new_words
@@ -22,11 +23,11 @@ from titlecore.headlining.morphology import Rewrites
 from titlecore.headlining.network import Network, probability
 from titlecore.headlining.rates import Rates
 from titlecore.headlining.selection import Selection
-from titlecore.headlining.tables import Counts
+from titlecore.headlining.tables import Counts, split_languages, version_of
 from titlecore.headlining.words import Words
 from titlecore.text.segmenter import Segmenter
 
-VERSION = 1  # Of the arrays, and of the features that their weights are for.
+VERSION = 2  # Of the arrays. Features are found by name, so adding or moving one does not change it.
 MOST_WORDS = 300  # Of a body, the ranker reads this many words,
 MOST_CHARACTERS = 3000  # and no further than this.
 SHORTLIST = 24
@@ -49,6 +50,12 @@ def read(texts: Sequence[str], segmenter: Segmenter) -> Words:
     return Words([text[:MOST_CHARACTERS] for text in texts], segmenter, MOST_WORDS)
 
 
+def stored_languages(learned: Arrays) -> dict[str, Arrays]:
+    """Each language's learned arrays, in the newest format."""
+    names = format_1.names() if version_of(learned) == 1 else {}
+    return {language: arrays | names for language, arrays in split_languages(learned, VERSION).items()}
+
+
 def part(arrays: Arrays, name: str) -> Arrays:
     return {key.partition(".")[2]: array for key, array in arrays.items() if key.startswith(f"{name}.")}
 
@@ -69,14 +76,12 @@ class Ranker:
         features = word_features(
             bodies, self.counts.words(words.type_keys), self.counts.documents, self.rates
         )
-        columns = matrix(features)
-        logits = self.first.logits(columns)
+        logits = self.first.logits(matrix(self.first.inputs(features)))
         chances = probability(logits)
         shortlist, _ = best(logits, words.type_bounds, SHORTLIST)
         phrases = phrase_features(bodies, chances, shortlist)
-        logits[shortlist] += self.second.logits(
-            np.concatenate([columns.take(shortlist, axis=1), matrix(phrases)])
-        )
+        listed = {name: values.take(shortlist) for name, values in features.items()}
+        logits[shortlist] += self.second.logits(matrix(self.second.inputs(listed | phrases)))
         new = new_words(
             bodies,
             chances,
@@ -85,7 +90,7 @@ class Ranker:
             self.associations,
             self.rewrites,
         )
-        new_chances = probability(self.third.logits(matrix(new.features)))
+        new_chances = probability(self.third.logits(matrix(self.third.inputs(new.features))))
         return Ranking(bodies, probability(logits), features, shortlist, phrases, new, new_chances)
 
     def choose(self, ranking: Ranking, most: int) -> tuple[Array, Array]:

@@ -11,7 +11,7 @@ from titlecore.arrays import Arrays
 from titlecore.compiled import Array, compiled
 from titlecore.counts.pruning import by_sub, commonest
 from titlecore.counts.totals import Totals
-from titlecore.errors import ModelError
+from titlecore.feature_names import check_format
 from titlecore.headlining.statistics import (
     BODY_ONLY,
     BOTH,
@@ -121,9 +121,14 @@ def join_languages(languages: dict[str, Arrays], version: int) -> Arrays:
     return {"version": np.array([version]), **joined} if joined else {}
 
 
-def split_languages(arrays: Arrays, version: int) -> dict[str, Arrays]:
-    if arrays and arrays.get("version", np.zeros(1))[0] != version:
-        raise ModelError("the model's headline tables are of another version; run `titlecore train` again")
+def version_of(arrays: Arrays) -> int:
+    return int(arrays["version"][0]) if "version" in arrays else 0
+
+
+def split_languages(arrays: Arrays, newest: int) -> dict[str, Arrays]:
+    """Each language's arrays as they were stored, in any version up to the `newest`."""
+    if arrays:
+        check_format("part for headlines", version_of(arrays), range(1, newest + 1))
     languages: dict[str, Arrays] = {}
     for path in sorted(arrays.keys() - {"version"}):
         language, _, name = path.rpartition("/")

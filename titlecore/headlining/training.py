@@ -17,7 +17,7 @@ from titlecore.counts.totals import Totals
 from titlecore.headlining import ranker
 from titlecore.headlining import tables as scoring_tables
 from titlecore.headlining.associations import CueIndex
-from titlecore.headlining.features import matrix, phrase_features, word_features
+from titlecore.headlining.features import FIRST_GUESS, matrix, phrase_features, word_features
 from titlecore.headlining.folds import Fold
 from titlecore.headlining.generation import Lexicon, new_words
 from titlecore.headlining.groups import best, bounds_of
@@ -95,7 +95,7 @@ class _Lessons:
 
     def fit(self) -> Arrays:
         examples = [self._word_examples(fold) for fold in self._folds]
-        first = fit_network(examples).plus_first_feature()
+        first = fit_network(examples).plus_feature(FIRST_GUESS)
         rewrites: Counter[tuple[str, str]] = sum(self._rewrites, Counter())
         phrases, generated = [], []
         for number, fold in enumerate(self._folds):
@@ -103,16 +103,20 @@ class _Lessons:
             logits = first.logits(columns)
             chances = probability(logits)
             shortlist, _ = best(logits, fold.words.type_bounds, ranker.SHORTLIST)
-            added = matrix(phrase_features(fold.bodies, chances, shortlist))
-            columns = np.concatenate([columns.take(shortlist, axis=1), added])
-            phrases.append(Examples(columns, fold.labels[shortlist], logits[shortlist]))
+            added = phrase_features(fold.bodies, chances, shortlist)
+            columns = np.concatenate([columns.take(shortlist, axis=1), matrix(added)])
+            phrases.append(
+                Examples((*first.names, *added), columns, fold.labels[shortlist], logits[shortlist])
+            )
             others = self._fold_of != number
             taught = Rewrites.learn(rewrites - self._rewrites[number], int(others.sum()))
             new = new_words(
                 fold.bodies, chances, fold.counts_of, self._lexicon, self._cues.learn(others), taught
             )
             labels = fold.in_title(new.keys, new.bounds)
-            generated.append(Examples(matrix(new.features), labels, np.zeros(len(labels))))
+            generated.append(
+                Examples(tuple(new.features), matrix(new.features), labels, np.zeros(len(labels)))
+            )
         self._folds.clear()
         parts = {
             "first": first.arrays,
@@ -131,8 +135,10 @@ class _Lessons:
         rates = Rates.learn(self._contexts)
         fold.count_contexts(self._contexts, 1)
         counts = fold.counts_of(fold.words.type_keys, fold.words.type_bounds)
-        features = matrix(word_features(fold.bodies, counts, self._documents, rates))
-        return Examples(features, fold.labels, features[0])  # So a tiny corpus stays near the fallback.
+        features = word_features(fold.bodies, counts, self._documents, rates)
+        names, columns = tuple(features), matrix(features)
+        # With the fallback's logits to correct, a tiny corpus stays near the fallback.
+        return Examples(names, columns, fold.labels, columns[names.index(FIRST_GUESS)])
 
 
 def _joined(parts: list[tuple[Array, Array]]) -> tuple[Array, Array]:

@@ -79,5 +79,5 @@ def test_summary(model_of):
 
 
 def test_tables_of_another_version_are_refused(trained):
-    with pytest.raises(ModelError, match="another version"):
+    with pytest.raises(ModelError, match="format 99.*upgrade"):
         tables.summary({**trained.tables, "version": np.array([99])})

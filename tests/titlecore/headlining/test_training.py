@@ -3,6 +3,10 @@ import random
 import numpy as np
 import pytest
 
+from titlecore.errors import ModelError
+from titlecore.feature_names import pack
+from titlecore.headlining import ranker, training
+from titlecore.headlining.features import word_features
 from titlecore.headlining.morphology import learn_endings, stem_keys
 from titlecore.headlining.network import Examples, fit_network, probability
 from titlecore.metrics.headlines import title_word_overlap
@@ -47,6 +51,36 @@ def test_what_was_learned_serves_later_tables(model_of, news, trained):
     assert f1(later, news(50, 1)) > 0.95
 
 
+def test_fitting_and_scoring_find_features_by_name(model_of, news, trained, monkeypatch):
+    def chances(model):
+        rows = model.headliner().explain("Zorvex said it shuttered a steel mill.")["tables"][0]["rows"]
+        return {word: chance for word, _, chance, *_ in rows}
+
+    def backwards(*arguments):
+        return dict(reversed(word_features(*arguments).items()))
+
+    before = chances(trained)
+    monkeypatch.setattr(ranker, "word_features", backwards)
+    assert chances(trained) == before
+
+    monkeypatch.undo()
+    monkeypatch.setattr(training, "word_features", backwards)
+    assert chances(model_of(news(200, 0), trained=True)) == pytest.approx(before, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"en/second.inputs": pack(["position: first", "sound: rhyme"])}, "lacks: 'sound: rhyme'; upgrade"),
+        ({"version": np.array([ranker.VERSION + 1])}, f"format {ranker.VERSION + 1}.*upgrade"),
+    ],
+)
+def test_a_model_of_a_later_release_is_refused(trained, monkeypatch, changes, message):
+    monkeypatch.setattr(trained, "learned", trained.learned | changes)
+    with pytest.raises(ModelError, match=message):
+        trained.row("Zorvex said it shuttered a steel mill.")
+
+
 def test_titles_in_another_language(model_of):
     rng = random.Random(0)
     subjects = {"farmers": "రైతుల", "students": "విద్యార్థుల", "workers": "కార్మికుల", "doctors": "వైద్యుల"}
@@ -82,7 +116,7 @@ def test_endings_come_from_the_vocabulary():
 def test_the_network_fits_what_no_line_can_and_its_shares_add_up():
     features = np.random.default_rng(0).normal(3, 2, (5, 4000)).astype(np.float32)
     labels = (features[0] > 3) ^ (features[1] > 3)
-    network = fit_network([Examples(features, labels, np.zeros(4000))])
+    network = fit_network([Examples(tuple("abcde"), features, labels, np.zeros(4000))])
     logits = network.logits(features)
     assert np.mean((probability(logits) > 0.5) == labels) > 0.9
     base, shares = network.shares(features)
