@@ -1,8 +1,4 @@
-"""Numba, set up once for every compiled loop.
-
-Numba's cache watches only the file that defines a function. After changing a compiled function that
-others call, delete the `__pycache__` folders (`make clean`).
-"""
+"""Numba, set up once for every compiled loop."""
 
 from __future__ import annotations
 
@@ -13,36 +9,21 @@ from typing import Any, TypeVar
 import numba
 from llvmlite import ir
 from numba.core import cgutils
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from titlecore.compiled_cache import CodeCache
+
 Array = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-
-
-class _Cache(FunctionCache):
-    """Numba's own cache first loads the whole compiler, which takes a second.
-
-    Cached code needs only the runtime.
-    """
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
-
-    def save_overload(self, signature: Any, data: Any) -> None:
-        with contextlib.suppress(OSError):  # A full disk costs the next run time, and this one nothing.
-            super().save_overload(signature, data)
 
 
 def _jit(function: _Function, **options: Any) -> _Function:
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
     # Numba raises this where neither the package's folder nor the user's cache can be written.
     with contextlib.suppress(RuntimeError):
-        dispatcher._cache = _Cache(function)
+        if not numba.config.DISABLE_JIT:
+            dispatcher._cache = CodeCache(dispatcher)
     return dispatcher
 
 

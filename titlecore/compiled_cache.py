@@ -1,0 +1,114 @@
+"""Machine code on disk, in the folder that Numba chooses.
+
+Numba's own cache watches only the file that defines a function, trusts what it reads, and has an index that
+two processes can leave pointing at each other's code. Here each signature has one file and there is no index.
+The file starts with a checksum of its name and its content, and whatever fails that check is a miss.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import os
+import pickle
+import re
+import sys
+import uuid
+from pathlib import Path
+from typing import Any
+
+from numba.core import serialize
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+from numba.core.types.containers import BaseNamedTuple, BaseTuple
+
+from titlecore.compiled_stamp import stamp
+
+_PYTHON = f"py{sys.version_info.major}{sys.version_info.minor}{getattr(sys, 'abiflags', '')}"
+_DIGITS = 20  # Of each digest in a file's name.
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+
+class CodeCache(FunctionCache):
+    """A file is named `MODULE.FUNCTION-STAMP.PYTHON.TARGET.nbc`, where a target is a signature on a CPU."""
+
+    def __init__(self, dispatcher: Any) -> None:
+        function = dispatcher.py_func
+        super().__init__(function)
+        self._dispatcher = dispatcher
+        self._module = Path(function.__code__.co_filename).stem
+        self._function = re.sub("[<>]", "", function.__qualname__)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first load its whole compiler, which takes a second. Stored code needs only the runtime.
+        rtsys.initialize(context)
+        path = self._path(self._stamp(), signature, context.codegen())
+        try:
+            stored = path.read_bytes()
+        except OSError:
+            return None
+        checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        if checksum != _checksum(path, content):
+            return None
+        return self._impl.rebuild(context, pickle.loads(content))
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if not self._impl.check_cachable(result):
+            return
+        current = self._stamp()
+        path, content = (
+            self._path(current, signature, result.codegen),
+            serialize.dumps(self._impl.reduce(result)),
+        )
+        with contextlib.suppress(OSError):  # A full disk costs the next run time, and this one nothing.
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._remove_outdated(current)
+            _replace(path, _checksum(path, content) + content)
+
+    def _stamp(self) -> str:
+        return stamp(self._dispatcher)[:_DIGITS]
+
+    def _path(self, current: str, signature: Any, codegen: Any) -> Path:
+        target = hashlib.sha256(repr((_layout(signature), codegen.magic_tuple())).encode()).hexdigest()
+        return Path(
+            self.cache_path, f"{self._module}.{self._function}-{current}.{_PYTHON}.{target[:_DIGITS]}.nbc"
+        )
+
+    def _remove_outdated(self, current: str) -> None:
+        """This function's files of other stamps, and those of functions that its module no longer has.
+
+        The files of Numba's own cache go too, since they have a line number in place of a stamp.
+        """
+        pattern = re.compile(rf"{re.escape(self._module)}\.([\w.]+)-(\w+)\.{_PYTHON}\..*nb[ci]")
+        defined = self._dispatcher.py_func.__globals__
+        for found in filter(None, map(pattern.match, os.listdir(self.cache_path))):
+            function, its_stamp = found.groups()
+            replaced = function == self._function and its_stamp != current
+            if replaced or function.partition(".")[0] not in defined:
+                with contextlib.suppress(OSError):
+                    os.unlink(os.path.join(self.cache_path, found.string))
+
+
+def _layout(kind: Any) -> Any:
+    """A signature or a type in full. The name of a named tuple's type leaves out its module and fields."""
+    if isinstance(kind, BaseNamedTuple):
+        return repr(kind.instance_class), kind.fields, _layout(kind.types)
+    if isinstance(kind, tuple | BaseTuple):
+        return [_layout(each) for each in kind]
+    return str(kind)
+
+
+def _checksum(path: Path, content: bytes) -> bytes:
+    checksum = hashlib.sha256(path.name.encode())
+    checksum.update(content)
+    return checksum.digest()
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """Nothing is synced, since a file that a power cut tears fails its checksum."""
+    temporary = path.with_name(f"{path.name}.{uuid.uuid4().hex[:16]}.tmp")
+    try:
+        temporary.write_bytes(content)
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
