@@ -59,7 +59,7 @@ def test_a_read_only_install_runs_a_job_beside_packages_of_the_same_names(tmp_pa
     command = [*without_write_access(packages), tmp_path / "env/bin/titlecore", "tag", *flags, "--overwrite"]
     first, second = (run(*command, cwd=home, env=environment).stderr for _ in range(2))
     assert "Compiling" in first and "Compiling" not in second
-    assert any((tmp_path / "cache").rglob("*.nbi")) and not any(packages.rglob("*.nbi"))
+    assert any((tmp_path / "cache").rglob("*.nbc")) and not any(packages.rglob("*.nbc"))
     found = results(home / "out")
     assert len(found) == 70 and any(row["titles"] for row in found.values())
     assert (packages / "titlecore/demo/catalogue.txt").exists()
