@@ -45,11 +45,14 @@ def notice_compiling() -> None:
     token, giver = os.pipe()
     os.write(giver, b"1")
     os.close(giver)
+    # A forked worker's own standard error goes to a file that is shown only if the worker dies.
+    screen = os.fdopen(os.dup(2), "w")
 
     class Listener(event.Listener):
         def on_start(self, _: object) -> None:
             if os.read(token, 1):
-                Console().warn("Compiling, which can take a minute or two. Later runs start at once.")
+                with contextlib.redirect_stderr(screen):
+                    Console().warn("Compiling, which can take a minute or two. Later runs start at once.")
 
         def on_end(self, _: object) -> None:
             pass

@@ -221,6 +221,20 @@ def test_only_a_run_that_compiles_says_so(scratch):
         assert scratch.errors.count("Compiling") == notices
 
 
+def test_a_forked_worker_that_compiles_says_so_where_its_launcher_would(scratch):
+    scratch.run("""
+import os
+from pipelines.console import notice_compiling
+notice_compiling()
+if not os.fork():
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    loops.double(1)
+    os._exit(0)
+report(os.wait()[1])
+""")
+    assert scratch.errors.count("Compiling") == 1
+
+
 def test_the_products_stamps_are_the_same_in_every_process():
     """One that differs would compile its function on every run."""
     code = """
