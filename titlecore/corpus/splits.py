@@ -52,6 +52,10 @@ class Slice:
     def piece(self) -> Piece:
         return Piece(self.path, self.start, None if self.end >= self.size else self.end)
 
+    def overlaps(self, other: Slice) -> bool:
+        """For slices of one file. Those of an empty file overlap too."""
+        return self.start == other.start or max(self.start, other.start) < min(self.end, other.end)
+
     @property
     def weight(self) -> int:
         """About how much work it is, in bytes of plain text."""

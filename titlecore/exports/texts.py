@@ -96,8 +96,9 @@ class _Inputs:
         for entry in book.entries:
             count = 0
             for key in (each.key for each in entry.readings):
-                for start, found in sorted({each.slice.start: each for each in receipts[key]}.items()):
-                    self._earlier[key, start], count = count, count + found.counters["documents"]
+                for receipt in sorted(receipts[key], key=lambda each: each.slice.start):
+                    self._earlier[key, receipt.slice.start] = count
+                    count += receipt.counters["documents"]
 
     def documents(self, receipt: Receipt) -> Iterator[Document]:
         part = receipt.slice

@@ -34,9 +34,7 @@ def leftovers(work: Pass, published: State, wanted: Sequence[Slice]) -> list[Pac
 
     def fits(part: Slice) -> bool:
         key = (part.role, part.path)
-        apart = all(
-            other.end <= part.start < part.end or part.start < part.end <= other.start for other in taken[key]
-        )
+        apart = not any(map(part.overlaps, taken[key]))
         whole = wholes.get(key)
         within = (
             whole and whole.file == part.file and whole.start <= part.start and whole.before == part.before

@@ -20,13 +20,13 @@ _NAMES_SHOWN = 3
 def revisions(book: Ledger) -> list[Revision]:
     """One for each part. A slice stays if its reading counts, and it has not been made again."""
     readings = book.readings
-    sound = {(key, each.slice.start) for key, found in book.receipts(sound=True).items() for each in found}
+    best = {id(receipt) for found in book.receipts().values() for receipt in found}
     made = []
     for part in book.parts:
         keep, cuts = [], {}
         for position, receipt in enumerate(part.receipts):
             each, reading = receipt.slice, readings.get(receipt.slice.reading)
-            stays = bool(reading) and (part.is_sound(position) or (each.reading, each.start) not in sound)
+            stays = bool(reading) and id(receipt) in best
             if stays and reading and reading.cut is not None:
                 if receipt.is_a_range and each.start >= reading.cut:
                     stays = False

@@ -22,6 +22,7 @@ from titlecore.storage import from_json, to_json
 
 # What may be wrong with a part's rows. Altered ones can all still be read.
 ALTERED, UNREADABLE, MISSING = "altered", "unreadable", "missing"
+_BY_GRAVITY = (None, ALTERED, UNREADABLE, MISSING)
 _COPIES = ("ledger.json", "ledger-copy.json")
 
 
@@ -148,13 +149,26 @@ class Ledger:
         return {each.key: each for entry in self.entries for each in entry.readings}
 
     def receipts(self, *, sound: bool | None = None) -> defaultdict[str, list[Receipt]]:
-        """By the key of their reading: all, or only those that are or are not `sound`."""
-        found = defaultdict(list)
+        """By the key of their reading: all, or only those that are or are not `sound`.
+
+        Of a slice that has been read more than once, there is only the receipt whose rows are best kept.
+        """
+        found: defaultdict[str, list[Receipt]] = defaultdict(list)
+        starts, unsound = set(), []
         for part in self.parts:
             for position, receipt in enumerate(part.receipts):
-                if sound is None or part.is_sound(position) == sound:
+                if not part.is_sound(position):
+                    unsound.append((_BY_GRAVITY.index(part.damage), receipt))
+                elif (start := (receipt.slice.reading, receipt.slice.start)) not in starts:
+                    starts.add(start)
                     found[receipt.slice.reading].append(receipt)
-        return found
+        lost: defaultdict[str, list[Receipt]] = defaultdict(list)
+        for _, receipt in sorted(unsound, key=lambda each: each[0]) if not sound else ():
+            key = receipt.slice.reading
+            if not any(receipt.slice.overlaps(other.slice) for other in found[key]):
+                found[key].append(receipt)
+                lost[key].append(receipt)
+        return lost if sound is False else found
 
     def reserve(self, numbers: Iterable[int]) -> list[str]:
         """Names for new parts. The ledger must be saved before they are written."""

@@ -164,8 +164,7 @@ class Planner:
         entry.is_gone = False
         keys = [each.key for each in entry.readings]
         sound = [each for key in keys for each in self._sound[key]]
-        done = {(each.slice.reading, each.slice.start) for each in sound}
-        lost = [each for key in keys for each in self._lost[key] if (key, each.slice.start) not in done]
+        lost = [each for key in keys for each in self._lost[key]]
         part = None
         if found.grown:
             part = growth.tail(whole, entry.content, _counters([*sound, *lost]), self._options, self._files)
