@@ -1,19 +1,25 @@
 """What each format version stored must still open. `make.sh` makes an archive; never make one again."""
 
+import gzip
 import tarfile
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from tests.corpora import counts, results, run_json, stamps, tables
+from tests.corpora import counts, read_lines, results, run_json, stamps, tables, write_lines
 from titlecore.formats import fields
 from titlecore.formats.reading import read
 from titlecore.model import store
-from titlecore.results import schemas
+from titlecore.results import folder, schemas
 
-NEWEST = max(store.FORMAT_VERSION, schemas.FORMAT_VERSION, fields.FORMAT_VERSION)
+NEWEST = max(store.FORMAT_VERSION, folder.FORMAT_VERSION, schemas.FORMAT_VERSION, fields.FORMAT_VERSION)
 OTHERS = ("--catalogue", "catalogue.txt", "--labelled", "labelled.jsonl")
+JOBS = [
+    ("ingested", "ingest"),
+    ("tags", "tag", "--model", "model"),
+    ("headlines", "headline", "--model", "model", "--output-format", "parquet"),
+]
 
 
 @pytest.fixture(autouse=True, params=range(1, NEWEST + 1))
@@ -28,14 +34,14 @@ def test_the_model_tags_and_headlines_as_it_did(cli):
     cli("tag", "new", "--model", "model", "-o", "tags-now")
     cli("headline", "new", "--model", "model", "-o", "headlines-now")
 
-    def spans(folder):
-        found = results(folder).items()
+    def spans(output):
+        found = results(output).items()
         return {
             id: [(each["field"], each["start"], each["end"]) for each in row["titles"]] for id, row in found
         }
 
-    def headlines(folder):
-        return {id: row["headline"] for id, row in results(folder).items()}
+    def headlines(output):
+        return {id: row["headline"] for id, row in results(output).items()}
 
     assert any(spans("tags").values()) and spans("tags-now") == spans("tags")
     assert any(headlines("headlines").values()) and headlines("headlines-now") == headlines("headlines")
@@ -59,16 +65,56 @@ def test_ingested_documents_come_back_whole():
     assert stored and stored == given
 
 
-@pytest.mark.parametrize(
-    "job",
-    [
-        ("ingested", "ingest"),
-        ("tags", "tag", "--model", "model"),
-        ("headlines", "headline", "--model", "model", "--output-format", "parquet"),
-    ],
-)
+@pytest.mark.parametrize("job", JOBS)
 def test_a_job_carries_on_from_its_stored_results(cli, job):
     output, command, *flags = job
     parts, before = stamps(output), results(output)
     cli(command, "new", "corpus", "-o", output, *flags)
     assert parts.items() < stamps(output).items() and before.items() < results(output).items()
+
+
+@pytest.mark.parametrize("job", JOBS)
+@pytest.mark.parametrize("event", ["grows and is renamed", "is compressed", "changes"])
+def test_stored_results_know_their_input_wherever_they_are_unpacked(cli, job, event):
+    output, command, *flags = job
+    path, expected = Path("new/new.jsonl"), set(results(output))
+    first, *others = read_lines(path)
+    if event == "changes":
+        write_lines(path, others)
+        expected.remove(first["id"])
+    elif event == "is compressed":
+        Path("new/old.jsonl.gz").write_bytes(gzip.compress(path.read_bytes()))
+        path.unlink()
+    else:
+        path.write_bytes(path.read_bytes() + b'{"id": "more", "text": "More."}\n')
+        path.rename("new/dated.jsonl")
+        expected.add("more")
+    cli(command, "new", "-o", output, *flags)
+    assert results(output).keys() == expected
+    assert run_json(output)["new"]["documents"] == {"changes": 11, "is compressed": 0}.get(event, 1)
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_a_stored_part_that_was_zeroed_is_made_again(cli, job):
+    output, command, *flags = job
+    [part], expected = Path(output).glob("part-*"), results(output).keys()
+    part.write_bytes(bytes(part.stat().st_size))
+    cli(command, "new", "-o", output, *flags)
+    assert results(output).keys() == expected
+
+
+def test_stored_results_are_exported_and_indexed_as_they_are(cli):
+    cli("index", "tags", "-o", "index", "--workers=1")
+    assert run_json("index")["counters"]["mentions"] == run_json("tags")["counters"]["titles"] > 0
+    assert len(cli("export", "csv", "headlines").out.splitlines()) == 1 + len(results("headlines"))
+
+
+def test_a_stored_model_knows_its_inputs_wherever_it_is_unpacked(cli):
+    summaries, news = Path("corpus/summaries.jsonl"), Path("corpus/news.jsonl")
+    summaries.write_bytes(summaries.read_bytes() + '{"text": "他讀《紅樓夢》。"}\n'.encode())
+    summaries.rename("corpus/dated.jsonl")
+    changed = read_lines(write_lines(news, read_lines(news)[1:]))
+    cli("train", "corpus", *OTHERS, "--model", "model", "--append", "--full")
+    assert run_json("model")["counters"]["documents"] == 1 + len(changed)
+    cli("train", "corpus", *OTHERS, "--model", "fresh", "--dictionary", "words.txt")
+    assert counts("model") == counts("fresh") and tables("model") == tables("fresh")

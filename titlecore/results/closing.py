@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -90,8 +89,11 @@ def enter(
             loss = _loss(old, path, staying, folder.aside(path) if is_aside else None)
             (warnings if old.is_reported else book.losses).append(loss)
             new.is_reported = True
-    for entry in book.entries:
-        entry.readings = [replace(each, cut=None) for each in entry.readings]
+    uncut = {
+        each.part.receipts[i].slice.reading for each in found if not can_be_copied(each) for i in each.cuts
+    }
+    for key, reading in book.readings.items():
+        reading.cut = reading.cut if key in uncut else None
     book.parts.sort(key=lambda part: folder.number(part.name))
     book.planned, book.published = [], [part.name for part in book.parts]
     return warnings

@@ -41,7 +41,7 @@ def ledger_of(folder: OutputFolder, job: dict[str, Any]) -> Ledger:
     for receipt in (each for part in book.parts for each in part.receipts):
         by_path[moved_to.get(real(receipt.slice.path), receipt.slice.path)].append(receipt)
     for rank, (path, receipts) in enumerate(by_path.items()):
-        book.entries += _entries(path, receipts, rank, folder)
+        book.entries += _entries(path, receipts, rank, bool(run))
     return book
 
 
@@ -57,15 +57,15 @@ def _manifest(path: str, folder: OutputFolder) -> tuple[Part, str | None]:
         raise DamagedState(f"{path} is damaged") from error
 
 
-def _entries(path: str, receipts: list[Receipt], rank: int, folder: OutputFolder) -> list[Entry]:
-    """There is none for a file that a job was stopped in. The next job finds its splits by their key."""
+def _entries(path: str, receipts: list[Receipt], rank: int, has_ended: bool) -> list[Entry]:
+    """There is none for a file that a job was stopped in. Its splits serve a job that finds it unchanged."""
     file = receipts[-1].slice.file
     key = reading_key(Slice.whole(replace(file, path=path)), [])
     for receipt in receipts:
         receipt.slice = replace(receipt.slice, reading=key)
     content = content_read(Content(file.size), receipts)
     if uncovered([replace(Slice.whole(file), reading=key)], [each.slice for each in receipts]):
-        if not content.is_partial and folder.files.info(path) == file:
+        if not has_ended:
             return []
         content = replace(content, digest=PARTIAL + key)
     return [Entry(content, {path: "" if content.is_partial else file.signature}, [Reading(key, rank)])]

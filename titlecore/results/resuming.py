@@ -174,8 +174,9 @@ class Planner:
             part, lost = whole, []
         cut = part.start if part and 0 < part.start < entry.content.size else None
         readings = [replace(each, cut=_least(each.cut, cut)) for each in entry.readings]
+        cuts = {each.key: each.cut for each in readings}
         for each in (receipt.slice for receipt in lost):
-            if each.start < (end := min(each.end, cut or each.end)):
+            if each.start < (end := min(each.end, cuts[each.reading] or each.end)):
                 self._plan.repairs.append(replace(whole, start=each.start, end=end, reading=each.reading))
         if part:
             grown = Entry(found.content, entry.names | _names(found), readings)
