@@ -12,7 +12,7 @@ from typing import Any
 
 from titlecore.formats import charsets
 from titlecore.formats.compression import decompressor
-from titlecore.formats.faults import BadFile, Truncated
+from titlecore.formats.faults import BadFile, Truncated, blame
 from titlecore.formats.source import Source
 from titlecore.formats.streams import BLOCK_BYTES, Stream
 from titlecore.records import Document
@@ -32,7 +32,10 @@ def read(
     with source.seekable(partial=True) as file:
         try:
             listed = zipfile.ZipFile(file).infolist()
-        except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
+        except Exception as error:
+            blame(error)
+            listed = None
+        if listed is None:
             yield from _each(source, _salvaged_members(file, source), read_member)
             return
         names = {entry.filename for entry in listed}
@@ -84,8 +87,9 @@ def _listed_content(file: Any, entry: zipfile.ZipInfo, source: Source) -> Iterat
         file.seek(entry.header_offset)
         *_, name_size, extra_size = _LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size))
         file.read(name_size + extra_size)
-    except (OSError, ValueError, struct.error):
-        raise BadFile("damaged file", "the member is not where the zip's directory says") from None
+    except (OSError, ValueError, struct.error) as error:
+        fault = BadFile("damaged file", "the member is not where the zip's directory says")
+        raise blame(error, fault) from None
     checksum = 0
     for block in _content(file, entry.compress_type, entry.compress_size, source):
         checksum = zlib.crc32(block, checksum)
@@ -115,7 +119,7 @@ def _content(file: Any, method: int, size: int | None, source: Source) -> Iterat
                 member.decompress(data, BLOCK_BYTES) if member else lzma.decompress(data) if lzma else data
             )
         except Exception as error:
-            raise Truncated(f"in the zip member: {error}", "damaged file") from None
+            raise blame(error, Truncated(f"in the zip member: {error}", "damaged file")) from None
         source.allowance.spend(len(data), len(block))
         yield block
     if member:
@@ -201,8 +205,8 @@ def _tar_members(source: Source) -> Iterator[Member]:
                     source.skip("link or special file")
                 if archive.offset - source.stream.tell() > 1 << 40:
                     break  # `tarfile` would try to read its way there.
-    except tarfile.TarError as error:
-        raise Truncated(f"in the tar archive: {error}") from None
+    except Exception as error:
+        raise blame(error, Truncated(f"in the tar archive: {error}")) from None
     if not ends:
         raise Truncated("the tar archive has no end marker, so members may be missing")
     while ends == ["marker"] and source.stream.read():  # A compression's checksum comes last.

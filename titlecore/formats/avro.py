@@ -6,17 +6,16 @@ A record's position is `offset.n`: its block's byte offset, and its number in th
 from __future__ import annotations
 
 import io
-import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import fastavro
 import orjson
 
-from titlecore.formats.compression import decompressor
-from titlecore.formats.faults import BadFile, BadRecord, too_large
+from titlecore.formats.compression import MAX_EXPANSION, decompressor
+from titlecore.formats.faults import BadHeader, BadRecord, Fault, blame, described, too_large
 from titlecore.formats.fields import Fields, has_json_meta, plain_record
-from titlecore.formats.source import Source
+from titlecore.formats.source import Source, undecodable
 from titlecore.formats.streams import split
 from titlecore.records import Document
 
@@ -33,37 +32,49 @@ _HEADER = fastavro.parse_schema(
 )
 _CODECS = {"null": "", "deflate": "deflate", "bzip2": "bzip2", "xz": "xz", "zstandard": "zstd", "snappy": ""}
 _MIN_BLOCK_LIMIT = 64 << 20
+_SYNC_BYTES = 16
+_MAX_LOST = 1 << 20  # A damaged block that states more records than this has a damaged count.
 
 
 def read(source: Source) -> Iterator[Document]:
-    header = _header(source)
-    metadata = {key: value.decode("utf-8", "replace") for key, value in header["meta"].items()}
-    json_meta = has_json_meta(metadata)
+    try:
+        header = _header(source)
+        metadata = {key: value.decode("utf-8", "replace") for key, value in header["meta"].items()}
+        json_meta = has_json_meta(metadata)
+        schema = fastavro.parse_schema(orjson.loads(metadata["avro.schema"]))
+        keys = _not_strings(schema)
+    except Exception as error:
+        detail = f"it has no whole Avro header: {described(error)}"
+        raise blame(error, BadHeader("damaged file", detail)) from None
     codec = metadata.get("avro.codec", "null")
     if codec not in _CODECS:
-        raise BadFile("unsupported format", f"the Avro codec is {codec!r}, not one of {', '.join(_CODECS)}")
-    schema = fastavro.parse_schema(orjson.loads(metadata["avro.schema"]))
-    fields, keys = Fields(source), _not_strings(schema)
+        raise BadHeader("unsupported format", f"the Avro codec is {codec!r}, not one of {', '.join(_CODECS)}")
+    fields = Fields(source)
     limit = max(_MIN_BLOCK_LIMIT, 4 * source.limit)
-    blocks = split(source.stream, header["sync"], limit, source.reject_too_large, source.start, source.end)
-    for offset, block in blocks:
-        if offset == 0:
-            if len(block) + len(header["sync"]) == source.stream.tell() and source.stream.is_short:
+    chunks = split(source.stream, header["sync"], limit, source.reject_too_large, source.start, source.end)
+    for start, chunk in chunks:
+        if start == 0:
+            if len(chunk) + _SYNC_BYTES == source.stream.tell() and source.stream.is_short:
                 source.skip("file without records")
             continue
-        try:
-            for number, (record, size) in enumerate(_records(block, codec, schema, limit, source), 1):
+        for offset, count, data in _blocks(chunk, start, source):
+            try:
+                records = _records(count, _expanded(data, codec, limit), schema, source)
+            except Exception as error:
+                fault = blame(error, _damaged(error))
+                is_believable = 0 < count <= min(MAX_EXPANSION * len(data), _MAX_LOST)
+                for number in range(1, count + 1 if is_believable else 2):
+                    source.reject(f"{offset}.{number}", fault, data if number == 1 else b"")
+                break  # Its size may be wrong too, so only a sync marker shows where the next block starts.
+            for number, record in enumerate(records, 1):
                 position = f"{offset}.{number}"
+                if isinstance(record, Fault):
+                    source.reject(position, record)
+                    continue
                 try:
-                    if size > source.limit:
-                        raise BadRecord(*too_large(source.limit))
                     yield fields.document(plain_record(record, json_meta, source, keys), position)
-                except BadRecord as fault:
-                    source.reject(position, fault, repr(record))
-        except BadRecord as fault:
-            if fault.reason == "damaged block" and offset + len(block) == source.stream.tell():
-                source.log.truncated, fault = True, BadRecord("truncated file", fault.detail)
-            source.reject(offset, fault, block)
+                except Exception as error:
+                    source.reject(position, error, repr(record))
 
 
 def _not_strings(schema: Any) -> list[str] | None:
@@ -80,53 +91,87 @@ def _header(source: Source) -> Any:
         stored.seek(0)
         data = stored.read(4 << 20)
         source.stream.jump(0)
-    try:
-        header: Any = fastavro.schemaless_reader(io.BytesIO(data), _HEADER)
-    except Exception:
-        header = None
-    if not header or header["magic"] != b"Obj\x01":
-        raise BadFile("damaged file", "it has no whole Avro header")
+    header: Any = fastavro.schemaless_reader(io.BytesIO(data), _HEADER)
+    if header["magic"] != b"Obj\x01":
+        raise BadHeader("damaged file", "it has no whole Avro header")
     return header
 
 
-def _records(block: bytes, codec: str, schema: Any, limit: int, source: Source) -> Iterator[tuple[Any, int]]:
-    """Each record, and its size in bytes; 0 where the whole block is within the limit on a record."""
-    try:
-        stream = io.BytesIO(block)
-        count: Any = fastavro.schemaless_reader(stream, "long")
-        encoded_count = block[: stream.tell()]
-        size: Any = fastavro.schemaless_reader(stream, "long")
-        data = block[stream.tell() :]
-        if len(data) < size:
-            raise BadRecord("damaged block", f"a block of {count} records ends early")
-        if len(data) >= size + 16:
-            source.reject(
-                f"{size} bytes into a block", BadRecord("damaged block", "a sync marker is missing")
-            )
-        data = _expanded(data[:size], codec, limit)
-        if not 0 <= count <= len(data):
-            raise ValueError(f"{count} records cannot fit in {len(data)} bytes")
-        if len(data) <= min(source.limit, 1 << 20) and (records := _at_once(encoded_count + data, schema)):
-            yield from zip(records, itertools.repeat(0))
+def _blocks(chunk: bytes, start: int, source: Source) -> Iterator[tuple[int, int, bytes]]:
+    """The offset, count and data of each block between two sync markers: one, unless a marker is damaged."""
+    stream = io.BytesIO(chunk)
+    while (at := stream.tell()) < len(chunk):
+        try:
+            count: Any = fastavro.schemaless_reader(stream, "long")
+            size: Any = fastavro.schemaless_reader(stream, "long")
+            if size < 0:
+                raise ValueError(f"its size is {size}")
+        except Exception as error:
+            source.reject(start + at, blame(error, _damaged(error)), chunk[at:])
             return
-        stream, before = io.BytesIO(data), 0
-        for _ in range(count):
-            record = fastavro.schemaless_reader(stream, schema)
-            after = stream.tell()
-            yield record, after - before
-            before = after
-    except BadRecord:
-        raise
-    except Exception as error:
-        raise BadRecord("damaged block", f"the rest of the block is lost: {error!r}") from None
+        data = stream.read(min(size, len(chunk)))
+        if len(data) < size and start + len(chunk) == source.stream.tell():
+            source.log.truncated = True
+            fault = BadRecord("truncated file", f"a block of {count} records ends early")
+            source.reject(start + at, fault, chunk[at:])
+            return
+        yield start + at, count, data
+        stream.seek(_SYNC_BYTES, io.SEEK_CUR)
 
 
-def _at_once(block: bytes, schema: Any) -> Any:
-    """A count and its records are also an Avro array, which takes one call. None if a record is damaged."""
+def _damaged(error: Exception) -> BadRecord:
+    return BadRecord("damaged block", described(error))
+
+
+def _records(count: int, data: bytes, schema: Any, source: Source) -> Iterable[Any]:
+    """Each record of a block, or the `Fault` that stands in its place.
+
+    Records have no marks between them, so those that follow damage can be read from the wrong bytes. None
+    is believed unless together they fill the block exactly.
+    """
+    if not 0 <= count <= len(data):
+        raise BadRecord("damaged block", f"{count} records cannot fit in {len(data)} bytes")
+    if len(data) <= min(source.limit, 1 << 20) and (records := _at_once(count, data, schema, None)):
+        return records
+    if data and not _at_once(count, data, schema, _without_fields(schema)):
+        raise BadRecord("damaged block", f"the block does not hold the {count} records that it states")
+    return _one_by_one(count, data, schema, source)
+
+
+def _without_fields(schema: Any) -> Any:
+    """A reader's schema that passes over a record, and so converts none of its values."""
+    if isinstance(schema, dict) and schema["type"] == "record":
+        return {"type": "record", "name": schema["name"], "fields": []}
+    return None
+
+
+def _at_once(count: int, data: bytes, schema: Any, wanted: Any) -> list[Any] | None:
+    """A count and its records are also an Avro array, which takes one call. None if they do not add up."""
+    stream = io.BytesIO()
+    fastavro.schemaless_writer(stream, "long", count)
+    stream.write(data + b"\0")
+    stream.seek(0)
     try:
-        return fastavro.schemaless_reader(io.BytesIO(block + b"\0"), {"type": "array", "items": schema})
-    except Exception:
+        records: Any = fastavro.schemaless_reader(
+            stream, {"type": "array", "items": schema}, wanted and {"type": "array", "items": wanted}
+        )
+    except Exception as error:
+        blame(error)
         return None
+    return records if len(records) == count and not stream.read(1) else None
+
+
+def _one_by_one(count: int, data: bytes, schema: Any, source: Source) -> Iterator[Any]:
+    stream = io.BytesIO(data)
+    for _ in range(count):
+        before = stream.tell()
+        try:
+            record: Any = fastavro.schemaless_reader(stream, schema)
+        except Exception as error:
+            record = blame(error, undecodable() if isinstance(error, UnicodeError) else None)
+            stream.seek(before)
+            fastavro.schemaless_reader(stream, schema, _without_fields(schema))
+        yield BadRecord(*too_large(source.limit)) if stream.tell() - before > source.limit else record
 
 
 def _expanded(data: bytes, codec: str, limit: int) -> bytes:

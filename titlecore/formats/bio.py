@@ -23,8 +23,8 @@ def read(source: Source) -> Iterator[Document]:
             if size > source.limit:
                 raise BadRecord(*too_large(source.limit))
             yield _document(lines, number, source)
-        except BadRecord as fault:
-            source.reject(number, fault, "\n".join(lines[:500]))
+        except Exception as error:
+            source.reject(number, error, "\n".join(lines[:500]))
 
 
 def _sentences(source: Source) -> Iterator[tuple[int, list[str], int]]:

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
-from titlecore.formats.faults import ExpandsTooMuch, Truncated
+from titlecore.formats.faults import ExpandsTooMuch, Truncated, blame
 from titlecore.formats.streams import BLOCK_BYTES, Stream
 
 MAX_EXPANSION = 500
@@ -91,9 +91,8 @@ def decompressed(stream: Stream, kind: str, allowance: Allowance) -> Iterator[by
             try:
                 output = member.decompress(data, BLOCK_BYTES)
             except Exception as error:
-                raise Truncated(
-                    f"{kind} data before byte {stream.tell():,}: {error}", "damaged file"
-                ) from None
+                detail = f"{kind} data before byte {stream.tell():,}: {error}"
+                raise blame(error, Truncated(detail, "damaged file")) from None
             allowance.spend(stream.tell() - counted, len(output))
             data, counted = b"", stream.tell()
             yield output

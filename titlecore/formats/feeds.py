@@ -10,7 +10,7 @@ from typing import Any
 import feedparser
 
 from titlecore.formats import charsets, markup
-from titlecore.formats.faults import BadRecord
+from titlecore.formats.faults import BadRecord, blame
 from titlecore.formats.source import Source
 from titlecore.formats.webpage import visible_text
 from titlecore.formats.wrapping import unwrapped_paragraph
@@ -38,10 +38,8 @@ def read(source: Source) -> Iterator[Document]:
             )
             entry = parsed.entries[0] if parsed.entries else {}
             yield _document(entry, number, source, meta | {"undecodable_bytes": damage or None})
-        except BadRecord as fault:
-            source.reject(number, fault, text)
-        except (ValueError, OverflowError, AssertionError, RecursionError, LookupError) as error:
-            source.reject(number, BadRecord("invalid XML", repr(error)), text)
+        except Exception as error:
+            source.reject(number, blame(error, BadRecord("invalid XML", repr(error))), text)
 
 
 def _document(entry: Any, number: int, source: Source, meta: dict[str, Any]) -> Document:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import datetime
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +14,7 @@ import orjson
 
 from titlecore.formats import field_names, labels
 from titlecore.formats.charsets import UNDECODED
-from titlecore.formats.faults import MAX_NESTING, BadFile, BadRecord, too_deep
+from titlecore.formats.faults import MAX_NESTING, BadHeader, BadRecord, blame, too_deep
 from titlecore.formats.languages import language_code
 from titlecore.formats.source import Source, undecodable
 from titlecore.records import Document
@@ -52,12 +53,15 @@ def json_safe(value: Any, depth: int = 0) -> Any:
 def has_json_meta(metadata: dict[str, str]) -> bool:
     """Whether an Avro or Parquet file's `meta` values are JSON text. Refuses a newer format."""
     version = metadata.get("titlecore.format")
-    if version is not None and version != str(FORMAT_VERSION):
-        raise BadFile(
+    if version is None:
+        return False
+    if not re.fullmatch("[0-9]{1,9}", version) or int(version) > FORMAT_VERSION:
+        raise BadHeader(
             "newer format",
-            f"titlecore.format is {version}, and this release reads {FORMAT_VERSION}; upgrade titlecore",
+            f"titlecore.format is {version}, and this release reads up to {FORMAT_VERSION}; "
+            "upgrade titlecore",
         )
-    return version is not None and metadata.get("titlecore.meta") == "json"
+    return metadata.get("titlecore.meta") == "json"
 
 
 def plain_record(
@@ -73,7 +77,7 @@ def plain_record(
         try:
             record["meta"] = {key: orjson.loads(value) for key, value in dict(record["meta"]).items()}
         except (ValueError, TypeError) as error:
-            raise BadRecord("invalid JSON", f"in meta: {error}") from None
+            raise blame(error, BadRecord("invalid JSON", f"in meta: {error}")) from None
     elif json_meta and "meta" in record:
         record["meta"] = None
     for key in record if keys is None else keys:
@@ -133,6 +137,7 @@ class Fields:
             ):
                 language = language_code(language) or self._language
                 return Document(id, title or None, text, language, source, meta or None)
+        own_source = record["source"] if layout.own else None  # A flag may choose this field for a part.
         id = record.pop(layout.id) if layout.id else None
         title = record.pop(layout.title) if layout.title else None
         text = record.pop(layout.text) if layout.text else None
@@ -155,8 +160,8 @@ class Fields:
                 record[layout.language] = language
             language = code
         source = self._name
-        if layout.own and type(record["source"]) is str and isinstance(record["meta"], dict | None):
-            source, record = record["source"] or source, record["meta"] or {}
+        if type(own_source) is str and isinstance(record["meta"], dict | None):
+            source, record = own_source or source, record["meta"] or {}
         if layout.labelled:
             labels.normalise(record, text, required=self._role == "labelled")
         elif self._role == "catalogue" and not title:
@@ -181,7 +186,7 @@ class Fields:
             title=chosen["title"],
             text=chosen["text"],
             language=chosen["language"],
-            own=set(keys) == set(_OWN_KEYS),
+            own=set(keys) == set(_OWN_KEYS) and "meta" not in chosen.values(),
             nested=not self._flat and any(chosen[part] is None for part in wanted),
             labelled=self._role == "labelled" or (self._role == "text" and labels.may_hold(keys)),
         )

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import orjson
 
 from titlecore.formats import json_values
-from titlecore.formats.faults import MAX_NESTING, BadRecord
+from titlecore.formats.faults import MAX_NESTING, blame
 from titlecore.formats.fields import Fields
 from titlecore.formats.source import Source
 from titlecore.formats.streams import runs
@@ -41,7 +41,8 @@ def read(source: Source) -> Iterator[Document]:
             try:
                 record = loads(line)
                 document = convert(record, offset) if type(record) is dict else None
-            except (orjson.JSONDecodeError, BadRecord):
+            except Exception as error:  # The careful path reads the line again, and names the fault.
+                blame(error)
                 document = None
             if document is not None:
                 # orjson rounds whole numbers beyond 64 bits, and reads deeper nesting than it writes.

@@ -133,15 +133,15 @@ def documents_in(data: bytes, position: object, fields: Fields, source: Source) 
         if re.fullmatch(COMMENTS, text):
             return source.skip("comment")
         value = json_safe(_LENIENT.decode(text))
+        inner = _inner_records(value)
     except UnicodeDecodeError:
         return source.reject(position, undecodable(), data)
     except RecursionError:
         return source.reject(position, BadRecord(*too_deep()), data)
     except ValueError as error:
         return source.reject(position, BadRecord("invalid JSON", str(error)), data)
-    except BadRecord as fault:
-        return source.reject(position, fault, data)
-    inner = _inner_records(value)
+    except Exception as error:
+        return source.reject(position, error, data)
     places = [(f"{position}.{number}", each) for number, each in enumerate(inner, 1)]
     for place, record in places or [(str(position), value)]:
         if isinstance(record, str) and source.format == "json":
@@ -150,8 +150,8 @@ def documents_in(data: bytes, position: object, fields: Fields, source: Source) 
             if not isinstance(record, dict):
                 raise BadRecord("not an object", "a record is a JSON object")
             yield fields.document(record, place)
-        except BadRecord as fault:
-            source.reject(place, fault, data)
+        except Exception as error:
+            source.reject(place, error, data)
 
 
 def _is_record(value: Any) -> bool:

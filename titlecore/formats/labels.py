@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from titlecore.formats.faults import BadRecord
+from titlecore.formats.faults import BadRecord, blame
 
 _MARKS = dict(zip("《〈「『“‘\"'＜<﹁﹃", "》〉」』”’\"'＞>﹂﹄", strict=True))
 _CLUENER_TITLES = ("book", "movie", "game")
@@ -79,8 +79,9 @@ def normalise(meta: dict[str, Any], text: str, *, required: bool) -> None:
         if required:
             raise
     except (TypeError, ValueError, KeyError, AttributeError) as error:
+        fault = blame(error, BadRecord("bad labels", f"spans are not in a known form: {error!r}"))
         if required:
-            raise BadRecord("bad labels", f"spans are not in a known form: {error!r}") from None
+            raise fault from None
     else:
         if required or any(found.values()) or key == "annotations" or _is_cluener(meta[key]):
             if required:

@@ -11,7 +11,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 
 from titlecore.formats import bibliographic, charsets
-from titlecore.formats.faults import BadRecord
+from titlecore.formats.faults import BadRecord, blame
 from titlecore.formats.source import Source
 from titlecore.records import Document
 
@@ -36,7 +36,8 @@ def read(source: Source) -> Iterator[Document]:
                 decode = _decoder(last)
                 fields = [_field(tag, decode(value)) for tag, value in raw if tag in bibliographic.TAGS]
                 yield bibliographic.document(fields, offset + start, source)
-            except BadRecord as fault:
+            except Exception as error:
+                fault = blame(error)
                 is_last = offset + end == source.stream.tell()
                 source.log.truncated |= is_last and fault.reason == "invalid MARC record"
                 source.reject(offset + start, fault, data)

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from titlecore.formats import bibliographic, markup
-from titlecore.formats.faults import BadRecord
 from titlecore.formats.source import Source
 from titlecore.records import Document
 
@@ -23,8 +22,8 @@ def read(source: Source) -> Iterator[Document]:
             if packed and (root := markup.root_tag(packed)):
                 record = markup.parse(re.sub(r"\s+\Z", "", packed[root.start() :]))
             yield bibliographic.document(list(_fields(record)), number, source)
-        except BadRecord as fault:
-            source.reject(number, fault, text)
+        except Exception as error:
+            source.reject(number, error, text)
 
 
 def _fields(record: Element) -> Iterator[bibliographic.Field]:

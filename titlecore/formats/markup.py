@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from titlecore.formats.faults import MAX_NESTING, BadRecord, Truncated, too_deep
+from titlecore.formats.faults import MAX_NESTING, BadRecord, Truncated, blame, too_deep
 from titlecore.formats.source import Source, undecodable
 
 _PROLOGUE = re.compile(
@@ -105,10 +105,11 @@ def parse(markup: str) -> Element:
     try:
         try:
             return _parse(markup)
-        except expat.ExpatError:
+        except expat.ExpatError as error:
+            blame(error)
             return _parse(_REPAIRS.sub(_repaired, _FORBIDDEN.sub("", markup)))
     except expat.ExpatError as error:
-        raise BadRecord("invalid XML", str(error)) from None
+        raise blame(error, BadRecord("invalid XML", str(error))) from None
     except UnicodeError:
         raise undecodable() from None
 

@@ -76,8 +76,8 @@ def read(source: Source) -> Iterator[Document]:
                 yield source.document(
                     number, title, prose(wikitext, media), id=id, language=language, meta=meta
                 )
-        except BadRecord as fault:
-            source.reject(number, fault, text)
+        except Exception as error:
+            source.reject(number, error, text)
 
 
 def prose(wikitext: str, media: set[str]) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from titlecore.formats.faults import BadRecord, Truncated, too_large
+from titlecore.formats.faults import BadHeader, BadRecord, blame, too_large
 from titlecore.formats.fields import Fields, has_json_meta, plain_record
 from titlecore.formats.source import Source
 from titlecore.records import Document
@@ -20,22 +20,24 @@ def read(source: Source) -> Iterator[Document]:
     with source.seekable() as file:
         try:
             table = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
-        except (pa.ArrowException, OSError) as error:
-            raise Truncated(f"the Parquet footer cannot be read: {error}") from None
-        stated = (table.metadata.metadata or {}).items()
+            stated = (table.metadata.metadata or {}).items()
+            groups = map(table.metadata.row_group, range(table.num_row_groups))
+            # A damaged offset may lie beyond the file, where no piece would take its row group.
+            places = [(min(_offset(group), file.size - 1), group.num_rows) for group in groups]
+        except Exception as error:
+            fault = BadHeader("truncated file", f"the Parquet footer cannot be read: {error}")
+            raise blame(error, fault) from None
         json_meta = has_json_meta({k.decode("latin-1"): v.decode("latin-1") for k, v in stated})
         fields = Fields(source)
         first = 1
-        for index in range(table.num_row_groups):
-            group = table.metadata.row_group(index)
-            offset = _offset(group)
-            if group.num_rows and source.start <= offset and (source.end is None or offset < source.end):
+        for index, (offset, count) in enumerate(places):
+            if count and source.start <= offset and (source.end is None or offset < source.end):
                 for number, row in _rows(table, index, first, source):
                     try:
                         yield fields.document(plain_record(row, json_meta, source), number)
-                    except BadRecord as fault:
-                        source.reject(number, fault, repr(row))
-            first += group.num_rows
+                    except Exception as error:
+                        source.reject(number, error, repr(row))
+            first += count
 
 
 def _offset(group: Any) -> int:
@@ -44,17 +46,9 @@ def _offset(group: Any) -> int:
 
 def _rows(table: Any, index: int, first: int, source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
     group = table.metadata.row_group(index)
-    columns = [group.column(each) for each in range(group.num_columns)]
-    stored = sum(column.total_compressed_size for column in columns)
-    expanded = sum(column.total_uncompressed_size for column in columns)
-    # One huge value in a dictionary can stand in every row, so what packs very well is taken in small steps.
-    rows = 4 if expanded > max(50 * stored, 1 << 20) else _BATCH_ROWS
-    rows = max(1, min(rows, (32 << 20) * group.num_rows // max(expanded, 1)))
     number = first
     try:
-        if expanded > max(4 * source.limit, 64 << 20) * group.num_rows:
-            raise BadRecord(*too_large(source.limit))
-        for batch in table.iter_batches(rows, row_groups=[index], use_threads=False):
+        for batch in table.iter_batches(_batch_rows(group, source), row_groups=[index], use_threads=False):
             batch = _with_times_as_text(batch)
             whole = _converted(batch) if batch.nbytes <= source.limit else None
             for at in range(batch.num_rows):
@@ -69,10 +63,23 @@ def _rows(table: Any, index: int, first: int, source: Source) -> Iterator[tuple[
                         number, BadRecord("bad encoding", "a value is not valid for its column's type")
                     )
                 number += 1
-    except (pa.ArrowException, OSError, BadRecord) as error:
-        fault = error if isinstance(error, BadRecord) else BadRecord("damaged block", str(error))
+        if number < first + group.num_rows:
+            raise BadRecord("damaged block", "the row group holds fewer rows than the footer states")
+    except Exception as error:
+        fault = blame(error, BadRecord("damaged block", str(error)))
         for lost in range(number, first + min(group.num_rows, 1 << 24)):
             source.reject(lost, fault)
+
+
+def _batch_rows(group: Any, source: Source) -> int:
+    columns = [group.column(each) for each in range(group.num_columns)]
+    stored = sum(column.total_compressed_size for column in columns)
+    expanded = sum(column.total_uncompressed_size for column in columns)
+    if expanded > max(4 * source.limit, 64 << 20) * group.num_rows:
+        raise BadRecord(*too_large(source.limit))
+    # One huge value in a dictionary can stand in every row, so what packs very well is taken in small steps.
+    rows = 4 if expanded > max(50 * stored, 1 << 20) else _BATCH_ROWS
+    return int(max(1, min(rows, (32 << 20) * group.num_rows // max(expanded, 1))))
 
 
 def _with_times_as_text(batch: Any) -> Any:
@@ -86,6 +93,7 @@ def _with_times_as_text(batch: Any) -> Any:
 def _converted(batch: Any) -> list[dict[str, Any]] | None:
     try:
         rows: list[dict[str, Any]] = batch.to_pylist(maps_as_pydicts="strict")
-    except (ValueError, OverflowError, KeyError):
+    except Exception as error:
+        blame(error)
         return None
     return rows

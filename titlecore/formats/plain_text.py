@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from titlecore.formats import charsets, field_names, wrapping
-from titlecore.formats.faults import BadFile, BadRecord
+from titlecore.formats.faults import BadFile, BadRecord, blame
 from titlecore.formats.fields import Fields, json_safe
 from titlecore.formats.source import Source
 from titlecore.records import Document
@@ -24,6 +24,13 @@ def read(source: Source) -> Iterator[Document]:
         if fault.reason == "record too large":
             fault.detail += ", and --format list reads each line as a document"
         raise
+    try:
+        yield _document(data, source)
+    except Exception as error:
+        raise blame(error) from None
+
+
+def _document(data: bytes, source: Source) -> Document:
     decoded = source.decode(data)
     text, damage = charsets.mended(decoded.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a"))
     record: dict[str, Any] = {}
@@ -39,10 +46,9 @@ def read(source: Source) -> Iterator[Document]:
     if damage:
         record["undecodable_bytes"] = damage
     if not record:
-        yield source.document(0, None, text)
-        return
+        return source.document(0, None, text)
     named = {part: name for part, name in field_names.named(source.options).items() if part != "text"}
-    yield Fields(source, named | {"text": "(body)"}).document(record | {"(body)": text}, 0)
+    return Fields(source, named | {"text": "(body)"}).document(record | {"(body)": text}, 0)
 
 
 def _title_in(record: dict[str, Any], source: Source) -> Any:

@@ -9,10 +9,20 @@ import itertools
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 
-from titlecore.errors import UsageError
+from titlecore.errors import TitlecoreError, UsageError
 from titlecore.formats import detection, field_names, json_lines
 from titlecore.formats.compression import Allowance, compression_of, decompressed
-from titlecore.formats.faults import BadFile, ExpandsTooMuch, Fault, NeedsOption, OutsideError, Truncated
+from titlecore.formats.faults import (
+    BadFile,
+    BadHeader,
+    ExpandsTooMuch,
+    Fault,
+    NeedsOption,
+    OutsideError,
+    Truncated,
+    blame,
+    described,
+)
 from titlecore.formats.options import FORMATS, ReadOptions
 from titlecore.formats.source import ReadLog, Source, printable
 from titlecore.formats.streams import StoredFile, Stream
@@ -50,7 +60,10 @@ def read(
     role: str = "text",
     files: FileSystem = LOCAL,
 ) -> Iterator[Document]:
-    """The piece's documents. Bad content never raises: it goes to `log`. The storage's `OSError` passes.
+    """The piece's documents. When they end, every other record of the piece is counted in `log`.
+
+    A `MemoryError` passes, as does any error of the storage, of its stream or of `log.on_reject`. Whatever
+    else stops the piece short of its end, and is no known damage, is a `TitlecoreError` that names the file.
 
     With the role `catalogue`, a record needs a title and a plain file is one title a line.
     With `labelled`, it needs spans, which are checked and put in `meta["titles"]` and `meta["neutral"]`.
@@ -130,13 +143,21 @@ def _problem(
 def _opened(path: str, options: ReadOptions, log: ReadLog, role: str, files: FileSystem) -> Iterator[Source]:
     if role not in ROLES:
         raise UsageError(f"unknown role {role!r}; the roles are {', '.join(ROLES)}")
-    try:
-        with files.open(path) as file:
-            stored = StoredFile(file)
-            allowance = Allowance(stored.size, options.max_record_bytes)
-            yield Source(Stream.of(stored), printable(str(path)), options, log, role, allowance)
-    except OutsideError as failure:
-        raise failure.error from None
+    name = printable(str(path))
+    with files.open(path) as file:
+        try:
+            try:
+                stored = StoredFile(file)
+                allowance = Allowance(stored.size, options.max_record_bytes)
+                yield Source(Stream.of(stored), name, options, log, role, allowance)
+            except Exception as error:
+                blame(error)
+                raise TitlecoreError(f"{name} could not be read to its end: {described(error)}") from error
+            if stored.failure:
+                raise stored.failure
+        except OutsideError as failure:
+            failure.error.add_note(f"while reading {name}")
+            raise failure.error from None
 
 
 def _splittable(source: Source) -> bool:
@@ -158,7 +179,7 @@ def _reader(name: str) -> Callable[[Source], Iterator[Document]]:
 
 
 def _documents(source: Source, layers: int) -> Iterator[Document]:
-    """Reads one file or member, and turns whatever stops it into one reject."""
+    """Reads one file or member, and turns the fault that stops it into one reject."""
     try:
         while kind := compression_of(source.stream.head):
             layers = _deeper(layers)
@@ -178,21 +199,19 @@ def _documents(source: Source, layers: int) -> Iterator[Document]:
             yield from _reader(source.format)(source)
         if source.stream.fault:
             raise source.stream.fault
-    except ImportError:
-        raise
-    except Exception as error:  # Parsers raise errors of every type for bad content.
-        fault = error if isinstance(error, Fault) else _as_fault(error)
+    except Fault as error:
+        fault = error
+        if (source.start or source.end is not None) and not isinstance(fault, BadHeader):
+            raise  # The rest of this piece is unread, and no other piece knows it.
         if not isinstance(fault, NeedsOption) or source.stream.is_short:
             fault = source.stream.fault or fault
         if isinstance(fault, ExpandsTooMuch) and source.is_member:
             raise fault from None
-        source.log.truncated |= isinstance(fault, Truncated | ExpandsTooMuch)
+        source.log.truncated |= (
+            isinstance(fault, Truncated | ExpandsTooMuch) or fault.reason == "truncated file"
+        )
         if not source.start:
             source.reject("file", fault, b"" if isinstance(fault, Truncated) else source.stream.head[:256])
-
-
-def _as_fault(error: Exception) -> Fault:
-    return BadFile("damaged file", f"{type(error).__name__}: {error}")
 
 
 def _deeper(layers: int) -> int:

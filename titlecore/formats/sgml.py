@@ -36,8 +36,8 @@ def read(source: Source) -> Iterator[Document]:
             if UNDECODED.search(text):
                 raise undecodable()
             yield fields.document(_record(_tree(text), source), number)
-        except BadRecord as fault:
-            source.reject(number, fault, text)
+        except Exception as error:
+            source.reject(number, error, text)
     if not number and not re.search(r"(?i)<(?:doc|reuters)\b", source.head_text):
         raise NeedsOption("no records found", "it has no <doc> or <REUTERS> element; try --format xml")
 

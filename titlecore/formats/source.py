@@ -7,14 +7,14 @@ import functools
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 from titlecore.formats import charsets
 from titlecore.formats.compression import SUFFIX, Allowance
-from titlecore.formats.faults import BadFile, BadRecord, Fault, OutsideError, Truncated, too_large
+from titlecore.formats.faults import BadFile, BadRecord, OutsideError, Truncated, blame, too_large
 from titlecore.formats.languages import language_code
 from titlecore.formats.options import ReadOptions
-from titlecore.formats.streams import Stream, blocks, split
+from titlecore.formats.streams import StoredFile, Stream, blocks, split
 from titlecore.records import Document, Reject
 
 REJECT_BYTES = 4096
@@ -157,10 +157,7 @@ class Source:
             except Truncated:
                 if not partial:
                     raise
-            except OSError as error:
-                raise OutsideError(error) from error
-            copy.seek(0)
-            yield copy
+            yield StoredFile(cast(BinaryIO, copy))
 
     def document(
         self,
@@ -186,7 +183,11 @@ class Source:
             id or f"{self.name}#{position}", title or None, text, language, self.name, meta or None
         )
 
-    def reject(self, position: object, fault: Fault, record: bytes | str = b"") -> None:
+    def reject(self, position: object, error: Exception, record: bytes | str = b"") -> None:
+        """Counts one record as lost to `error`, unless `blame` finds that the content is not at fault."""
+        fault = blame(error)
+        if self.stream.stored and self.stream.stored.failure:
+            raise self.stream.stored.failure
         self.log.rejected[fault.reason] += 1
         if self.log.on_reject:
             start = record[:REJECT_BYTES]

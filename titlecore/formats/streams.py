@@ -14,10 +14,14 @@ TooLarge = Callable[[int, bytes], None]
 
 
 class StoredFile(io.RawIOBase):
-    """A file in storage. Its errors are marked, since parsers raise `OSError` for bad content too."""
+    """A file in storage. Its errors are marked, since parsers raise the same types for bad content.
+
+    `failure` keeps the last of them, in case a library swallows it.
+    """
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
+        self.failure: OutsideError | None = None
         self.size = self.seek(0, io.SEEK_END)
         self.seek(0)
 
@@ -25,8 +29,9 @@ class StoredFile(io.RawIOBase):
         left = max(0, self.size - self._position)
         try:
             data = self._file.read(left if size is None or size < 0 else min(size, left)) if left else b""
-        except OSError as error:
-            raise OutsideError(error) from error
+        except Exception as error:
+            self.failure = OutsideError(error)
+            raise self.failure from error
         self._position += len(data)
         return data
 
@@ -45,8 +50,9 @@ class StoredFile(io.RawIOBase):
         try:
             self._file.seek(offset, whence)
             self._position: int = self._file.tell()
-        except OSError as error:
-            raise OutsideError(error) from error
+        except Exception as error:
+            self.failure = OutsideError(error)
+            raise self.failure from error
         return self._position
 
     def tell(self) -> int:

@@ -130,8 +130,8 @@ def _documents(early: list[Row], later: Iterator[Row], source: Source, separator
             for kind in spans if "titles" in spans else ():
                 record[kind] = labels.in_cell(record.get(kind, ""), record.get(chosen.get("text", ""), ""))
             yield fields.document(record, position)
-        except BadRecord as fault:
-            source.reject(position, fault, line)
+        except Exception as error:
+            source.reject(position, error, line)
 
 
 def _is_aside(cells: list[str]) -> bool:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from titlecore.formats import field_names
-from titlecore.formats.faults import BadRecord
 from titlecore.formats.source import Source
 from titlecore.records import Document
 
@@ -48,8 +47,8 @@ def read(source: Source) -> Iterator[Document]:
                 source.skip("header")
             else:
                 yield source.document(number, _bare(title), "")
-        except BadRecord as fault:
-            source.reject(number, fault, line)
+        except Exception as error:
+            source.reject(number, error, line)
         first = False
 
 

@@ -12,7 +12,7 @@ from warcio.recordloader import ArcWarcRecordLoader
 
 from titlecore.formats import charsets
 from titlecore.formats.compression import compression_of, decompressor
-from titlecore.formats.faults import BadRecord, Truncated, too_large
+from titlecore.formats.faults import BadRecord, Truncated, blame, too_large
 from titlecore.formats.source import Source
 from titlecore.formats.streams import BLOCK_BYTES
 from titlecore.records import Document
@@ -29,11 +29,11 @@ def read(source: Source) -> Iterator[Document]:
             try:
                 record = loader.parse_record_stream(io.BytesIO(data), known_format="warc")
             except Exception as error:
-                raise BadRecord("invalid WARC record", repr(error)) from None
+                raise blame(error, BadRecord("invalid WARC record", repr(error))) from None
             if document := _document(record, offset, source):
                 yield document
-        except BadRecord as fault:
-            source.reject(offset, fault, data)
+        except Exception as error:
+            source.reject(offset, error, data)
 
 
 def _records(source: Source) -> Iterator[tuple[int, bytes]]:
@@ -136,10 +136,8 @@ def _payload(data: bytes, http: Any, limit: int) -> bytes:
             data = decompressor(kind or ("zlib" if data[:1] == b"x" else "deflate")).decompress(
                 data, limit + 1
             )
-    except ImportError:
-        raise
     except Exception as error:
-        raise BadRecord("invalid WARC record", f"its {kind or stated} body: {error}") from None
+        raise blame(error, BadRecord("invalid WARC record", f"its {kind or stated} body: {error}")) from None
     if len(data) > limit:
         raise BadRecord(*too_large(limit))
     return data

@@ -14,7 +14,7 @@ import lxml.etree
 import lxml.html
 
 from titlecore.formats import charsets
-from titlecore.formats.faults import BadRecord
+from titlecore.formats.faults import BadRecord, blame
 from titlecore.formats.source import Source
 from titlecore.formats.wrapping import unwrapped_paragraph
 from titlecore.records import Document
@@ -40,7 +40,11 @@ def _extractor() -> Any:
 
 
 def read(source: Source) -> Iterator[Document]:
-    yield page(source.whole(), source, 0)
+    data = source.whole()
+    try:
+        yield page(data, source, 0)
+    except Exception as error:
+        raise blame(error) from None
 
 
 def page(
@@ -126,8 +130,12 @@ def _tree(html: str) -> Any:
     try:
         tree = lxml.html.document_fromstring(html.encode("utf-8", "replace"), parser)
     except lxml.etree.ParserError:
-        return lxml.html.Element("html")
-    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
+        tree = lxml.html.Element("html")
+    finally:  # libxml2 may only log this, and hand over the part of the page that it had built.
+        logged = {error.type_name for error in parser.error_log}
+        if "ERR_NO_MEMORY" in logged:
+            raise MemoryError("the HTML parser ran out of memory")
+    if "ERR_RESOURCE_LIMIT" in logged:
         raise BadRecord("nested too deeply", "the HTML parser gave up part of the way")
     return tree
 

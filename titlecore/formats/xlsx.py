@@ -12,10 +12,11 @@ from typing import Any
 import openpyxl
 
 from titlecore.formats import table
-from titlecore.formats.faults import BadFile, NeedsOption
+from titlecore.formats.faults import BadFile, BadRecord, NeedsOption, blame, described
 from titlecore.formats.source import Source
 from titlecore.records import Document
 
+_MAX_ROWS = 1 << 20  # A sheet has no more.
 _ESCAPE = re.compile("_x(00[01][0-9A-Fa-f])_")  # How a workbook spells control characters.
 
 
@@ -33,8 +34,12 @@ def read_workbook(file: Any, source: Source) -> Iterator[Document]:
         source.allowance.spend(entry.compress_size, entry.file_size)
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise BadFile("damaged file", "the workbook is packed as no spreadsheet program packs one")
-    with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which are not read.
-        book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which are not read.
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+    except Exception as error:
+        raise blame(error, BadFile("damaged file", described(error))) from None
+    stated_rows = {sheet.title: sheet.max_row or 0 for sheet in book.worksheets}
     unread: list[tuple[str, NeedsOption]] = []
     lists = []
     understood = False
@@ -44,7 +49,7 @@ def read_workbook(file: Any, source: Source) -> Iterator[Document]:
             lists.append(sheet)
             continue
         try:
-            for document in table.documents(_rows(sheet), source):
+            for document in table.documents(_rows(sheet, stated_rows[sheet.title], source), source):
                 understood = True
                 yield document
         except NeedsOption as fault:
@@ -53,7 +58,7 @@ def read_workbook(file: Any, source: Source) -> Iterator[Document]:
         if understood or unread:
             source.skip("sheet of notes")
         else:
-            yield from table.documents(_rows(sheet), source)
+            yield from table.documents(_rows(sheet, stated_rows[sheet.title], source), source)
     if not (understood or unread or lists):
         source.skip("file without records")
     for name, problem in unread:
@@ -63,22 +68,42 @@ def read_workbook(file: Any, source: Source) -> Iterator[Document]:
 def _is_note(sheet: Any) -> bool:
     """A few lines in one column, under no known heading: a cover sheet, if there is a table beside it."""
     rows = []
-    for _, cells in _rows(sheet):
-        if table.width(cells):
-            rows.append(cells)
-        if len(rows) > 10 or sum(map(bool, cells)) > 1:
-            return False
+    try:
+        for _, values in _values(sheet):
+            if table.width(cells := [_text(value) for value in values]):
+                rows.append(cells)
+            if len(rows) > 10 or sum(map(bool, cells)) > 1:
+                return False
+    except Exception as error:  # The damage is counted when the sheet is read as a table.
+        blame(error)
+        return False
     return bool(rows) and table.find_header(rows, {}) is None
 
 
-def _rows(sheet: Any) -> Iterator[table.Row]:
+def _rows(sheet: Any, stated: int, source: Source) -> Iterator[table.Row]:
+    """openpyxl cannot go on after an error, so each row that the sheet states beyond it is a reject."""
+    number = 0
+    try:
+        for number, values in _values(sheet):
+            try:
+                yield f"{sheet.title}:{number}", [_text(value) for value in values]
+            except Exception as error:
+                source.reject(f"{sheet.title}:{number}", error)
+    except Exception as error:
+        fault = blame(error, BadRecord("damaged file", f"the rest of the sheet is lost: {described(error)}"))
+        source.log.truncated = True
+        for lost in range(number + 1, max(number + 1, min(stated, _MAX_ROWS)) + 1):
+            source.reject(f"{sheet.title}:{lost}", fault)
+
+
+def _values(sheet: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
     rows = sheet.iter_rows(values_only=True)
-    for number in range(1, (1 << 20) + 1):  # A sheet has no more rows.
+    for number in range(1, _MAX_ROWS + 1):
         with warnings.catch_warnings(action="ignore"):
             values = next(rows, None)
         if values is None:
             return
-        yield f"{sheet.title}:{number}", [_text(value) for value in values]
+        yield number, values
 
 
 def _text(value: Any) -> str:

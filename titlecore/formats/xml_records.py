@@ -9,7 +9,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from titlecore.formats import field_names, markup
-from titlecore.formats.faults import BadRecord, NeedsOption
+from titlecore.formats.faults import NeedsOption
 from titlecore.formats.fields import Fields
 from titlecore.formats.source import Source
 from titlecore.formats.wrapping import unwrapped_paragraph
@@ -25,8 +25,8 @@ def read(source: Source) -> Iterator[Document]:
     for number, text in markup.records(source, re.escape(_record_name(source))):
         try:
             yield fields.document(record_of(markup.parse(text), source), number)
-        except BadRecord as fault:
-            source.reject(number, fault, text)
+        except Exception as error:
+            source.reject(number, error, text)
 
 
 def _record_name(source: Source) -> str:
