@@ -106,18 +106,18 @@ class Source:
             self.note_encoding(decoder.encoding)
             yield block
 
+    def text_with_lf(self) -> Iterator[str]:
+        """As `text`, with every line end as LF."""
+        after_return = False
+        for text in self.text():
+            if text:
+                lines = text.removeprefix("\n") if after_return else text
+                after_return = text.endswith("\r")
+                yield lines.replace("\r\n", "\n").replace("\r", "\n")
+
     def utf8(self) -> Stream:
         """The content as UTF-8 with LF line ends. Bytes that could not be decoded stay invalid."""
-
-        def chunks() -> Iterator[bytes]:
-            after_return = False
-            for text in self.text():
-                if text:
-                    lines = text.removeprefix("\n") if after_return else text
-                    after_return = text.endswith("\r")
-                    yield lines.replace("\r\n", "\n").replace("\r", "\n").encode("utf-8", "surrogatepass")
-
-        return Stream(chunks())
+        return Stream(text.encode("utf-8", "surrogatepass") for text in self.text_with_lf())
 
     def records(self, stream: Stream, separator: bytes) -> Iterator[tuple[int, bytes]]:
         """The (offset, bytes) of the piece's records. Those over the size limit are rejected."""

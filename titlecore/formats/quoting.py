@@ -1,0 +1,391 @@
+"""Finds where each row of a CSV or TSV file ends, also where its quotes are wrong.
+
+The `csv` module reads every row. Where a quote is stray or unclosed, the lines that follow may be rows or
+the inside of a cell, and they are weighed against the sound rows before them. A line becomes a row only on
+evidence. A line that may have been a row is a reject of its own, so the counts show what is at stake.
+"""
+
+from __future__ import annotations
+
+import csv
+import itertools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from titlecore.formats.faults import BadRecord, too_large
+from titlecore.formats.lines import Abridged, Lines
+from titlecore.formats.row_shape import Likeness, Shape, successor
+from titlecore.formats.source import Source
+from titlecore.formats.table import Row, width
+
+_MAX_ROW_LINES = 200_000
+_LOOKAHEAD = 16 << 20  # Characters searched for a closing quote, once a reading without one is at hand.
+_LINE_COST = 16  # What a line counts for in that search, besides its characters.
+_MAX_QUOTED_ROWS = 4  # After a sound row, the search ends at this many others, which search for themselves.
+_QUOTING_WEIGHT = 10  # Stray quotes turn up in quoted files far more often than doubled ones in plain files.
+_LONE_QUOTE = re.compile(r'[^"\t\x01\\]"[^"\t\x01]')
+_DOUBLED_QUOTE = re.compile(r'(?:^|[\t\x01])"[^"\t\x01]*+""[^"\t\x01]++""')
+_NOT_DOUBLED = "a quoted cell holds a quote that is not doubled"
+_NEVER_CLOSED = "a quote is stray, or is never closed"
+
+
+@dataclass(slots=True)
+class _Survey:
+    """Places at which a broken row may end, each as the number of lines after its first, best first."""
+
+    confirmed: int | None = None  # A quote closes a cell, and the numbering goes on after it.
+    resumed: int | None = None  # The numbering goes on.
+    closed: int | None = None  # After the last quote that closes a cell which its line did not open.
+    perhaps_closed: int | None = None  # After the last quote that could do that, but has a partner.
+    opened: int | None = None  # Before the first likely row that has a quoted cell of its own.
+    end: int = 0  # Where the search stopped.
+    first_row: int | None = None  # Before the first line that has the form of a row.
+    reached_end: bool = False
+
+
+class Rows:
+    """The rows of `lines`, each with the number of its first line. All others are rejected in `source`."""
+
+    def __init__(
+        self, lines: Lines, separator: str, header: list[str], count: int, spaced: bool, source: Source
+    ) -> None:
+        self._lines = lines
+        self._separator = separator
+        self._count = count
+        self._spaced = spaced
+        self._source = source
+        self._shape = Shape(header, count, source.options.id_field)
+        self._last: list[str] = []  # The last row that was read.
+        self._searched = 0  # Up to this line, no quote closes a cell that another line opened.
+        self._strict = csv.reader((), delimiter=separator, strict=True, skipinitialspace=spaced).dialect
+        mark = re.escape(separator)
+        self._opening = re.compile(rf'(?:^|{mark}) *"')
+        self._closing = re.compile(rf'" *(?:{mark}|$)')
+        self._quoted = re.compile(rf'(?<![^{mark}\n ])"(?:[^"]++|"")*+"(?![^{mark}\n])')
+        # Tabs are often written with no quoting at all. Above 0, the file has shown more signs of that
+        # than of quoting; below 0, fewer.
+        self._may_be_plain = separator in "\t\x01"
+        self._plainness = self._plainness_of_head() if self._may_be_plain else 0
+
+    def __iter__(self) -> Iterator[Row]:
+        lines, separator, shape, spaced = self._lines, self._separator, self._shape, self._spaced
+        while lines.now or lines.refill():
+            if len(lines.now) > 1 << 12 and not any(lines.now):
+                lines.number += len(lines.now)
+                self._source.log.skipped["empty row"] += len(lines.now)
+                lines.now.clear()
+                continue
+            line = lines.take()
+            number = lines.number
+            cells: list[str] | None
+            if '"' in line or spaced or type(line) is Abridged:
+                if (cells := self._quoted_row(line)) is None:
+                    continue
+            else:
+                cells = line.split(separator)
+            if line:
+                self._last = cells
+                if shape.is_learning:
+                    shape.learn(cells)
+            yield str(number), cells
+        if lines.fault:
+            raise lines.fault
+
+    def _quoted_row(self, line: str) -> list[str] | None:
+        """Takes the other lines of the row that starts with `line`. None if the row was rejected."""
+        if self._may_be_plain and self._is_plain_row(line):
+            return line.split(self._separator)
+        cells, more, is_large = self._strictly(line)
+        if cells is None or (more and not is_large and len(cells) > self._count < width(cells)):
+            return self._broken_row(line)
+        if more and type(line) is not Abridged and self._holds_rows(line, cells, more):
+            if self._seems_plain or len(cells) != self._count:
+                return self._broken_row(line)
+            self._reject(line, more, "two quotes enclose lines that are numbered as rows")
+        elif not self._goes_on(cells, more) and (rest := self._rest_of_cell(cells, more)):
+            self._reject(line, more + rest, _NOT_DOUBLED, in_doubt=False)
+        elif is_large:
+            self._reject(line, more, BadRecord(*too_large(self._source.limit)), in_doubt=False)
+        else:
+            self._plainness -= more > 0
+            for _ in range(more):
+                self._lines.take()
+            return cells
+        return None
+
+    def _strictly(self, line: str) -> tuple[list[str] | None, int, bool]:
+        """The cells (None if the quoting is wrong), the further lines used, and whether the row is too large.
+
+        Past the limit, `csv` is given only the quotes that matter, which is enough to find the row's end.
+        """
+        more, is_large = 0, type(line) is Abridged
+        limit = self._source.limit
+
+        def feed() -> Iterator[str]:
+            nonlocal more, is_large
+            yield line + "\n"
+            size, since = len(line), 0
+            for following in self._lines.ahead():
+                more += 1
+                size += len(following) + 1
+                is_large = is_large or size > limit or more >= _MAX_ROW_LINES or type(following) is Abridged
+                if not is_large:
+                    yield following + "\n"
+                elif '"' in following.replace('""', ""):
+                    since += len(following)
+                    if since > max(2 * limit, _LOOKAHEAD):
+                        return
+                    yield following + "\n"
+
+        try:
+            cells = next(csv.reader(feed(), self._strict))
+        except csv.Error:
+            return None, 0, False
+        return cells, more, is_large
+
+    @property
+    def _seems_plain(self) -> bool:
+        return self._may_be_plain and self._plainness >= (1 if self._count == 1 else 0)
+
+    def _plainness_of_head(self) -> int:
+        lines = self._source.head_text.splitlines()
+        early = [line for line in lines[:50] if self._separator in line]
+        quoted = [bool(self._quoted.search(line)) for line in early]
+        # Some writers quote the header, or every text, though nothing in them needs it.
+        is_habit = (self._shape.header and quoted[:1] == [True]) or (len(quoted) > 2 and all(quoted[1:]))
+        return sum(_plainness(line) for line in lines if '"' in line) - _QUOTING_WEIGHT * bool(is_habit)
+
+    def _is_plain_row(self, line: str) -> bool:
+        """Whether the quotes of a line of tabs are mere characters, as far as it and the next line show."""
+        if self._plainness < -100 * _QUOTING_WEIGHT or type(line) is Abridged:
+            return False
+        self._plainness += _plainness(line)
+        cells = line.split(self._separator)
+        if self._plainness < 0 or len(cells) > self._count:
+            return False
+        opened = [cell for cell in cells if cell.startswith('"')]
+        if all(cell.endswith('"') and cell.count('"') == 2 for cell in opened):
+            # Of all that may stand between tabs without a need for quotes, Excel quotes only commas.
+            is_plain = self._plainness > 0 or not any("," in cell for cell in opened)
+            return is_plain and (not opened or self._goes_on(cells, 0) or not self._rest_of_cell(cells, 0))
+        return self._plainness > 0 and len(cells) == self._count > 1 and self._goes_on(cells, 0)
+
+    def _likeness(self, line: str, expected: set[str]) -> Likeness:
+        if '"' not in line:
+            return self._shape.likeness(line.split(self._separator), expected, is_open=False)
+        return self._shape.likeness(self._cells(line), expected, is_open=self._leaves_open(line))
+
+    def _cells(self, line: str) -> list[str]:
+        """The cells of one line alone, whatever its quotes."""
+        cells = line.split(self._separator)
+        if len(cells) == self._count:
+            return cells
+        return next(csv.reader((line,), self._strict, strict=False), [])
+
+    def _leaves_open(self, line: str) -> bool:
+        """Whether the line starts a quoted cell that it does not end."""
+        if line.count('"') % 2 == 0 or line == '"' or line.startswith('"' + self._separator):
+            return False
+        return bool(self._opening.search(line)) and (
+            next(csv.reader((line + "\n",), self._strict, strict=False))[-1].endswith("\n")
+        )
+
+    def _expected(self, cells: list[str]) -> set[str]:
+        """The keys that could follow a row. A broken row may lie outside the numbering."""
+        rows = (cells, self._last) if self._shape.is_numbered else (cells,)
+        keys = [self._shape.key(row) for row in rows]
+        return {after for key in keys if (after := successor(key))} - {keys[0]}
+
+    def _line_after(self, passed: int) -> str | None:
+        """The first line that is not empty, after `passed` lines."""
+        now = self._lines.now
+        if passed < len(now) and now[passed]:
+            return now[passed]
+        return next(filter(None, itertools.islice(self._lines.ahead(), passed, None)), None)
+
+    def _goes_on(self, cells: list[str], passed: int) -> bool:
+        """Whether the file ends after `passed` lines, or has there the row that should follow `cells`."""
+        if (line := self._line_after(passed)) is None:
+            return True
+        if not self._shape.is_numbered:
+            return self._likeness(line, set()) is not Likeness.NONE
+        after = successor(self._shape.key(cells))
+        is_first = line.startswith((f"{after}{self._separator}", f'"{after}"'))
+        return is_first or self._likeness(line, self._expected(cells)) is Likeness.NEXT
+
+    def _is_next(self, passed: int, cells: list[str]) -> bool:
+        line = self._line_after(passed)
+        return line is not None and self._likeness(line, self._expected(cells)) is Likeness.NEXT
+
+    def _holds_rows(self, line: str, cells: list[str], more: int) -> bool:
+        """Whether a row that is rightly quoted over `more` further lines is rather two stray quotes."""
+        if not self._seems_plain and self._separator not in (self._line_after(0) or ""):
+            return False
+        is_next = self._is_next(0, self._cells(line))
+        if not (is_next or self._seems_plain) or self._is_next(more, cells):
+            return False
+        balance, last = 0, line
+        for last in filter(None, itertools.islice(self._lines.ahead(), more)):
+            is_full = last.count(self._separator) >= self._count - 1
+            balance += 1 if is_full and self._likeness(last, set()) is not Likeness.NONE else -1
+        if balance <= 0:
+            return False
+        if self._seems_plain:
+            is_in_order = self._plainness > 0 or not self._shape.is_numbered
+            return is_next or (is_in_order and line.count(self._separator) == self._count - 1)
+        return len(cells) != self._count or self._is_next(more, self._cells(last))
+
+    def _rest_of_cell(self, cells: list[str], more: int) -> int:
+        """Where a stray quote has closed a cell early, the number of lines that are left of it; else 0.
+
+        Those lines are no rows, or break the numbering, and they leave a quote over.
+        """
+        expected = self._expected(cells)
+        passed: list[str] = []
+        size = quoted_rows = foreign = 0  # The first `foreign` lines lack the form of a row.
+        for line in itertools.islice(self._lines.ahead(), more, None):
+            likeness = self._likeness(line, expected) if line else Likeness.NONE
+            if likeness is Likeness.NEXT:
+                foreign = len(passed)
+                break
+            if likeness is Likeness.NONE and foreign == len(passed):
+                foreign += 1
+            elif not self._shape.is_numbered:
+                break
+            passed.append(line)
+            size += len(line) + _LINE_COST
+            quoted_rows += likeness is Likeness.POSSIBLE and bool(self._opening.search(line))
+            if size > _LOOKAHEAD or quoted_rows > _MAX_QUOTED_ROWS:
+                break
+        while foreign and not self._closing.search(passed[foreign - 1]):
+            foreign -= 1
+        return foreign if '"' in self._quoted.sub("", "\n".join(passed[:foreign])) else 0
+
+    def _broken_row(self, line: str) -> list[str] | None:
+        """The line's own cells, if it is a row by itself. Otherwise it is rejected, with all that is its."""
+        first = self._cells(line)
+        cells = None if type(line) is Abridged else self._loosely(line)
+        if self._count == 1 and self._source.role == "catalogue":  # A title has only one line.
+            if not cells:
+                self._reject(line, 0, _NEVER_CLOSED)
+            return cells
+        goes_on = self._goes_on(first, 0)
+        if cells and goes_on and self._lines.number < self._searched:
+            return cells
+        found = self._survey(first, is_row=bool(cells))
+        if found.confirmed is not None:
+            self._reject(line, found.confirmed, _NOT_DOUBLED, in_doubt=False)
+            return None
+        if found.closed is None:
+            self._searched = self._lines.number + found.end
+        if cells and self._stands_alone(line, found, goes_on=goes_on):
+            return cells
+        places = (found.resumed, found.closed, found.perhaps_closed, found.opened)
+        end = next((place for place in places if place is not None), None)
+        if end is None and cells and not self._leaves_open(line):
+            end = found.first_row
+        if end is None and found.reached_end:
+            self._source.log.truncated = True
+            self._reject(
+                line, found.end, "the file is cut short in a quoted cell, or a quote is never closed"
+            )
+        else:
+            is_closed = end is not None and end in (found.closed, found.perhaps_closed)
+            self._reject(
+                line, found.end if end is None else end, _NOT_DOUBLED if is_closed else _NEVER_CLOSED
+            )
+        return None
+
+    def _stands_alone(self, line: str, found: _Survey, *, goes_on: bool) -> bool:
+        """Whether a line that has all the cells of a row, if its quotes are text, is the whole row."""
+        if goes_on:
+            return found.closed is None or found.resumed is not None or self._seems_plain
+        if found.resumed is not None and (found.closed or found.perhaps_closed):
+            return False
+        if self._seems_plain and self._plainness > 0:
+            return found.closed is None or self._line_after(0) == self._line_after(found.first_row or 0)
+        return found.closed is None and found.first_row == 0 and not self._leaves_open(line)
+
+    def _survey(self, first: list[str], *, is_row: bool) -> _Survey:
+        """Looks for the end of a broken row. If `is_row`, its first line could be the whole of it."""
+        found = _Survey()
+        expected, is_numbered = self._expected(first), self._shape.is_numbered
+        reach = _LOOKAHEAD
+        previous = ""  # The last line that is not empty.
+        previous_at = -1
+        for at, line in enumerate(self._lines.ahead()):
+            if is_row or found.resumed is not None or found.closed or found.opened is not None:
+                reach -= len(line) + _LINE_COST
+                if reach < 0:
+                    return found
+            found.end = at + 1
+            if not line.strip():
+                continue
+            is_awaited = found.first_row is None or (is_numbered and found.resumed is None)
+            if is_awaited or '"' in line or '"' in previous:
+                likeness = self._likeness(line, expected)
+                if likeness is Likeness.NEXT:
+                    closers = (found.closed, found.perhaps_closed if found.resumed is None else None)
+                    if previous_at + 1 in closers:
+                        found.confirmed = at
+                        return found
+                    # The lines of a cell may have a numbering of their own, which passes the table's.
+                    is_run = self._shape.key(self._cells(line)) == successor(
+                        self._shape.key(self._cells(previous))
+                    )
+                    if is_awaited and (found.first_row is None or not is_run):
+                        found.resumed = at
+                if likeness is not Likeness.NONE and found.first_row is None:
+                    found.first_row = at
+                opens = likeness is not Likeness.NONE and bool(self._opening.search(line))
+                if opens and found.opened is None:
+                    found.opened = at
+                if opens and self._leaves_open(line):
+                    if found.resumed is not None or not is_numbered:
+                        return found
+                elif self._closing.search(line):
+                    if line.count('"') % 2 or likeness is Likeness.NONE:
+                        found.closed, reach = at + 1, _LOOKAHEAD
+                    elif '"' in self._quoted.sub("", line):
+                        found.perhaps_closed = at + 1
+            previous, previous_at = line, at
+        found.reached_end = True
+        return found
+
+    def _reject(self, line: str, more: int, fault: BadRecord | str, *, in_doubt: bool = True) -> None:
+        """Rejects the row of `line` and `more` further lines; if `in_doubt`, also each that may be a row."""
+        number = self._lines.number
+        fault = BadRecord("bad quoting", fault) if isinstance(fault, str) else fault
+        if more:
+            fault.detail += f"; lines {number} to {number + more} are not read"
+        self._source.reject(number, fault, line)
+        doubt = BadRecord("bad quoting", f"it is a row, or part of the broken cell on line {number}")
+        for _ in range(more):
+            line = self._lines.take()
+            if in_doubt and line.strip() and self._likeness(line, set()) is not Likeness.NONE:
+                self._source.reject(self._lines.number, doubt, line)
+
+    def _loosely(self, line: str) -> list[str] | None:
+        """The line's cells, where it gives the right number with its stray quotes taken as text."""
+        if self._seems_plain and line.count(self._separator) == self._count - 1:
+            return line.split(self._separator)
+        if len(line) > 1 << 16 or line.count(self._separator) > 500:
+            return None
+        mark = re.escape(self._separator)
+        end = rf" *(?:{mark}|$)"
+        # A cell is in quotes, perhaps with spaces after it, or else bare. Inside quotes, \" is tried, then ".
+        for is_last, inside in enumerate((r'[^"\\]|\\.|""', rf'[^"]|""|"(?!{end})')):
+            found = re.findall(rf'(?:^|{mark})(?: *"((?:{inside})*+)"(?={end}) *|([^{mark}]*))', line)
+            unclosed = any(bare.startswith('"') and bare.count('"') % 2 for _, bare in found)
+            inner_quotes = not is_last and any(bare[:1] == '"' == bare[-1:] for _, bare in found)
+            if len(found) == self._count and not inner_quotes and not unclosed:
+                return [bare or quoted.replace('""', '"').replace('\\"', '"') for quoted, bare in found]
+        return None
+
+
+def _plainness(line: str) -> int:
+    """A writer that quotes cells leaves no lone quote inside one, and one that does not doubles none."""
+    if _DOUBLED_QUOTE.search(line):
+        return -_QUOTING_WEIGHT
+    return 1 if _LONE_QUOTE.search(line) else 0
