@@ -22,10 +22,10 @@ from titlecore.formats.table import Row, width
 _MAX_ROW_LINES = 200_000
 _LOOKAHEAD = 16 << 20  # Characters searched for a closing quote, once a reading without one is at hand.
 _LINE_COST = 16  # What a line counts for in that search, besides its characters.
-_MAX_QUOTED_ROWS = 4  # After a sound row, the search ends at this many others, which search for themselves.
+_MAX_QUOTED_ROWS = 4  # A search ends after this many rows with quotes, which will search for themselves.
 _QUOTING_WEIGHT = 10  # Stray quotes turn up in quoted files far more often than doubled ones in plain files.
 _LONE_QUOTE = re.compile(r'[^"\t\x01\\]"[^"\t\x01]')
-_DOUBLED_QUOTE = re.compile(r'(?:^|[\t\x01])"[^"\t\x01]*+""[^"\t\x01]++""')
+_DOUBLED_QUOTE = re.compile(r'(?:^|[\t\x01])"[^"\t\x01]*+""[^"\t\x01]')
 _NOT_DOUBLED = "a quoted cell holds a quote that is not doubled"
 _NEVER_CLOSED = "a quote is stray, or is never closed"
 
@@ -121,6 +121,11 @@ class Rows:
         """
         more, is_large = 0, type(line) is Abridged
         limit = self._source.limit
+        if line.count('"') % 2 == 0:  # The row most likely has one line, which needs no looking ahead.
+            try:
+                return next(csv.reader((line,), self._strict), []), 0, is_large
+            except csv.Error:
+                pass
 
         def feed() -> Iterator[str]:
             nonlocal more, is_large
@@ -166,8 +171,8 @@ class Rows:
             return False
         opened = [cell for cell in cells if cell.startswith('"')]
         if all(cell.endswith('"') and cell.count('"') == 2 for cell in opened):
-            # Of all that may stand between tabs without a need for quotes, Excel quotes only commas.
-            is_plain = self._plainness > 0 or not any("," in cell for cell in opened)
+            # Writers that quote only where they must also quote commas (Excel) and empty strings.
+            is_plain = self._plainness > 0 or not any("," in cell or cell == '""' for cell in opened)
             return is_plain and (not opened or self._goes_on(cells, 0) or not self._rest_of_cell(cells, 0))
         return self._plainness > 0 and len(cells) == self._count > 1 and self._goes_on(cells, 0)
 
@@ -208,11 +213,15 @@ class Rows:
         """Whether the file ends after `passed` lines, or has there the row that should follow `cells`."""
         if (line := self._line_after(passed)) is None:
             return True
-        if not self._shape.is_numbered:
+        shape, separator = self._shape, self._separator
+        if not shape.has_keys and line.count(separator) >= self._count - 1:
+            return True
+        if not shape.is_numbered:
             return self._likeness(line, set()) is not Likeness.NONE
-        after = successor(self._shape.key(cells))
-        is_first = line.startswith((f"{after}{self._separator}", f'"{after}"'))
-        return is_first or self._likeness(line, self._expected(cells)) is Likeness.NEXT
+        is_kept = line.partition(separator)[0].strip(' "') == successor(shape.key(cells))
+        is_kept = is_kept or self._likeness(line, self._expected(cells)) is Likeness.NEXT
+        shape.note_order(is_kept)
+        return is_kept
 
     def _is_next(self, passed: int, cells: list[str]) -> bool:
         line = self._line_after(passed)
@@ -220,9 +229,9 @@ class Rows:
 
     def _holds_rows(self, line: str, cells: list[str], more: int) -> bool:
         """Whether a row that is rightly quoted over `more` further lines is rather two stray quotes."""
-        if not self._seems_plain and self._separator not in (self._line_after(0) or ""):
+        if not self._seems_plain and (self._line_after(0) or "").count(self._separator) < self._count - 1:
             return False
-        is_next = self._is_next(0, self._cells(line))
+        is_next = self._is_next(0, cells)
         if not (is_next or self._seems_plain) or self._is_next(more, cells):
             return False
         balance, last = 0, line
@@ -260,7 +269,20 @@ class Rows:
                 break
         while foreign and not self._closing.search(passed[foreign - 1]):
             foreign -= 1
-        return foreign if '"' in self._quoted.sub("", "\n".join(passed[:foreign])) else 0
+        before, quote, _ = self._quoted.sub("", "\n".join(passed[:foreign])).partition('"')
+        if not quote:
+            return 0
+        is_opening = before.rstrip(" ")[-1:] in ("", "\n", self._separator) and self._is_sound(more, foreign)
+        return 0 if is_opening else foreign
+
+    def _is_sound(self, passed: int, count: int) -> bool:
+        """Whether `csv` finds no fault in the rows that start in `count` lines, after `passed` lines."""
+        following = itertools.islice(self._lines.ahead(), passed, passed + _MAX_ROW_LINES)
+        reader = csv.reader((line + "\n" for line in following), self._strict)
+        try:
+            return any(reader.line_num >= count for _ in reader)
+        except csv.Error:
+            return False
 
     def _broken_row(self, line: str) -> list[str] | None:
         """The line's own cells, if it is a row by itself. Otherwise it is rejected, with all that is its."""
@@ -311,7 +333,8 @@ class Rows:
         """Looks for the end of a broken row. If `is_row`, its first line could be the whole of it."""
         found = _Survey()
         expected, is_numbered = self._expected(first), self._shape.is_numbered
-        reach = _LOOKAHEAD
+        expected |= self._shape.keys_soon_after(self._shape.key(first))
+        reach, open_rows = _LOOKAHEAD, 0
         previous = ""  # The last line that is not empty.
         previous_at = -1
         for at, line in enumerate(self._lines.ahead()):
@@ -331,10 +354,8 @@ class Rows:
                         found.confirmed = at
                         return found
                     # The lines of a cell may have a numbering of their own, which passes the table's.
-                    is_run = self._shape.key(self._cells(line)) == successor(
-                        self._shape.key(self._cells(previous))
-                    )
-                    if is_awaited and (found.first_row is None or not is_run):
+                    before, key = (self._shape.key(self._cells(each)) for each in (previous, line))
+                    if is_awaited and (found.first_row is None or key != successor(before)):
                         found.resumed = at
                 if likeness is not Likeness.NONE and found.first_row is None:
                     found.first_row = at
@@ -342,7 +363,8 @@ class Rows:
                 if opens and found.opened is None:
                     found.opened = at
                 if opens and self._leaves_open(line):
-                    if found.resumed is not None or not is_numbered:
+                    open_rows += 1
+                    if found.resumed is not None or not is_numbered or open_rows > _MAX_QUOTED_ROWS:
                         return found
                 elif self._closing.search(line):
                     if line.count('"') % 2 or likeness is Likeness.NONE:

@@ -23,7 +23,10 @@ Row = tuple[str, list[str]]  # A position, and the cells.
 
 def width(cells: Sequence[str]) -> int:
     """The number of cells up to the last that is filled."""
-    return next((len(cells) - back for back, cell in enumerate(reversed(cells)) if cell.strip()), 0)
+    count = len(cells)
+    while count and not cells[count - 1].strip():
+        count -= 1
+    return count
 
 
 def header_strength(cells: Sequence[str], named: dict[str, str]) -> int:
@@ -110,9 +113,11 @@ def _documents(early: list[Row], later: Iterator[Row], source: Source, separator
             if cells == header:
                 source.skip("repeated header")
                 continue
-            if UNDECODED.search(line):
-                raise undecodable()
-            if len(line) * 4 > source.limit and len(line.encode()) > source.limit:
+            try:
+                size = len(line.encode())  # This finds a lone surrogate faster than a search does.
+            except UnicodeEncodeError:
+                raise undecodable() from None
+            if size > source.limit:
                 source.reject_too_large(position, line)
                 continue
             if not any(cells[at].strip() for at in content if at < len(cells)) and _is_aside(cells):

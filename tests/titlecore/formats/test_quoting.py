@@ -14,6 +14,7 @@ from titlecore.formats import lines, quoting
 
 KEYS = {
     "numbers": str,
+    "last": str,  # Numbers, in the last column.
     "names": "doc-{:03}".format,
     "random": lambda n: random.Random(n).randbytes(4).hex(),
     "none": lambda n: chr(0x4E00 + n) + "书",
@@ -37,6 +38,7 @@ class Table:
 
     def __init__(self, rng, separator, keys, size=24):
         self.separator, self.end = separator, rng.choice(["\n", "\r\n"])
+        self.is_turned = keys == "last"
         self.name = "a.tsv" if separator == "\t" else "a.csv"
         self.header = ["title" if keys == "none" else "id", "text", "note"][: rng.choice([2, 3])]
         self.rows = [[KEYS[keys](n), f"正文{n}", "注"][: len(self.header)] for n in range(1, size + 1)]
@@ -45,14 +47,19 @@ class Table:
         each = (INSIDES[inside](n, len(self.header)) for n in range(size))
         return "\n".join(["内文开头", *map(self.separator.join, each)])
 
+    def turned(self, row):
+        return [*row[1:], row[0]] if self.is_turned else row
+
     def read(self, load, raw, *, cut=False, **options):
         """`raw` gives the rows that are written as they stand, by their index."""
         rows = self.rows[: max(raw) + 1] if cut else self.rows
         parts = [
-            self.separator.join(raw[at]) + "\n" if at in raw else written([row], self.separator)
+            self.separator.join(self.turned(raw[at])) + "\n"
+            if at in raw
+            else written([self.turned(row)], self.separator)
             for at, row in enumerate(rows)
         ]
-        content = written([self.header], self.separator) + "".join(parts)
+        content = written([self.turned(self.header)], self.separator) + "".join(parts)
         self.content = (content[:-1] if cut else content).replace("\n", self.end)
         self.sound = [tuple(row[:2]) for at, row in enumerate(rows) if at not in raw]
         self.written = len(rows)
@@ -119,7 +126,8 @@ def test_a_cell_that_is_never_closed_gives_no_documents(load, separator, keys, i
         rng = random.Random(seed)
         table = Table(rng, separator, keys)
         table.rows[1][1] = table.rows[18][1] = 'He said "no".\nShe left.'
-        result = table.read(load, {12: [table.rows[12][0], '"' + table.cell(inside, 9)]}, cut=cut)
+        table.rows[12][1] = '"' + table.cell(inside, 9)
+        result = table.read(load, {12: table.rows[12][:2]}, cut=cut)
         table.assert_adds_up(result)
         assert table.found[:12] == table.sound[:12] and (cut or table.found[-6:] == table.sound[-6:])
         assert result.log.truncated == cut
@@ -208,6 +216,45 @@ def test_an_unclosed_quote_is_followed_in_bounded_memory(load, monkeypatch):
         tracemalloc.stop()
     assert (result.texts, result.reasons) == (["first"], ["bad quoting"])
     assert peak < len(content) / 2
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_sound_file_is_doubted(load, seed):
+    """Numberings with gaps and odd keys, and cells whose lines take up the numbering."""
+    rng = random.Random(seed)
+    separator, at = rng.choice(",;\t"), rng.randrange(3)
+    rows = []
+    for n in range(120):
+        key = rng.choice([f"第 {n}", str(n + 500)]) if n > 50 and rng.random() < 0.15 else str(n)
+        parts = [
+            "书",
+            '"',
+            "\n",
+            separator,
+            " ",
+            f"\n{n - 1}{separator}x{separator}y",
+            f"{separator}{n + 2}\n",
+        ]
+        cells = ["书" + "".join(rng.choices(parts, k=rng.randrange(4))) + "书" for _ in range(2)]
+        rows.append([*cells[:at], key, *cells[at:]])
+    header = ["title", "text"]
+    header.insert(at, "id")
+    style = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+    result = load(written([header, *rows], separator, quoting=style), "a.csv")
+    assert result.reasons == []
+    assert [
+        [*pair[:at], each.id, *pair[at:]] for each, pair in zip(result.documents, result.pairs, strict=True)
+    ] == rows
+
+
+def test_rows_go_on_after_an_unclosed_quote_where_their_keys_rise(load):
+    keys = [str(key) for key in itertools.accumulate([3, 1, 9, 4] * 9)]
+    content = "".join(f"{key},{chr(34) * (at == 21)}text\n" for at, key in enumerate(keys))
+    result = load("id,text\n" + content, "a.csv")
+    assert ([each.id for each in result.documents], result.reasons) == (
+        keys[:21] + keys[22:],
+        ["bad quoting"],
+    )
 
 
 def test_a_quote_in_a_caption_or_a_list_hides_nothing(load):
