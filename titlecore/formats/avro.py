@@ -43,6 +43,8 @@ def read(source: Source) -> Iterator[Document]:
         json_meta = has_json_meta(metadata)
         schema = fastavro.parse_schema(orjson.loads(metadata["avro.schema"]))
         keys = _not_strings(schema)
+        if _takes_no_bytes(schema):  # Then a damaged count could ask for any number of records.
+            raise BadHeader("damaged file", "its schema gives a record no content")
     except Exception as error:
         detail = f"it has no whole Avro header: {described(error)}"
         raise blame(error, BadHeader("damaged file", detail)) from None
@@ -62,7 +64,8 @@ def read(source: Source) -> Iterator[Document]:
                 records = _records(count, _expanded(data, codec, limit), schema, source)
             except Exception as error:
                 fault = blame(error, _damaged(error))
-                is_believable = 0 < count <= min(MAX_EXPANSION * len(data), _MAX_LOST)
+                is_believable = 0 < count <= min(MAX_EXPANSION * len(chunk), _MAX_LOST)
+                source.log.truncated |= not is_believable or offset > start  # No count shows what is lost.
                 for number in range(1, count + 1 if is_believable else 2):
                     source.reject(f"{offset}.{number}", fault, data if number == 1 else b"")
                 break  # Its size may be wrong too, so only a sync marker shows where the next block starts.
@@ -82,6 +85,12 @@ def _not_strings(schema: Any) -> list[str] | None:
         return None
     strings = ("string", ["null", "string"], ["string", "null"])
     return [field["name"] for field in schema["fields"] if field["type"] not in strings]
+
+
+def _takes_no_bytes(schema: Any) -> bool:
+    if isinstance(schema, dict) and schema["type"] == "record":
+        return all(_takes_no_bytes(field["type"]) for field in schema["fields"])
+    return schema in ("null", {"type": "null"})
 
 
 def _header(source: Source) -> Any:
@@ -104,12 +113,11 @@ def _blocks(chunk: bytes, start: int, source: Source) -> Iterator[tuple[int, int
         try:
             count: Any = fastavro.schemaless_reader(stream, "long")
             size: Any = fastavro.schemaless_reader(stream, "long")
-            if size < 0:
-                raise ValueError(f"its size is {size}")
         except Exception as error:
+            source.log.truncated = True
             source.reject(start + at, blame(error, _damaged(error)), chunk[at:])
             return
-        data = stream.read(min(size, len(chunk)))
+        data = stream.read(max(0, min(size, len(chunk))))
         if len(data) < size and start + len(chunk) == source.stream.tell():
             source.log.truncated = True
             fault = BadRecord("truncated file", f"a block of {count} records ends early")
@@ -145,11 +153,21 @@ def _without_fields(schema: Any) -> Any:
     return None
 
 
+class _Exact(io.BytesIO):
+    """fastavro does not notice the end while it passes over values, so a damaged count would never end."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        if len(data := super().read(size)) != size:
+            raise EOFError("the block ends inside a value")
+        return data
+
+
 def _at_once(count: int, data: bytes, schema: Any, wanted: Any) -> list[Any] | None:
     """A count and its records are also an Avro array, which takes one call. None if they do not add up."""
-    stream = io.BytesIO()
+    stream = _Exact() if wanted else io.BytesIO()
     fastavro.schemaless_writer(stream, "long", count)
     stream.write(data + b"\0")
+    end = stream.tell()
     stream.seek(0)
     try:
         records: Any = fastavro.schemaless_reader(
@@ -158,7 +176,7 @@ def _at_once(count: int, data: bytes, schema: Any, wanted: Any) -> list[Any] | N
     except Exception as error:
         blame(error)
         return None
-    return records if len(records) == count and not stream.read(1) else None
+    return records if len(records) == count and stream.tell() == end else None
 
 
 def _one_by_one(count: int, data: bytes, schema: Any, source: Source) -> Iterator[Any]:
