@@ -15,7 +15,7 @@ from dataclasses import dataclass
 
 from titlecore.formats.faults import BadRecord, too_large
 from titlecore.formats.lines import Abridged, Lines
-from titlecore.formats.row_shape import Likeness, Shape, successor
+from titlecore.formats.row_shape import Likeness, Shape, is_key, successor
 from titlecore.formats.source import Source
 from titlecore.formats.table import Row, width
 
@@ -84,6 +84,9 @@ class Rows:
                     continue
             else:
                 cells = line.split(separator)
+                if shape.has_keys and (rest := self._rest_of_bare_cell(cells)):
+                    self._reject(line, rest, "a cell of several lines has no opening quote")
+                    continue
             if line:
                 self._last = cells
                 if shape.is_learning:
@@ -245,7 +248,14 @@ class Rows:
             return is_next or (is_in_order and line.count(self._separator) == self._count - 1)
         return len(cells) != self._count or self._is_next(more, self._cells(last))
 
-    def _rest_of_cell(self, cells: list[str], more: int) -> int:
+    def _rest_of_bare_cell(self, cells: list[str]) -> int:
+        """As `_rest_of_cell`, after a row without quotes."""
+        after = self._line_after(0) if cells[0] else None
+        if after is None or is_key(after.partition(self._separator)[0]) or not is_key(cells[0]):
+            return 0
+        return self._rest_of_cell(cells, 0, by_numbering=False)
+
+    def _rest_of_cell(self, cells: list[str], more: int, *, by_numbering: bool = True) -> int:
         """Where a stray quote has closed a cell early, the number of lines that are left of it; else 0.
 
         Those lines are no rows, or break the numbering, and they leave a quote over.
@@ -260,7 +270,7 @@ class Rows:
                 break
             if likeness is Likeness.NONE and foreign == len(passed):
                 foreign += 1
-            elif not self._shape.is_numbered:
+            elif not (by_numbering and self._shape.is_numbered):
                 break
             passed.append(line)
             size += len(line) + _LINE_COST

@@ -11,7 +11,7 @@ from titlecore.formats.table import width
 _MIN_EXAMPLES, _MAX_EXAMPLES = 5, 50
 _MAX_MISSES = 8
 _MAX_STEP = 50
-_TOKEN = re.compile(r"[!-~]{1,200}")
+is_key = re.compile(r"[!-~]{1,200}").fullmatch  # ASCII without spaces, as prose seldom is.
 
 
 class Likeness(enum.Enum):
@@ -50,7 +50,7 @@ class Shape:
         keys = self._keys
         self.is_learning = len(keys) < _MAX_EXAMPLES
         self.has_keys = len(keys) >= _MIN_EXAMPLES and all(
-            _TOKEN.fullmatch(key) and (self._is_id or key[-1].isdigit()) for key in keys
+            is_key(key) and (self._is_id or key[-1].isdigit()) for key in keys
         )
         if len(keys) > 1 and width(cells):
             self._steps.append(_step(keys[-2], keys[-1]))
@@ -76,7 +76,7 @@ class Shape:
         key = self.key(cells)
         if (len(cells) > 1 and key in expected) or cells == self.header:
             return Likeness.NEXT
-        if self.has_keys and key and not _TOKEN.fullmatch(key):
+        if self.has_keys and key and not is_key(key):
             return Likeness.NONE
         if is_open and len(cells) == 1 and self._is_first_one_line and len(self._keys) >= _MIN_EXAMPLES:
             return Likeness.NONE
