@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from titlecore.formats import field_names
 from titlecore.formats.faults import BadFile, BadRecord, Truncated, too_deep
@@ -34,9 +34,12 @@ WRAPPER = re.compile(
     re.IGNORECASE,
 )
 _HOPELESS_DEPTH = 1_000_000  # Up to here, the end of a record that nests too deeply is still sought.
+_OVERLAP = 256  # Bytes kept of an oversized value, since a boundary may lie across two blocks.
+_JOINED = re.compile(rb'\}\s*\{"')
 _MARK = re.compile(rb'["{}\[\],]')
 _BRACKET = re.compile(rb'(?:[^"{}\[\]]++|' + _STRING + rb')*+(["{}\[\]])', re.DOTALL)
 _STRING_BODY = re.compile(rb'(?:[^"\\]++|\\.)*+', re.DOTALL)
+_FIRST_KEY = re.compile(rb'[^{"]*+\{\s*(' + _STRING + rb")\s*:")
 COMMENTS = r"(?:(?://|```|# ).*\s*)"  # Lines that people put round pasted JSON.
 _BETWEEN = re.compile(rb"[\s,]*+" + COMMENTS.encode() + rb"*+")
 
@@ -55,20 +58,49 @@ def read(source: Source) -> Iterator[Document]:
     stream = source.utf8()
     skipped = wrapper_end(stream.head)
     stream.read(skipped)
-    for number, value in enumerate(_values(stream, source, wrapped=skipped > 0), 1):
-        if value is None:
+    first = _FIRST_KEY.match(stream.head, skipped)
+    opening = rb"\{\s*" + re.escape(first[1]) + rb"\s*:" if first else rb"(?!)"
+    like_first, boundary = re.compile(opening), re.compile(rb"[^\s:\[]\s*+" + opening)
+    rejected, is_astray = source.log.rejected, False
+    values = _values(stream, source, boundary, wrapped=skipped > 0)
+    for number, value in enumerate(values, 1):
+        if isinstance(value, _Unread):
+            source.reject_hidden(number, value.hidden, "invalid JSON")
+            if value.is_cut:
+                raise Truncated("the JSON ends inside a value, or a quote or bracket in it is unbalanced")
             source.reject_too_large(number)
+        elif is_astray and value[:1] in b'{["' and not like_first.match(value):
+            source.reject(number, BadRecord("invalid JSON", "it may be part of a broken record"), value)
+            source.reject_hidden(number, len(boundary.findall(value)), "invalid JSON")
         else:
+            before = rejected.get("invalid JSON")
             yield from documents_in(value, number, fields, source)
+            is_invalid = first is not None and rejected.get("invalid JSON") != before
+            # A wrong quote or bracket moves the ends of values, until one starts as the first record did.
+            is_astray = is_invalid or (is_astray and value[:1] != b"{")
+            if is_astray:
+                source.reject_hidden(number, len(boundary.findall(value)), "invalid JSON")
 
 
-def _values(stream: Stream, source: Source, *, wrapped: bool) -> Iterator[bytes | None]:
-    """Each record's bytes (None if too large), found by brackets alone, so a bad one costs no other."""
+class _Unread(NamedTuple):
+    """A value that is too large or has no end, and the number of other records that seem to start in it."""
+
+    hidden: int
+    is_cut: bool = False
+
+
+def _values(
+    stream: Stream, source: Source, boundary: re.Pattern[bytes], *, wrapped: bool
+) -> Iterator[bytes | _Unread]:
+    """Each record's bytes, found by brackets alone. `boundary` matches where a further record may start."""
     data, at = b"", 0
     start = -1  # Of the record in `data`; -1 between records.
     depth, in_array, in_string, oversized = 0, False, False, False
+    hidden = 0  # The boundaries in the part of an oversized value that was dropped.
     while block := stream.read():
-        keep = at if start < 0 or oversized else start
+        keep = at if start < 0 else max(start, at - _OVERLAP) if oversized else start
+        if oversized:
+            hidden += sum(found.start() < keep for found in boundary.finditer(data, start))
         data, at, start = data[keep:] + block, at - keep, min(start, 0)
         while at < len(data):
             if start < 0:
@@ -78,7 +110,7 @@ def _values(stream: Stream, source: Source, *, wrapped: bool) -> Iterator[bytes 
                 if data[at] == (ord("]") if in_array else ord("[")):
                     in_array, at = not in_array, at + 1
                     if wrapped and not in_array:
-                        yield from _after_wrapped(data[at:] + stream.read(), source)
+                        _after_wrapped(data[at:], stream, boundary, source)
                         return
                     continue
                 start = at
@@ -105,23 +137,32 @@ def _values(stream: Stream, source: Source, *, wrapped: bool) -> Iterator[bytes 
             else:
                 if not depth and at - 1 > start:  # What ends a scalar is no part of it.
                     at -= 1
-                yield None if oversized or at - start > source.limit else data[start:at]
-                start, depth, oversized = -1, 0, False
+                if oversized or at - start > source.limit:
+                    yield _Unread(hidden + len(boundary.findall(data, start, at)))
+                else:
+                    yield data[start:at]
+                start, depth, oversized, hidden = -1, 0, False, 0
         oversized = oversized or (start >= 0 and at - start > source.limit)
     if oversized:
-        yield None
+        yield _Unread(hidden + len(boundary.findall(data, start)))
     elif start >= 0 and not (depth or in_string or in_array):
         yield data[start:]
     elif start >= 0 or in_array:
-        raise Truncated("the JSON ends inside a value, or a quote or bracket in it is unbalanced")
+        yield _Unread(len(boundary.findall(data, start)) if start >= 0 else 0, is_cut=True)
 
 
-def _after_wrapped(rest: bytes, source: Source) -> Iterator[bytes]:
-    """Only the wrapper's first array is read; a second one must not vanish unreported."""
+def _after_wrapped(rest: bytes, stream: Stream, boundary: re.Pattern[bytes], source: Source) -> None:
+    """Only the wrapper's first array is read; records after its end must not vanish unreported."""
+    rest += stream.read()
     if re.search(rb"\[\s*\{", rest):
         fault = BadRecord("records left unread", "a second array follows; save each as a file, or as a line")
         source.reject("end", fault, rest)
-    yield from ()
+    hidden = 0
+    while block := stream.read():
+        keep = max(0, len(rest) - _OVERLAP)
+        hidden += sum(found.start() < keep for found in boundary.finditer(rest))
+        rest = rest[keep:] + block
+    source.reject_hidden("end", hidden + len(boundary.findall(rest)), "records left unread")
 
 
 def documents_in(data: bytes, position: object, fields: Fields, source: Source) -> Iterator[Document]:
@@ -139,7 +180,10 @@ def documents_in(data: bytes, position: object, fields: Fields, source: Source) 
     except RecursionError:
         return source.reject(position, BadRecord(*too_deep()), data)
     except ValueError as error:
-        return source.reject(position, BadRecord("invalid JSON", str(error)), data)
+        source.reject(position, BadRecord("invalid JSON", str(error)), data)
+        if source.format == "jsonl":  # A line end may be lost between records.
+            source.reject_hidden(position, len(_JOINED.findall(data)), "invalid JSON")
+        return None
     except Exception as error:
         return source.reject(position, error, data)
     places = [(f"{position}.{number}", each) for number, each in enumerate(inner, 1)]

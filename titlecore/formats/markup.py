@@ -46,26 +46,42 @@ def records(
     pattern = re.compile(tags + (rb"|<!--|<!\[CDATA\[" if strict else b""), re.IGNORECASE)
     stream = source.utf8()
     data, at, start, number = b"", 0, -1, 0  # `start` is that of the open record in `data`, or -1.
-    closer, tail = b"", b""
-    passing = False  # Inside a record that was too large.
+    starts = re.compile(rb"<(?:[\w.-]{1,40}:)?(?:%s)(?=[\s/>])" % names.encode(), re.IGNORECASE)
+    opener, tail = b"", b""  # `opener` began the comment or CDATA section that is still open.
+    hidden, reopened = 0, False  # The start tags in that section, and whether it holds its opener again.
+    passing = False  # Inside a record that is already rejected.
     while block := stream.read():
         keep = at if start < 0 else start
         data, at, start = data[keep:] + block, at - keep, min(start, 0)
         ended = 0  # Where the last record in `data` ended.
         tail = (tail + block[-4096:])[-4096:]
         while True:
-            if closer:
-                if (end := data.find(closer, at)) < 0:
-                    at = max(at, len(data) - 2)
+            if opener:
+                end = data.find(_CLOSERS[opener], at)
+                if end < 0:  # A tag or the closer may lie across two blocks.
+                    last = data.rfind(b"<", max(at, len(data) - 128))
+                passed = end if end >= 0 else last if last >= 0 else max(at, len(data) - 2)
+                if data.find(b"<", at, passed) >= 0:
+                    hidden += len(starts.findall(data, at, passed))
+                    reopened = reopened or data.find(opener, at, passed) >= 0
+                at = passed
+                if end < 0:
                     break
-                at, closer = end + len(closer), b""
+                if hidden and reopened:  # It was never closed, and has taken a later section's end.
+                    number += start >= 0
+                    if start >= 0:
+                        fault = BadRecord("invalid XML", f"{opener.decode()} is never closed")
+                        source.reject(number, fault, data[start:at])
+                    source.reject_hidden(number, hidden, "invalid XML")
+                    number, start, passing = number + hidden, -1, True
+                at, opener, hidden, reopened = end + len(_CLOSERS[opener]), b"", 0, False
             if not (found := pattern.search(data, at)):
                 last = data.rfind(b"<", max(at, len(data) - _LONGEST_TAG))
                 at = last if last >= 0 else len(data)
                 break
             at = found.end()
             if found[1] is None:
-                closer = _CLOSERS[found[0].upper()]
+                opener = found[0].upper()
                 continue
             if not found[1]:
                 if start >= 0 and (wrapper_lacks is None or wrapper_lacks in data[start : found.start()]):
@@ -89,7 +105,10 @@ def records(
             number += 1
             source.reject_too_large(number, data[start:at])
             start, passing = -1, True
-    if start >= 0 or closer:
+    if start >= 0 or opener:
+        source.reject_hidden(
+            number + 1, hidden + len(starts.findall(data, at)) if opener else 0, "invalid XML"
+        )
         raise Truncated(f"the file ends inside record {number + 1}")
     if not number:
         source.skip("file without records")

@@ -199,6 +199,12 @@ class Source:
             except Exception as error:
                 raise OutsideError(error) from error
 
+    def reject_hidden(self, position: object, count: int, reason: str) -> None:
+        """Counts the records that the broken one at `position` ran into, so that it does not hide them."""
+        fault = BadRecord(reason, f"the broken record at {position} runs into this one")
+        for number in range(1, count + 1):
+            self.reject(f"{position}+{number}", fault)
+
     def reject_too_large(self, position: object, record: bytes | str = b"") -> None:
         self.reject(position, BadRecord(*too_large(self.limit)), record)
 

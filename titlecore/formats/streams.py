@@ -111,6 +111,12 @@ class Stream:
         self._position += len(data)
         return data
 
+    def peek(self, size: int) -> bytes:
+        """The next bytes, which stay unread."""
+        if len(self._buffer) - self._used < size:
+            self._fill(size)
+        return self._buffer[self._used : self._used + size]
+
     def readline(self, limit: int) -> bytes:
         if (end := self._buffer.find(b"\n", self._used, self._used + limit)) < 0:
             self._fill(limit)

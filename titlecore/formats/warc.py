@@ -19,6 +19,8 @@ from titlecore.records import Document
 
 _HEADER_BYTES = 1 << 16
 _VERSION = re.compile(rb"WARC/\d\.\d+\r?\n")
+_BOUNDARY = re.compile(rb"\nWARC/\d\.\d\r")
+_END = re.compile(rb"\r?\n\r?\n|\s*(?:WARC/|\Z)")
 _LENGTH = re.compile(rb"^content-length:[ \t]*(\d{1,18})\s*$", re.IGNORECASE | re.MULTILINE)
 
 
@@ -66,12 +68,21 @@ def _records(source: Source) -> Iterator[tuple[int, bytes]]:
         assert length
         size = int(length[1])
         body = stream.read(size if size <= source.limit else min(size, _HEADER_BYTES))
-        left = size - len(body)
+        left, hidden, last = size - len(body), 0, body
         while left and (passed := stream.read(min(left, BLOCK_BYTES))):
             left -= len(passed)
-        if left:
-            raise Truncated(f"the file ends inside the record at byte {offset:,}")
-        if size <= source.limit:
+            hidden += len(_BOUNDARY.findall(last))
+            last = last[-len(b"\nWARC/1.0") :] + passed
+        after = b"" if left else stream.peek(16)
+        if left or not _END.match(after):  # The length is wrong, or the file is cut short.
+            # The next search finds a record whose first line is whole, but not one that is cut in two.
+            hidden += sum(found.start() < len(last) - 1 for found in _BOUNDARY.finditer(last + after))
+            source.reject_hidden(offset, hidden, "invalid WARC record")
+            if left:
+                raise Truncated(f"the file ends inside the record at byte {offset:,}")
+            source.reject(offset, BadRecord("invalid WARC record", "it does not end where it states"), header)
+            lost = True
+        elif size <= source.limit:
             yield offset, header + body
         elif re.search(
             rb"(?im)^content-type:\s*(?:image|video|audio|application/(?:pdf|zip|octet))", header + body

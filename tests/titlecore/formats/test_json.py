@@ -101,7 +101,7 @@ def test_an_array_yields_what_is_whole(load):
 
 def test_a_second_wrapped_array_is_reported(load):
     result = load(json.dumps({"data": RECORDS, "more": RECORDS}, indent=1))
-    assert (len(result.documents), result.reasons) == (2, ["records left unread"])
+    assert (len(result.documents), result.reasons) == (2, ["records left unread"] * 2)
 
 
 @pytest.mark.parametrize("seed", range(20))
