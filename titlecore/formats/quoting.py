@@ -20,7 +20,7 @@ from titlecore.formats.source import Source
 from titlecore.formats.table import Row, width
 
 _MAX_ROW_LINES = 200_000
-_LOOKAHEAD = 16 << 20  # Characters searched for a closing quote, once a reading without one is at hand.
+_LOOKAHEAD = 64 << 20  # Characters searched for a closing quote, once a reading without one is at hand.
 _LINE_COST = 16  # What a line counts for in that search, besides its characters.
 _MAX_QUOTED_ROWS = 4  # A search ends after this many rows with quotes, which will search for themselves.
 _QUOTING_WEIGHT = 10  # Stray quotes turn up in quoted files far more often than doubled ones in plain files.
@@ -57,7 +57,7 @@ class Rows:
         self._source = source
         self._shape = Shape(header, count, source.options.id_field)
         self._last: list[str] = []  # The last row that was read.
-        self._searched = 0  # Up to this line, no quote closes a cell that another line opened.
+        self._searched = 0  # The last line of a search for a closing quote that showed a row to be whole.
         self._strict = csv.reader((), delimiter=separator, strict=True, skipinitialspace=spaced).dialect
         mark = re.escape(separator)
         self._opening = re.compile(rf'(?:^|{mark}) *"')
@@ -70,8 +70,8 @@ class Rows:
 
     def __iter__(self) -> Iterator[Row]:
         lines, separator, shape, spaced = self._lines, self._separator, self._shape, self._spaced
-        while lines.now or lines.refill():
-            if len(lines.now) > 1 << 12 and not any(lines.now):
+        while (is_read := bool(lines.now)) or lines.refill():
+            if not is_read and len(lines.now) > 1 << 12 and not any(lines.now):
                 lines.number += len(lines.now)
                 self._source.log.skipped["empty row"] += len(lines.now)
                 lines.now.clear()
@@ -79,11 +79,13 @@ class Rows:
             line = lines.take()
             number = lines.number
             cells: list[str] | None
-            if '"' in line or spaced or type(line) is Abridged:
+            if '"' in line or type(line) is Abridged:
                 if (cells := self._quoted_row(line)) is None:
                     continue
             else:
                 cells = line.split(separator)
+                if spaced:
+                    cells = [cell.lstrip(" ") for cell in cells]
                 if shape.has_keys and (rest := self._rest_of_bare_cell(cells)):
                     self._reject(line, rest, "a cell of several lines has no opening quote")
                     continue
@@ -97,6 +99,8 @@ class Rows:
 
     def _quoted_row(self, line: str) -> list[str] | None:
         """Takes the other lines of the row that starts with `line`. None if the row was rejected."""
+        if not self._shape.is_settled:
+            self._shape.guess_from(self._cells(line))
         if self._may_be_plain and self._is_plain_row(line):
             return line.split(self._separator)
         cells, more, is_large = self._strictly(line)
@@ -106,8 +110,10 @@ class Rows:
             if self._seems_plain or len(cells) != self._count:
                 return self._broken_row(line)
             self._reject(line, more, "two quotes enclose lines that are numbered as rows")
-        elif not self._goes_on(cells, more) and (rest := self._rest_of_cell(cells, more)):
-            self._reject(line, more + rest, _NOT_DOUBLED, in_doubt=False)
+            return None
+        is_usual = self._shape.is_settled and len(cells) >= self._count and self._goes_on(cells, more)
+        if not is_usual and (rest := self._rest_of_cell(cells, more)):
+            self._reject(line, more + rest, _NOT_DOUBLED, in_doubt=not self._shape.is_settled)
         elif is_large:
             self._reject(line, more, BadRecord(*too_large(self._source.limit)), in_doubt=False)
         else:
@@ -234,8 +240,9 @@ class Rows:
         """Whether a row that is rightly quoted over `more` further lines is rather two stray quotes."""
         if not self._seems_plain and (self._line_after(0) or "").count(self._separator) < self._count - 1:
             return False
-        is_next = self._is_next(0, cells)
-        if not (is_next or self._seems_plain) or self._is_next(more, cells):
+        first = self._cells(line)
+        is_next = self._is_next(0, first)
+        if not (is_next or self._seems_plain) or self._is_next(more, first):
             return False
         balance, last = 0, line
         for last in filter(None, itertools.islice(self._lines.ahead(), more)):
@@ -244,8 +251,11 @@ class Rows:
         if balance <= 0:
             return False
         if self._seems_plain:
-            is_in_order = self._plainness > 0 or not self._shape.is_numbered
+            is_last = self._shape.is_numbered and self._line_after(more) is None
+            is_in_order = self._plainness > 0 or not is_last
             return is_next or (is_in_order and line.count(self._separator) == self._count - 1)
+        if line.startswith('"') and not last.startswith('"'):  # Its writer quotes keys, and this is none.
+            return False
         return len(cells) != self._count or self._is_next(more, self._cells(last))
 
     def _rest_of_bare_cell(self, cells: list[str]) -> int:
@@ -260,21 +270,30 @@ class Rows:
 
         Those lines are no rows, or break the numbering, and they leave a quote over.
         """
-        expected = self._expected(cells)
-        passed: list[str] = []
+        shape, expected = self._shape, self._expected(cells)
+        if self._last and all(
+            shape.likeness(row, set(), is_open=False) is Likeness.NONE for row in (cells, self._last)
+        ):
+            return 0  # The rows have changed their form.
+        by_numbering = by_numbering and (shape.is_numbered or (shape.has_keys and not shape.is_settled))
+        passed: list[str] = []  # Only their quotes matter.
         size = quoted_rows = foreign = 0  # The first `foreign` lines lack the form of a row.
         for line in itertools.islice(self._lines.ahead(), more, None):
             likeness = self._likeness(line, expected) if line else Likeness.NONE
             if likeness is Likeness.NEXT:
                 foreign = len(passed)
                 break
-            if likeness is Likeness.NONE and foreign == len(passed):
+            # The cell's last line has the form of a row if other cells follow on it.
+            is_end = (
+                (foreign or len(cells) < self._count) and line.count('"') % 2 and not self._leaves_open(line)
+            )
+            if (likeness is Likeness.NONE or is_end) and foreign == len(passed):
                 foreign += 1
-            elif not (by_numbering and self._shape.is_numbered):
+            elif not by_numbering:
                 break
-            passed.append(line)
-            size += len(line) + _LINE_COST
-            quoted_rows += likeness is Likeness.POSSIBLE and bool(self._opening.search(line))
+            passed.append(line if '"' in line else "")
+            size += len(passed[-1] if foreign == len(passed) else line) + _LINE_COST
+            quoted_rows += likeness is Likeness.POSSIBLE and '"' in line
             if size > _LOOKAHEAD or quoted_rows > _MAX_QUOTED_ROWS:
                 break
         while foreign and not self._closing.search(passed[foreign - 1]):
@@ -303,15 +322,16 @@ class Rows:
                 self._reject(line, 0, _NEVER_CLOSED)
             return cells
         goes_on = self._goes_on(first, 0)
-        if cells and goes_on and self._lines.number < self._searched:
-            return cells
+        if cells and self._lines.number < self._searched:
+            after = self._line_after(0) or line
+            if goes_on or (not self._leaves_open(line) and self._may_be_row(after)):
+                return cells
         found = self._survey(first, is_row=bool(cells))
         if found.confirmed is not None:
             self._reject(line, found.confirmed, _NOT_DOUBLED, in_doubt=False)
             return None
-        if found.closed is None:
-            self._searched = self._lines.number + found.end
         if cells and self._stands_alone(line, found, goes_on=goes_on):
+            self._searched = self._lines.number + found.end
             return cells
         places = (found.resumed, found.closed, found.perhaps_closed, found.opened)
         end = next((place for place in places if place is not None), None)
@@ -344,18 +364,18 @@ class Rows:
         found = _Survey()
         expected, is_numbered = self._expected(first), self._shape.is_numbered
         expected |= self._shape.keys_soon_after(self._shape.key(first))
-        reach, open_rows = _LOOKAHEAD, 0
+        reach, quoted_rows = _LOOKAHEAD, 0
         previous = ""  # The last line that is not empty.
         previous_at = -1
         for at, line in enumerate(self._lines.ahead()):
-            if is_row or found.resumed is not None or found.closed or found.opened is not None:
+            is_awaited = found.first_row is None or (is_numbered and found.resumed is None)
+            if not is_awaited and (is_row or found.closed or (found.resumed, found.opened) != (None, None)):
                 reach -= len(line) + _LINE_COST
                 if reach < 0:
                     return found
             found.end = at + 1
             if not line.strip():
                 continue
-            is_awaited = found.first_row is None or (is_numbered and found.resumed is None)
             if is_awaited or '"' in line or '"' in previous:
                 likeness = self._likeness(line, expected)
                 if likeness is Likeness.NEXT:
@@ -372,9 +392,11 @@ class Rows:
                 opens = likeness is not Likeness.NONE and bool(self._opening.search(line))
                 if opens and found.opened is None:
                     found.opened = at
+                quoted_rows += opens
+                if is_row and quoted_rows > _MAX_QUOTED_ROWS and not is_awaited:
+                    return found
                 if opens and self._leaves_open(line):
-                    open_rows += 1
-                    if found.resumed is not None or not is_numbered or open_rows > _MAX_QUOTED_ROWS:
+                    if found.resumed is not None or not is_numbered or quoted_rows > _MAX_QUOTED_ROWS:
                         return found
                 elif self._closing.search(line):
                     if line.count('"') % 2 or likeness is Likeness.NONE:
@@ -395,8 +417,13 @@ class Rows:
         doubt = BadRecord("bad quoting", f"it is a row, or part of the broken cell on line {number}")
         for _ in range(more):
             line = self._lines.take()
-            if in_doubt and line.strip() and self._likeness(line, set()) is not Likeness.NONE:
+            if in_doubt and line.strip() and self._may_be_row(line):
                 self._source.reject(self._lines.number, doubt, line)
+
+    def _may_be_row(self, line: str) -> bool:
+        if not self._shape.is_settled and line.count(self._separator) >= self._count - 1:
+            return True
+        return self._likeness(line, set()) is not Likeness.NONE
 
     def _loosely(self, line: str) -> list[str] | None:
         """The line's cells, where it gives the right number with its stray quotes taken as text."""

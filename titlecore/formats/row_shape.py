@@ -38,6 +38,7 @@ class Shape:
         self._steps: list[int] = []
         self._misses = 0
         self.is_learning = True
+        self.is_settled = False  # There are enough examples to say of a line that it is no row.
         self.has_keys = self.is_numbered = False
 
     def learn(self, cells: list[str]) -> None:
@@ -49,16 +50,23 @@ class Shape:
             self._fewest = min(self._fewest, max(len(cells), 2))
         keys = self._keys
         self.is_learning = len(keys) < _MAX_EXAMPLES
-        self.has_keys = len(keys) >= _MIN_EXAMPLES and all(
+        self.has_keys = len(keys) >= (1 if self._is_id else _MIN_EXAMPLES) and all(
             is_key(key) and (self._is_id or key[-1].isdigit()) for key in keys
         )
         if len(keys) > 1 and width(cells):
             self._steps.append(_step(keys[-2], keys[-1]))
-        self.is_numbered = self.has_keys and self._steps.count(1) >= 0.8 * len(self._steps)
+        self.is_settled = len(keys) >= _MIN_EXAMPLES
+        is_steady = self._steps.count(1) >= 0.8 * len(self._steps)
+        self.is_numbered = self.has_keys and self.is_settled and is_steady
+
+    def guess_from(self, cells: list[str]) -> None:
+        """Where a table's first row is in doubt, its own key is the only example."""
+        if not self._keys:
+            self.has_keys = self._is_id and cells != self.header and bool(is_key(self.key(cells)))
 
     def keys_soon_after(self, key: str) -> set[str]:
         """Where the keys rise with gaps, those that such a gap could lead to."""
-        is_rising = self.has_keys and all(self._steps) and not self.is_numbered
+        is_rising = self.has_keys and self.is_settled and all(self._steps)
         steps = range(1, max(self._steps) + 1 if is_rising else 1)
         return {after for step in steps if (after := successor(key, step))}
 
@@ -78,7 +86,7 @@ class Shape:
             return Likeness.NEXT
         if self.has_keys and key and not is_key(key):
             return Likeness.NONE
-        if is_open and len(cells) == 1 and self._is_first_one_line and len(self._keys) >= _MIN_EXAMPLES:
+        if is_open and len(cells) == 1 and self._is_first_one_line and self.is_settled:
             return Likeness.NONE
         return Likeness.POSSIBLE if is_open or len(cells) >= self._fewest else Likeness.NONE
 

@@ -178,6 +178,7 @@ def test_quotes_that_enclose_numbered_rows_are_not_taken_on_trust(load):
     result = load('id,text\n1,"a\n2,b\n3,c"\n4,d\n', "a.csv")
     assert (result.texts, [each.position for each in result.rejects]) == (["d"], ["2", "3", "4"])
     assert "lines 2 to 4" in result.rejects[0].detail
+    assert load('"id","text"\n"1","a\n2,b\n3,c"\n"4","d"\n', "a.csv").texts == ["a\n2,b\n3,c", "d"]
 
 
 @pytest.mark.parametrize("separator", ",\t")
@@ -202,6 +203,31 @@ def test_a_cell_past_the_limit_is_one_reject(load, monkeypatch, separator, pack,
     assert result.texts == ["first", "last", "more"]
     assert result.documents[-1].id.endswith(f"#{content.count(chr(10)) + 1}")
     assert result.reasons == ["bad quoting" if 'a"b' in cell else "record too large"]
+
+
+@pytest.mark.parametrize("separator", ",\t")
+@pytest.mark.parametrize("above", ["", "1,first\n"])
+@pytest.mark.parametrize("start", ['a"b', 'a"', 'a\nsay "b"'])
+def test_lines_without_a_key_are_searched_to_the_cells_end(load, monkeypatch, separator, above, start):
+    monkeypatch.setattr(quoting, "_LOOKAHEAD", 5000)
+    inside = "".join(f"Line {n},{'word ' * 20}\n" for n in range(200))
+    result = load(f'id,text\n{above}7,"{start}\n{inside}end"\n2,last\n'.replace(",", separator), "a.csv")
+    assert (result.texts, set(result.reasons)) == (["first", "last"][not above :], {"bad quoting"})
+
+
+def test_a_habit_of_bare_quotes_is_no_cell(load):
+    texts = ['"说"他'] * 18 + ["好"] * 9 + ['12"']
+    result = load("title,text\n" + "".join(f"书,{text}\n" for text in texts), "a.csv")
+    assert result.texts[:12] == texts[:12] and len(result.documents) + len(result.rejects) == len(texts)
+
+
+def test_a_first_cell_that_a_stray_quote_closes_early(load):
+    result = load("text,title\n" + "a,b\n" * 6 + '"one"\ntwo\nthree",c\nd,e\n', "a.csv")
+    assert (result.texts, result.reasons) == (["a"] * 6 + ["d"], ["bad quoting"])
+
+
+def test_stray_quotes_in_the_first_column_of_tabs(load):
+    assert load('id\ttext\n1\ta\n"2\tb\n3\tc\n4"\td\n5\te\n', "a.tsv").texts == list("abcde")
 
 
 def test_an_unclosed_quote_is_followed_in_bounded_memory(load, monkeypatch):
