@@ -34,7 +34,7 @@ from titlecore.storage import LOCAL
 from titlecore.tables import render, table
 
 _SPLITS = "--split-bytes=12000"
-JOBS = {
+JOBS: dict[str, list[object]] = {
     "count": ["count", "in", "--model", "out", "--keep-versions=1", _SPLITS],
     "tag": ["tag", "in", "--model", "model", "-o", "out", _SPLITS],
     "headline": ["headline", "in", "--model", "model", "-o", "out", "--output-format=parquet", _SPLITS],

@@ -172,11 +172,11 @@ class Update:
         """
         folder, failure = self._store.folder, None
         for role in self._request.named:
-            counters = accounts.counters(each for each in self._receipts if each.slice.role == role)
-            if counters["rejected"] < _REJECTS_JUDGED_ALONE:
-                counters["documents"] = sum(s.documents for s in distinct(state.sources) if s.role == role)
+            receipts, documents = [each for each in self._receipts if each.slice.role == role], None
+            if sum(each.rejected for each in receipts) < _REJECTS_JUDGED_ALONE:
+                documents = sum(source.documents for source in distinct(state.sources) if source.role == role)
             limit = self._options.job.max_reject_share
-            failure = failure or accounts.too_many_rejects(counters, limit, folder)
+            failure = failure or accounts.too_many_rejects(receipts, limit, folder, documents)
         emptied = building.documents_of(old.sources) and not building.documents_of(state.sources)
         if (emptied or not any(source.documents for source in state.sources)) and not self._options.forget:
             failure = failure or "the inputs hold no document"

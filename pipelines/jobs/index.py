@@ -64,7 +64,7 @@ def run(
             parts.append({"part": f"part-{name}.{job.extension}", "sha256": note.pop("sha256")})
             found.update(note)
         read, by_file = accounts.counters(receipts), accounts.by_file(receipts)
-        failure = accounts.too_many_rejects(read, options.max_reject_share, folder.path)
+        failure = accounts.too_many_rejects(receipts, options.max_reject_share, folder.path)
         if found["mentions"] != mentions:
             failure = (
                 f"the parts of {', '.join(options.inputs)} hold {found['mentions']:,} titles, "

@@ -165,11 +165,8 @@ class ScoringRun:
         outcome.warn(*accounts.warnings(new))
         # A mere retry of a night that failed must not look like a good night.
         judged = book.unjudged or summary.still_there(book, book.failed)
-        too_many = accounts.too_many_rejects(
-            accounts.counters(summary.new_receipts(book, judged)),
-            self._options.job.max_reject_share,
-            folder.path,
-        )
+        limit = self._options.job.max_reject_share
+        too_many = accounts.too_many_rejects(summary.new_receipts(book, judged), limit, folder.path)
         failure = "\n".join(filter(None, [*book.losses, too_many])) or None
         if not failure and counters["unserved"] == counters["documents"] > 0:
             failure = (

@@ -85,18 +85,23 @@ def over_limit(rejected: int, documents: int, limit: float) -> bool:
     return rejected > limit * (documents + rejected)
 
 
-def too_many_rejects(summed: dict[str, Any], limit: float, folder: str) -> str | None:
-    """The message for a job whose share of rejects passes `limit`.
+def too_many_rejects(
+    receipts: Sequence[Receipt], limit: float, folder: str, documents: int | None = None
+) -> str | None:
+    """The message for a job whose share of rejects passes `limit`. `documents` overrides the receipts' count.
 
     Skipped records are no part of the share, but for duplicates, which were sound documents.
     """
-    documents = summed["documents"] + summed["skipped_by_reason"].get("duplicate", 0)
+    summed = counters(receipts)
+    if documents is None:
+        documents = summed["documents"] + summed["skipped_by_reason"].get("duplicate", 0)
     rejected, tried = summed["rejected"], documents + summed["rejected"]
     if not over_limit(rejected, documents, limit):
         return None
     reasons = ", ".join(f"{reason}: {n:,}" for reason, n in list(summed["rejected_by_reason"].items())[:3])
+    worst = max(_grouped(receipts), key=lambda parts: sum(part.rejected for part in parts))
     return (
-        f"{rejected:,} of {tried:,} records were rejected ({rejected / tried:.1%}; "
-        f"{reasons}), over the limit of "
-        f"{limit * 100:g}%. See {folder}/rejects-*.jsonl, then mend the input or raise --max-reject-share"
+        f"{rejected:,} of {tried:,} records were rejected ({rejected / tried:.1%}; {reasons}), over the "
+        f"limit of {limit * 100:g}%. {worst[0].slice.path} has the most. See {folder}/rejects-*.jsonl, then "
+        "mend the input or raise --max-reject-share"
     )

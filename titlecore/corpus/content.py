@@ -164,22 +164,45 @@ class Measure(NamedTuple):
     beginnings: dict[int, str]
 
 
+class Meter:
+    """Measures the content whose blocks pass through it. `result` is None until the last has passed."""
+
+    def __init__(self, beginnings: Collection[int] = ()) -> None:
+        self._wanted = sorted(beginnings, reverse=True)
+        self._size, self._finished, self._block = 0, add_digests([]), _block_hash(0)
+        self._beginnings: dict[int, str] = {}
+        self.result: Measure | None = None
+
+    def watch(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        for chunk in chunks:
+            left = memoryview(chunk)
+            while left:
+                stop = min([self._size + len(left), (self._size // _BLOCK + 1) * _BLOCK, *self._wanted[-1:]])
+                self._block.update(left[: stop - self._size])
+                left, self._size = left[stop - self._size :], stop
+                if stop % _BLOCK == 0:
+                    self._finished = add_digests([self._finished, self._block.hexdigest()[:32]])
+                    self._block = _block_hash(stop)
+                if stop in self._wanted[-1:]:
+                    self._beginnings[self._wanted.pop()] = self._digest()
+            yield chunk
+        self.result = self.so_far()
+
+    def so_far(self) -> Measure:
+        return Measure(self._size, self._digest(), self._beginnings)
+
+    def _digest(self) -> str:
+        last = [self._block.hexdigest()[:32]] if self._size % _BLOCK else []
+        return add_digests([self._finished, *last])
+
+
 def measure(file: FileInfo, files: FileSystem, beginnings: Collection[int] = ()) -> Measure:
-    """Reads the whole content once."""
-    wanted, found = sorted(beginnings, reverse=True), {}
-    offset, digest = 0, add_digests([])
-    with _opened(file, files) as stream:
-        try:
-            while block := stream.read(_BLOCK):
-                hashed, used = _block_hash(offset), 0
-                while wanted and wanted[-1] <= offset + len(block):
-                    hashed.update(block[used : (used := wanted[-1] - offset)])
-                    found[wanted.pop()] = add_digests([digest, hashed.hexdigest()[:32]])
-                hashed.update(block[used:])
-                offset, digest = offset + len(block), add_digests([digest, hashed.hexdigest()[:32]])
-        except BadFile:
-            digest = PARTIAL + range_digest(file, 0, file.size, files)
-    return Measure(offset, digest, found)
+    """Reads the whole content once. That of a damaged compressed file is partial."""
+    meter = Meter(beginnings)
+    with _opened(file, files) as stream, contextlib.suppress(BadFile):
+        for _ in meter.watch(blocks(stream)):
+            pass
+    return meter.result or meter.so_far()._replace(digest=PARTIAL + range_digest(file, 0, file.size, files))
 
 
 def holds(file: FileInfo, content: Content, files: FileSystem, *, or_more: bool = False) -> bool:

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO
 
 import orjson
 
-from titlecore.corpus.content import AsListed, changed_meanwhile, glance, measure, range_digest
+from titlecore.corpus.content import AsListed, Meter, changed_meanwhile, glance, measure, range_digest
 from titlecore.corpus.growth import EarlierRecords
 from titlecore.corpus.splits import Slice
 from titlecore.formats import reading
@@ -109,6 +109,7 @@ class SplitReader:
         self._progress = progress
         self._noted = time.monotonic()
         self._exits = contextlib.ExitStack()
+        self._meter = Meter()
 
     def __enter__(self) -> SplitReader:
         return self
@@ -125,10 +126,13 @@ class SplitReader:
         """
         receipt = Receipt(part, counters=Counter(documents=0, characters=0))
         self.receipts.append(receipt)
-        if digest and part.limit is None:
-            receipt.digest, receipt.unpacked = self._digest(part)
+        is_hashed = digest and part.limit is None
+        # Decompressing is dear, so such content is hashed as it is read. Other bytes are hashed beforehand.
+        is_packed = is_hashed and part.start == 0 and glance(part.file, self._files).is_compressed
+        if is_hashed and not is_packed:
+            receipt.digest = range_digest(part.file, part.start, part.end, self._files)
         view = AsListed(part.file, self._files)
-        log, documents = self._documents(receipt, view)
+        log, documents = self._documents(receipt, view, is_packed)
         receipt.fields = log.fields
         for batch, size in weighed_batches(itertools.islice(documents, part.limit), _weigh):
             receipt.counters["documents"] += len(batch)
@@ -144,6 +148,8 @@ class SplitReader:
         receipt.counters.update({f"skipped: {reason}": n for reason, n in skipped.items()})
         receipt.format, receipt.encoding = log.format, log.encoding
         receipt.truncated = log.truncated
+        if is_packed:
+            receipt.unpacked, receipt.digest, _ = self._meter.result or measure(part.file, self._files)
         self._check_unchanged(receipt)
 
     def is_empty(self, document: Document) -> bool:
@@ -153,11 +159,15 @@ class SplitReader:
         titles_alone = self._options.title_field and not self._options.text_field
         return not (document.title and (titles_alone or self.receipts[-1].slice.role == "catalogue"))
 
-    def _documents(self, receipt: Receipt, view: FileSystem) -> tuple[reading.ReadLog, Iterator[Document]]:
+    def _documents(
+        self, receipt: Receipt, view: FileSystem, is_packed: bool
+    ) -> tuple[reading.ReadLog, Iterator[Document]]:
         """Those after the slice's `before`. If the file now begins with other records, it is read whole."""
 
         def read(on_reject: Callable[[Reject], None]) -> tuple[reading.ReadLog, Iterator[Document]]:
             log, part = reading.ReadLog(on_reject), receipt.slice
+            self._meter = Meter()
+            log.watch = self._meter.watch if is_packed else None
             return log, reading.read(part.piece, self._options, log, role=part.role, files=view)
 
         if receipt.slice.before:
@@ -168,20 +178,20 @@ class SplitReader:
             receipt.slice = replace(receipt.slice, before=None)
         return read(self._reject)
 
-    def _digest(self, part: Slice) -> tuple[str, int | None]:
-        if part.start == 0 and glance(part.file, self._files).is_compressed:
-            size, digest, _ = measure(part.file, self._files)
-            return digest, size
-        return range_digest(part.file, part.start, part.end, self._files), None
-
     def _check_unchanged(self, receipt: Receipt) -> None:
         """A file may grow while it is read. Any other change fails the job, before the split is committed."""
         part, now = receipt.slice, self._files.info(receipt.slice.path)
         if now == part.file:
             return
-        if not now or now.size <= part.size or (receipt.digest and receipt.digest != self._digest(part)[0]):
+        if not now or now.size <= part.size or (receipt.digest and receipt.digest != self._digest(receipt)):
             raise changed_meanwhile(part.path)
         receipt.grew = True
+
+    def _digest(self, receipt: Receipt) -> str:
+        part = receipt.slice
+        if receipt.unpacked is None:
+            return range_digest(part.file, part.start, part.end, self._files)
+        return measure(part.file, self._files).digest
 
     def _reject(self, reject: Reject) -> None:
         self.receipts[-1].counters[f"rejected: {reject.reason}"] += 1

@@ -25,7 +25,7 @@ from titlecore.formats.faults import (
 )
 from titlecore.formats.options import FORMATS, ReadOptions
 from titlecore.formats.source import ReadLog, Source, printable
-from titlecore.formats.streams import StoredFile, Stream
+from titlecore.formats.streams import StoredFile, Stream, blocks
 from titlecore.records import Document, Reject
 from titlecore.storage import LOCAL, FileSystem
 
@@ -184,6 +184,8 @@ def _documents(source: Source, layers: int) -> Iterator[Document]:
         while kind := compression_of(source.stream.head):
             layers = _deeper(layers)
             source = source.inner(Stream(decompressed(source.stream, kind, source.allowance)))
+        if source.log.watch and not source.stream.stored and not source.is_member:
+            source = source.inner(Stream(source.log.watch(blocks(source.stream))))
         container = detection.binary_format(source.stream.head)
         if container in ("zip", "tar"):
             from titlecore.formats import archives

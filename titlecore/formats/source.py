@@ -24,7 +24,8 @@ _DETAIL_CHARACTERS = 1000
 class ReadLog:
     """What reading found. Every record is a document, or is counted here as rejected or skipped.
 
-    For an archive, `format`, `encoding` and `fields` are those of the first member that has them.
+    For an archive, `format`, `encoding` and `fields` are those of the first member that has them. The blocks
+    of a compressed file's content pass through `watch`, if that is set.
     """
 
     def __init__(self, on_reject: Callable[[Reject], None] | None = None) -> None:
@@ -36,6 +37,7 @@ class ReadLog:
         self.fields: dict[str, str] = {}
         self.extracted = False
         self.truncated = False
+        self.watch: Callable[[Iterator[bytes]], Iterator[bytes]] | None = None
 
 
 def printable(text: str) -> str:

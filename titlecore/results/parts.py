@@ -14,6 +14,7 @@ from typing import Any, BinaryIO
 import orjson
 
 from titlecore.errors import TitlecoreError
+from titlecore.formats.faults import OutsideError, blame
 from titlecore.records import Row
 from titlecore.results.schemas import FORMAT_VERSION, Columns, arrow_type, avro_name, avro_type
 from titlecore.storage import FileSystem, to_json
@@ -135,8 +136,10 @@ def read_part(path: str, files: FileSystem) -> Iterator[Row]:
                     row["meta"] = {key: json.loads(value) for key, value in dict(row["meta"]).items()}
                 yield row
         except Exception as error:  # Decoders raise errors of every type for damaged bytes.
-            if isinstance(error, MemoryError | ImportError) or getattr(error, "errno", None):
-                raise
+            try:
+                blame(error)
+            except OutsideError as failure:
+                raise failure.error from None
             raise TitlecoreError(f"{path} is damaged: {error}") from error
 
 

@@ -23,7 +23,8 @@ def test_the_reject_limit_judges_the_records_of_this_run(project):
     path = project.put("b.jsonl", 9000, 9000)
     path.write_bytes(path.read_bytes() + BAD.encode() * 9)
     for _ in range(2):  # A retry is no better.
-        assert "9 of 10 records were rejected" in project.ingest(status=1)
+        said = project.ingest(status=1)
+        assert "9 of 10 records were rejected" in said and "b.jsonl has the most" in said
     project.put("c.jsonl", 3001, 3002)
     assert not project.ingest() and run_json("o")["counters"]["rejected"] == 9
 

@@ -64,6 +64,17 @@ def test_a_file_that_is_compressed_afterwards_is_not_read_again(project, night, 
     assert [each["path"] for each in run_json("o")["files"]] == [os.path.abspath(f"in/b{suffix}")]
 
 
+def test_a_compressed_file_is_hashed_as_it_is_read_and_known_when_unpacked(project, night, monkeypatch):
+    path = project.put("a.jsonl", 1, 20_000)
+    data, packed = path.read_bytes(), pack(path)
+    with monkeypatch.context() as patch:
+        patch.setattr("titlecore.corpus.split_reader.measure", None)
+        assert night() == 20_000 and len(data) > 1 << 20
+    packed.unlink()
+    Path("in/b.jsonl").write_bytes(data)
+    assert night() == 0
+
+
 @pytest.mark.parametrize("name", ["today.jsonl", "today.csv"])
 def test_a_log_that_grows_is_rotated_and_compressed_costs_only_its_tails(project, night, cli, name):
     project.put(name, 1, 100)
