@@ -24,6 +24,9 @@ from titlecore.text.segmenter import Segmenter
 # Keyed by folded string; counts documents. The sub is the clearest way in which the document writes the
 # string (MARKED, QUOTED or PLAIN), plus 4 times how often it stands outside title marks there.
 USAGE = "second/tag/usage"
+# A file's second pass is up to date if the hash of its candidates is that of the present ones. This number is
+# stored among them, so raising it after a change to what `count_plain` counts has every file searched again.
+_SECOND_PASS_VERSION = 2
 
 MOST_STRINGS = 1_000_000
 
@@ -73,7 +76,10 @@ def spell(totals: Totals, keys: Array) -> tuple[Array, Strings]:
 def candidates(totals: Totals, segmenter: Segmenter) -> Arrays:
     """What `count_plain` looks for: the strings that were marked, catalogued or labelled."""
     _, spellings = spell(totals, known_strings(totals).keys)
-    return StringSet.build(segmenter.fold(spellings)).arrays("candidate") if len(spellings.codes) else {}
+    if not len(spellings.codes):
+        return {}
+    strings = StringSet.build(segmenter.fold(spellings))
+    return {**strings.arrays("candidate"), "second_pass_version": np.array([_SECOND_PASS_VERSION])}
 
 
 def count_plain(batch: Batch, candidates: Arrays, tally: Tally) -> None:
@@ -86,7 +92,7 @@ def count_plain(batch: Batch, candidates: Arrays, tally: Tally) -> None:
     spans = spans.take(spans.markings <= QUOTED)
     entries, subs, owners = _usage(
         passages.bounds,
-        passages.have_han,
+        statistics.chinese_documents(batch, passages),
         spans.starts,
         spans.ends,
         spans.markings,
@@ -104,7 +110,7 @@ def recurrences(subs: Array) -> Array:
 @compiled
 def _usage(
     bounds: Array,
-    have_han: Array,
+    chinese: Array,
     span_starts: Array,
     span_ends: Array,
     markings: Array,
@@ -135,7 +141,7 @@ def _usage(
                 match += 1
             else:
                 break
-            if entry < 0 or not have_han[passage]:
+            if entry < 0 or not chinese[passage]:
                 continue
             slot = entry & (slots - 1)
             while rows[slot] >= first and found[rows[slot]] != entry:

@@ -35,9 +35,19 @@ _OTHER_HAN_LANGUAGES = ("ja", "ko")
 _QUOTES_SAMPLED = 4  # One in so many documents that only quote: they are many, and teach less.
 
 
+def _han_is_chinese(batch: Batch) -> Array:
+    """In a document of any language but these, such as English, Han characters are taken for Chinese."""
+    return ~np.isin(batch.languages, _OTHER_HAN_LANGUAGES)
+
+
+def chinese_documents(batch: Batch, passages: Passages) -> Array:
+    """Which documents of the corpus tagging learns from. Both passes must count the same ones."""
+    return passages.have_han & _han_is_chinese(batch)
+
+
 def count_text(batch: Batch, tally: Tally) -> None:
     passages = Passages(batch.documents, batch.segmenter)
-    chinese = passages.have_han & ~np.isin(batch.languages, _OTHER_HAN_LANGUAGES)
+    chinese = chinese_documents(batch, passages)
     tally.add(DOCUMENTS, np.zeros(chinese.sum(), np.uint64), owners=np.flatnonzero(chinese))
     spans = passages.enclosed
     spans = spans.take(((spans.markings == MARKED) | spans.possible) & chinese[spans.owners])
@@ -80,19 +90,21 @@ def count_catalogue(batch: Batch, tally: Tally) -> None:
 
 
 def count_labelled(batch: Batch, tally: Tally) -> None:
-    passages = Passages(batch.documents, batch.segmenter)
+    """Labels are taken even from a document without Han characters, such as a foreign title by itself."""
+    chosen = np.flatnonzero(_han_is_chinese(batch))
+    documents = [batch.documents[i] for i in chosen.tolist()]
+    passages = Passages(documents, batch.segmenter)
     starts, ends = passages.labels("titles")
-    keys, owners = title_keys(passages.codes, starts, ends), passages.owners(starts)
+    keys, owners = title_keys(passages.codes, starts, ends), chosen[passages.owners(starts)]
     distinct = np.unique(np.stack([keys, owners.astype(np.uint64)]), axis=1)
     tally.add(STRINGS, distinct[0], IN_LABELS, owners=distinct[1])
     _count_spellings(passages, starts, ends, keys, owners, tally)
     labels = [
         orjson.dumps([(each.meta or {}).get(name) or [] for name in ("titles", "neutral")]).decode()
-        for each in batch.documents
+        for each in documents
     ]
     content = span_keys(passages.raw, passages.bounds[:-1], passages.bounds[1:])
-    everyone = np.arange(len(labels))
-    tally.sample(LABELLED, content ^ string_keys(labels), batch.documents, owners=everyone, labelled=True)
+    tally.sample(LABELLED, content ^ string_keys(labels), documents, owners=chosen, labelled=True)
 
 
 def bare_title(title: str) -> str:
