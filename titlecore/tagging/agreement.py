@@ -43,7 +43,7 @@ def _best_of_each(weighed: Decisions) -> Decisions:
 
 def _repeats(analysis: Analysis, sure: Decisions) -> Decisions:
     passages, words = analysis.passages, analysis.words
-    strings, (starts, ends, firsts) = mentions(passages, sure.starts, sure.ends)
+    strings, _, (starts, ends, firsts) = mentions(passages, sure.starts, sure.ends)
     best = np.zeros(len(strings))
     np.maximum.at(best, strings, sure.scores)
 

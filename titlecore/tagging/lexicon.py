@@ -14,7 +14,7 @@ from titlecore.counts.totals import Totals
 from titlecore.tagging import statistics
 from titlecore.tagging.bayes import MOST_RECURRENCES, RECURRENCE
 from titlecore.tagging.marks import MARKED, PLAIN, QUOTED
-from titlecore.tagging.matching import StringSet
+from titlecore.tagging.matching import Matches, StringSet, covered
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS, IN_QUOTES
 from titlecore.text.batch import Batch
@@ -82,6 +82,14 @@ def candidates(totals: Totals, segmenter: Segmenter) -> Arrays:
     return {**strings.arrays("candidate"), "second_pass_version": np.array([_SECOND_PASS_VERSION])}
 
 
+class _Uses(NamedTuple):
+    """By passage: a string's entry (or -1), its sub of `USAGE`, and the passage."""
+
+    entries: Array
+    subs: Array
+    owners: Array
+
+
 def count_plain(batch: Batch, candidates: Arrays, tally: Tally) -> None:
     """Marked uses are counted again here, so a string's share is right even where the counts lag."""
     if not candidates:
@@ -90,16 +98,13 @@ def count_plain(batch: Batch, candidates: Arrays, tally: Tally) -> None:
     passages = Passages(batch.documents, batch.segmenter)
     spans = passages.enclosed
     spans = spans.take(spans.markings <= QUOTED)
-    entries, subs, owners = _usage(
-        passages.bounds,
-        statistics.chinese_documents(batch, passages),
-        spans.starts,
-        spans.ends,
-        spans.markings,
-        strings.find(spans.keys),
-        *strings.matches(passages),
-    )
-    tally.add(USAGE, strings.keys[entries], subs, owners=owners)
+    chinese = statistics.chinese_documents(batch, passages)
+    marked = spans.take(spans.markings == MARKED)
+    in_marks = covered(marked.starts, marked.ends, len(passages.codes))
+    uses = _Uses(strings.find(spans.keys).astype(np.int64), spans.markings.astype(np.int64), spans.owners)
+    for found in strings.scan(passages):
+        uses = _Uses(*_add_uses(passages.bounds, chinese, in_marks, uses, found))
+    tally.add(USAGE, strings.keys[uses.entries], uses.subs, owners=uses.owners)
 
 
 def recurrences(subs: Array) -> Array:
@@ -108,47 +113,43 @@ def recurrences(subs: Array) -> Array:
 
 
 @compiled
-def _usage(
-    bounds: Array,
-    chinese: Array,
-    span_starts: Array,
-    span_ends: Array,
-    markings: Array,
-    span_entries: Array,
-    starts: Array,
-    ends: Array,
-    entries: Array,
+def _add_uses(
+    bounds: Array, chinese: Array, in_marks: Array, earlier: _Uses, found: Matches
 ) -> tuple[Array, Array, Array]:
-    """One row for each string of each passage. Part of a longer marked title is no use of a string."""
-    in_marks = np.zeros(bounds[-1], np.bool_)
-    size = len(entries) + len(span_entries)
-    found, subs, owners = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
+    """The columns of `_Uses`, with one row for each string of each Chinese passage.
+
+    Part of a longer marked title is no use of a string.
+    """
+    size = len(earlier.entries) + len(found.entries)
+    entries, subs, owners = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
     slots = 16
     while slots < 2 * size:
         slots *= 2
     rows = np.full(slots, -1, np.int32)  # By entry. A row of an earlier passage counts as free.
-    count = span = match = 0
+    count = use = match = 0
     for passage in range(len(bounds) - 1):
         first, limit = count, bounds[passage + 1]
         while True:
-            if span < len(span_starts) and span_starts[span] < limit:
-                entry, marking, uses = int(span_entries[span]), int(markings[span]), 0
-                if marking == MARKED:
-                    in_marks[span_starts[span] : span_ends[span]] = True
-                span += 1
-            elif match < len(starts) and starts[match] < limit:
-                entry, marking, uses = -1 if in_marks[starts[match]] else entries[match], PLAIN, 1
+            if use < len(earlier.owners) and earlier.owners[use] == passage:
+                entry, marking, times = earlier.entries[use], earlier.subs[use] & 3, earlier.subs[use] >> 2
+                use += 1
+            elif match < len(found.starts) and found.starts[match] < limit:
+                entry, marking, times = (
+                    -1 if in_marks[found.starts[match]] else found.entries[match],
+                    PLAIN,
+                    1,
+                )
                 match += 1
             else:
                 break
             if entry < 0 or not chinese[passage]:
                 continue
             slot = entry & (slots - 1)
-            while rows[slot] >= first and found[rows[slot]] != entry:
+            while rows[slot] >= first and entries[rows[slot]] != entry:
                 slot = (slot + 1) & (slots - 1)
             if rows[slot] < first:
-                rows[slot], found[count], subs[count], owners[count] = count, entry, PLAIN, passage
+                rows[slot], entries[count], subs[count], owners[count] = count, entry, PLAIN, passage
                 count += 1
             sub = subs[rows[slot]]
-            subs[rows[slot]] = min(sub & 3, marking) | min((sub >> 2) + uses, MOST_RECURRENCES) << 2
-    return found[:count], subs[:count], owners[:count]
+            subs[rows[slot]] = min(sub & 3, marking) | min((sub >> 2) + times, MOST_RECURRENCES) << 2
+    return entries[:count], subs[:count], owners[:count]

@@ -1,13 +1,18 @@
-"""Finds every occurrence of many strings at once: a lexicon's in all passages, or each passage's own."""
+"""Finds every occurrence of many strings at once: a lexicon's in all passages, or each passage's own.
+
+Strings that overlap can match `LONGEST` times at each character, so the text is searched a block at a time.
+What only counts matches sees them all, in chunks. What keeps them has the crowded blocks thinned.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array, hot, inlined, prefetch
+from titlecore.compiled import Array, compiled, hot, inlined, prefetch
 from titlecore.tagging.marks import LONGEST, STOP, is_line_break
 from titlecore.tagging.passages import Passages
 from titlecore.text.characters import HAN, LETTER
@@ -15,12 +20,17 @@ from titlecore.text.codes import Strings
 from titlecore.text.keys import CONTINUES, EMPTY, WHOLE, build_index, extend, find_all, string_keys
 from titlecore.text.segmenter import prefetch_words, token_at
 
-_BLOCK = 2048
+_BLOCK = 2048  # Characters, from the start of a passage, so that its place in a batch does not matter.
+_CHUNK = 2 * _BLOCK * LONGEST  # Matches. A chunk has room for any block.
+# A block is crowded if it has more spans than so many a character, and `_SPARE` more. A span that is weighed
+# takes ten times the memory of one that is only noted.
+MATCH_DENSITY, WEIGHED_DENSITY = 2.0, 0.5
+_SPARE = 64
 _LOOK_BACK = 48
 
 
 class Matches(NamedTuple):
-    """In the order of passages. `entries` says which string each is. None cuts a Latin word or a number."""
+    """In the order of blocks. `entries` says which string each is. None cuts a Latin word or a number."""
 
     starts: Array
     ends: Array
@@ -60,21 +70,68 @@ class StringSet(NamedTuple):
         """Each key's entry, or -1."""
         return find_all(self.slots, self.keys, keys)
 
-    def matches(self, passages: Passages) -> Matches:
-        """All occurrences, overlapping ones too."""
-        codes = passages.codes
-        room = len(codes) // 2
+    def scan(self, passages: Passages) -> Iterator[Matches]:
+        """All occurrences, overlapping ones too, in one chunk or more. A chunk holds whole blocks."""
+        text = passages.codes, passages.bounds, passages.segmenter.kinds
         scratch = np.empty(_BLOCK + 1, np.uint64), np.empty(_BLOCK + 1, np.uint64), np.empty(_BLOCK, np.uint8)
+        room = _room(passages)
+        starts, ends, keys = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.uint64)
+        at = 0 if len(self.keys) else len(passages.codes)
         while True:
-            starts, ends, keys = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.uint64)
-            text = codes, passages.bounds, passages.segmenter.kinds
-            count = _sift(*text, self.sieve, *scratch, starts, ends, keys) if len(self.keys) else 0
-            if count <= room:
-                break
-            room = count
-        entries = self.find(keys[:count])
-        found = np.flatnonzero(entries >= 0)
-        return Matches(starts[found], ends[found], entries[found].astype(np.int64))
+            count, at = _sift(*text, at, self.sieve, *scratch, starts, ends, keys)
+            entries = self.find(keys[:count])
+            found = np.flatnonzero(entries >= 0)
+            yield Matches(starts[found], ends[found], entries[found].astype(np.int64))
+            if at == len(passages.codes):
+                return
+
+    def matches(self, passages: Passages, wanted: Callable[[Matches], Array] | None = None) -> Matches:
+        """The occurrences, or those for which `wanted` is true, with crowded blocks `thinned`."""
+        chunks = (chunk.take(wanted(chunk)) if wanted else chunk for chunk in self.scan(passages))
+        return thinned(passages, chunks, MATCH_DENSITY)
+
+
+def _room(passages: Passages) -> int:
+    return min(_CHUNK, len(passages.codes) * LONGEST)
+
+
+def thinned(passages: Passages, chunks: Iterable[Matches], density: float) -> Matches:
+    """Joins one chunk or more, each of whole blocks. A span belongs to the block that it starts in.
+
+    Crowded blocks keep only the leftmost longest spans that do not overlap. Other blocks keep all.
+    """
+    parts, longest, reach = [], np.empty(_BLOCK, np.int64), 0
+    for chunk in chunks:
+        kept = np.ones(len(chunk.starts), np.bool_)
+        reach = _thin(passages.bounds, chunk.starts, chunk.ends, density, reach, longest, kept)
+        parts.append(chunk if kept.all() else chunk.take(kept))
+    return parts[0] if len(parts) == 1 else Matches(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+@hot
+def _thin(
+    bounds: Array, starts: Array, ends: Array, density: float, reach: int, longest: Array, kept: Array
+) -> int:
+    """`reach` is the end of the last span that a crowded block kept. Returns it for the next chunk."""
+    passage = first = 0
+    while first < len(starts):
+        while bounds[passage + 1] <= starts[first]:
+            passage += 1
+        block = starts[first] - (starts[first] - bounds[passage]) % _BLOCK
+        size, last = min(_BLOCK, bounds[passage + 1] - block), first
+        while last < len(starts) and starts[last] < block + size:
+            last += 1
+        if last - first > density * size + _SPARE:
+            longest[:size] = -1
+            for span in range(first, last):
+                kept[span], at = False, starts[span] - block
+                if longest[at] < 0 or ends[span] > ends[longest[at]]:
+                    longest[at] = span
+            for at in range(size):
+                if longest[at] >= 0 and block + at >= reach:
+                    kept[longest[at]], reach = True, ends[longest[at]]
+        first = last
+    return reach
 
 
 @inlined
@@ -103,6 +160,7 @@ def _sift(
     codes: Array,
     bounds: Array,
     kinds: Array,
+    at: int,
     sieve: Array,
     alive: Array,
     alive_keys: Array,
@@ -110,15 +168,18 @@ def _sift(
     starts: Array,
     ends: Array,
     keys: Array,
-) -> int:
+) -> tuple[int, int]:
     """Grows all the prefixes of a block by a character at a time, so that cache misses overlap.
 
-    Returns how many spans pass the sieve, which may be more than there was room to write.
+    Starts with the block at `at`. Returns how many spans pass the sieve, and the offset where it stopped:
+    the end of the text, or a block for which there may be no room.
     """
     count = 0
     for passage in range(len(bounds) - 1):
-        for first in range(bounds[passage], bounds[passage + 1], _BLOCK):
+        for first in range(max(at, bounds[passage]), bounds[passage + 1], _BLOCK):
             living = min(_BLOCK, bounds[passage + 1] - first)
+            if count + living * LONGEST > len(keys):
+                return count, first
             for j in range(living):
                 alive[j], alive_keys[j] = first + j, EMPTY
             for step in range(LONGEST):
@@ -135,30 +196,35 @@ def _sift(
                     if flag & WHOLE and not (
                         _cuts_word(codes, kinds, start) or _cuts_word(codes, kinds, start + step + 1)
                     ):
-                        if count < len(keys):
-                            starts[count], ends[count], keys[count] = start, start + step + 1, key
+                        starts[count], ends[count], keys[count] = start, start + step + 1, key
                         count += 1
                     alive[kept], alive_keys[kept] = start, key
                     kept += np.uint64(flag >= CONTINUES)
                 living = np.int64(kept)
                 if not living:
                     break
-    return count
+    return count, len(codes)
+
+
+@compiled
+def covered(starts: Array, ends: Array, size: int) -> Array:
+    """Which of `size` offsets lie within the spans."""
+    within = np.zeros(size, np.bool_)
+    for span in range(len(starts)):
+        within[starts[span] : ends[span]] = True
+    return within
 
 
 class Mentions(NamedTuple):
     """`strings[i]` is the first of the given spans that has span `i`'s string and passage.
 
-    `found` holds every occurrence of those strings in their passages, with that first span as its entry.
+    `counts[i]` is how often that string stands in the passage. `found` holds those occurrences, `thinned`,
+    with that first span as their entry.
     """
 
     strings: Array
+    counts: Array
     found: Matches
-
-    @property
-    def counts(self) -> Array:
-        """How often each span's string stands in its passage."""
-        return np.bincount(self.found.entries, minlength=len(self.strings))[self.strings].clip(min=1)
 
 
 def mentions(passages: Passages, starts: Array, ends: Array) -> Mentions:
@@ -166,16 +232,20 @@ def mentions(passages: Passages, starts: Array, ends: Array) -> Mentions:
     firsts = np.searchsorted(passages.owners(starts), np.arange(len(passages.bounds)))
     sizes = np.diff(np.concatenate([[0], np.cumsum(ends - starts)])[firsts])
     size = 2 << int(sizes.max(initial=1)).bit_length()
-    strings = np.empty(len(starts), np.int64)
-    room = 4 * len(starts) + 1
-    while True:
-        table = np.zeros(size, np.uint64), np.zeros((size, 2), np.int32), np.zeros(4096, np.int32)
-        found = np.empty((3, room), np.int64)
-        text = passages.codes, passages.bounds, passages.segmenter.kinds
-        count = _mention(*text, starts, ends, firsts, *table, strings, found)
-        if count <= room:
-            return Mentions(strings, Matches(*found[:, :count]))
-        room = count
+    text = passages.codes, passages.bounds, passages.segmenter.kinds
+    table = np.zeros(size, np.uint64), np.zeros((size, 2), np.int32), np.zeros(4096, np.int32)
+    strings, counts = np.empty(len(starts), np.int64), np.zeros(len(starts), np.int64)
+
+    def chunks() -> Iterator[Matches]:
+        room, at = np.empty((3, _room(passages)), np.int64), 0
+        while True:
+            count, at = _mention(*text, at, starts, ends, firsts, *table, strings, counts, room)
+            yield Matches(*room[:, :count].copy())
+            if at == len(passages.codes):
+                return
+
+    found = thinned(passages, chunks(), WEIGHED_DENSITY)
+    return Mentions(strings, counts[strings].clip(min=1), found)
 
 
 @inlined
@@ -192,6 +262,7 @@ def _mention(
     codes: Array,
     bounds: Array,
     kinds: Array,
+    at: int,
     starts: Array,
     ends: Array,
     firsts: Array,
@@ -199,13 +270,15 @@ def _mention(
     uses: Array,
     initials: Array,
     strings: Array,
+    counts: Array,
     found: Array,
-) -> int:
+) -> tuple[int, int]:
+    """Starts and stops as `_sift` does. A passage that is resumed still has its strings in the table."""
     count = 0
     for passage in range(len(bounds) - 1):
         if firsts[passage] == firsts[passage + 1]:
             continue
-        for span in range(firsts[passage], firsts[passage + 1]):
+        for span in range(firsts[passage], firsts[passage + 1] if bounds[passage] >= at else 0):
             initials[codes[starts[span]] & 4095] = passage + 1
             key, slot = EMPTY, 0
             for i in range(starts[span], ends[span]):
@@ -217,23 +290,28 @@ def _mention(
             if uses[slot, 1] < 0:
                 uses[slot, 1] = span
             strings[span] = uses[slot, 1]
-        for start in range(bounds[passage], bounds[passage + 1]):
-            if initials[codes[np.uint64(start)] & 4095] != passage + 1 or is_line_break(codes[start]):
-                continue
-            key = EMPTY
-            for i in range(start, min(start + LONGEST, bounds[passage + 1] - 1)):
-                if is_line_break(codes[i]):
+        for first in range(max(at, bounds[passage]), bounds[passage + 1], _BLOCK):
+            limit = min(first + _BLOCK, bounds[passage + 1])
+            if count + (limit - first) * LONGEST > found.shape[1]:
+                return count, first
+            for start in range(first, limit):
+                if initials[codes[np.uint64(start)] & 4095] != passage + 1 or is_line_break(codes[start]):
                     continue
-                key = extend(key, codes[i])
-                slot = _own_slot(keys, uses, passage, key)
-                if uses[slot, 0] != passage + 1:
-                    break
-                if uses[slot, 1] < 0 or _cuts_word(codes, kinds, start) or _cuts_word(codes, kinds, i + 1):
-                    continue
-                if count < found.shape[1]:
-                    found[0, count], found[1, count], found[2, count] = start, i + 1, uses[slot, 1]
-                count += 1
-    return count
+                key = EMPTY
+                for i in range(start, min(start + LONGEST, bounds[passage + 1] - 1)):
+                    if is_line_break(codes[i]):
+                        continue
+                    key = extend(key, codes[i])
+                    slot = _own_slot(keys, uses, passage, key)
+                    if uses[slot, 0] != passage + 1:
+                        break
+                    span = uses[slot, 1]
+                    if span < 0 or _cuts_word(codes, kinds, start) or _cuts_word(codes, kinds, i + 1):
+                        continue
+                    found[0, count], found[1, count], found[2, count] = start, i + 1, span
+                    counts[span] += 1
+                    count += 1
+    return count, len(codes)
 
 
 @inlined
