@@ -14,7 +14,7 @@ from titlecore.tagging import measures, sequence
 from titlecore.tagging.analysis import CUE_ENDS, Analysis
 from titlecore.tagging.attestation import IN_PLAIN, LEFT_UNLABELLED, Attestation, Withheld, own_keys
 from titlecore.tagging.marks import MARKED, QUOTED, title_keys
-from titlecore.tagging.matching import StringSet, mentions
+from titlecore.tagging.matching import StringSet, covered, mentions
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.spans import Spans, enclosed_spans
 from titlecore.tagging.statistics import IN_LABELS, IN_MARKS, IN_QUOTES
@@ -150,9 +150,8 @@ def _withheld(passages: Passages, counted: dict[int, tuple[Array, Array]], forgo
 
 
 def _cover(starts: Array, ends: Array) -> Array:
-    """The offsets within the spans."""
-    lengths = ends - starts
-    return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    """The offsets within the spans, each once."""
+    return np.flatnonzero(covered(starts, ends, int(ends.max(initial=0))))
 
 
 def _tag_titles(tags: Array, starts: Array, ends: Array) -> None:

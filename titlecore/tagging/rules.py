@@ -25,11 +25,8 @@ class Rules:
         furniture = np.isin(marked.keys, self._boilerplate)
         hr1 = np.where(furniture, REFUSED, 1), np.where(furniture, decisions.BOILERPLATE, decisions.MARKS)
 
-        found = self._lexicon.matches(passages)
-        segmenter = passages.segmenter
-        found = found.take(
-            on_word_boundaries(passages.codes, segmenter.kinds, segmenter.prefixes, *found[:2])
-        )
+        text = passages.codes, passages.segmenter.kinds, passages.segmenter.prefixes
+        found = self._lexicon.matches(passages, lambda each: on_word_boundaries(*text, *each[:2]))
         listed = spans.take((spans.markings == QUOTED) & (self._lexicon.find(spans.keys) >= 0))
 
         speech = spans.take((spans.markings == QUOTED) & ~spans.possible)

@@ -9,6 +9,7 @@ import numpy as np
 from titlecore.compiled import Array, compiled, inlined
 from titlecore.tagging.analysis import Analysis
 from titlecore.tagging.marks import BRACKETED, MARKED, PLAIN, QUOTED, STOP, title_keys
+from titlecore.tagging.matching import WEIGHED_DENSITY, Matches, thinned
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.sequence import Chain
 
@@ -66,7 +67,7 @@ def unmarked_spans(analysis: Analysis, chain: Chain) -> Spans:
     opens, closes = enclosed.opens, np.sort(enclosed.closes)
     held = [np.searchsorted(marks, ends) - np.searchsorted(marks, starts) for marks in (opens, closes)]
     free &= held[0] == held[1]
-    starts, ends = starts[free], ends[free]
+    starts, ends, _ = thinned(passages, [Matches(starts, ends, starts).take(free)], WEIGHED_DENSITY)
     keys, markings = title_keys(passages.codes, starts, ends), np.full(len(starts), PLAIN, np.uint8)
     return Spans(starts, ends, starts, ends, markings, passages.owners(starts), keys, np.arange(len(starts)))
 
