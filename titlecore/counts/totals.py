@@ -13,6 +13,7 @@ from titlecore.counts.spelling import Spellings, read_spellings
 from titlecore.counts.table import Table, no_rows
 from titlecore.counts.tally import Tally
 from titlecore.records import Document
+from titlecore.text.codes import concatenate
 
 
 class Totals(ABC):
@@ -32,13 +33,18 @@ class Totals(ABC):
 
     def read(self, name: str, keys: Array | None = None) -> Table:
         """The rows of the given keys; or all rows, for a statistic whose size is bounded."""
-        wanted = None if keys is None else np.sort(keys)
-        chunks = [chunk.rows if wanted is None else _rows_of(chunk, wanted) for chunk in self.scan(name)]
-        return Table(np.concatenate([no_rows(), *chunks]))
+        return Table(np.concatenate([no_rows(), *self._selected(name, keys)]))
 
     def spellings(self, name: str, keys: Array | None = None) -> Spellings:
         """The strings that `Tally.add_spellings` counted, as `read` selects them."""
-        return read_spellings(self.read(name, keys).rows)
+        # Rows take three times the memory of their strings, so each chunk is decoded by itself.
+        parts = [read_spellings(no_rows()), *map(read_spellings, self._selected(name, keys))]
+        found, counts, strings = zip(*parts, strict=True)
+        return Spellings(np.concatenate(found), np.concatenate(counts), concatenate(strings))
+
+    def _selected(self, name: str, keys: Array | None) -> Iterator[Array]:
+        wanted = None if keys is None else np.sort(keys)
+        return (chunk.rows if wanted is None else _rows_of(chunk, wanted) for chunk in self.scan(name))
 
 
 def _rows_of(chunk: Table, wanted: Array) -> Array:
