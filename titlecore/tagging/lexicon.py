@@ -28,35 +28,45 @@ USAGE = "second/tag/usage"
 # stored among them, so raising it after a change to what `count_plain` counts has every file searched again.
 _SECOND_PASS_VERSION = 2
 
-MOST_STRINGS = 1_000_000
+MOST_STRINGS = 1_000_000  # Of those that the corpus alone attests.
 
 
 class Known(NamedTuple):
-    """Strings by ascending key. `documents` has a column for each sub of `statistics.STRINGS`."""
+    """Strings by ascending key. `documents` has a column for each sub of `statistics.STRINGS`.
+
+    `pruned` is the number of strings that `MOST_STRINGS` left no room for.
+    """
 
     keys: Array
     documents: Array
+    pruned: int
 
 
 def known_strings(totals: Totals) -> Known:
-    """The best attested `MOST_STRINGS`. A string that was only ever quoted, and only once, is left out."""
-    keys, documents = np.zeros(0, np.uint64), np.zeros((0, 4), np.int32)
+    """Every catalogued or labelled string, and the best attested `MOST_STRINGS` of the corpus's others.
+
+    A string that was only ever quoted, and only once, is left out.
+    """
+    keys, documents, pruned = np.zeros(0, np.uint64), np.zeros((0, 4), np.int32), 0
+    parts = []
     for chunk in totals.scan(statistics.STRINGS):
         found, counts = by_sub(chunk, 4)
         counts = counts.clip(max=2**31 - 1).astype(np.int32)
-        kept = _attestation(counts) > 1
+        supplied = (counts[:, IN_CATALOGUE] > 0) | (counts[:, IN_LABELS] > 0)
+        parts.append((found[supplied], counts[supplied]))
+        kept = ~supplied & (_attestation(counts) > 1)
         keys, documents = np.append(keys, found[kept]), np.concatenate([documents, counts[kept]])
         if len(keys) > MOST_STRINGS:
+            pruned += len(keys) - MOST_STRINGS
             best = np.sort(np.argsort(-_attestation(documents), kind="stable")[:MOST_STRINGS])
             keys, documents = keys[best], documents[best]
-    return Known(keys, documents)
+    keys, documents = map(np.concatenate, zip(*parts, (keys, documents), strict=True))
+    order = np.argsort(keys, kind="stable")
+    return Known(keys[order], documents[order], pruned)
 
 
 def _attestation(documents: Array) -> Array:
-    marks, quotes, catalogue, labels = (
-        documents[:, column].astype(np.int64) for column in (IN_MARKS, IN_QUOTES, IN_CATALOGUE, IN_LABELS)
-    )
-    return 4 * marks + quotes + 3 * (catalogue > 0) + 16 * labels
+    return 4 * documents[:, IN_MARKS].astype(np.int64) + documents[:, IN_QUOTES]
 
 
 def spell(totals: Totals, keys: Array) -> tuple[Array, Strings]:

@@ -25,12 +25,14 @@ CATALOGUE_VALUES = "tag/catalogue"  # Keyed by Bayes value.
 VARIANTS = "tag/variants"  # Keyed by folded string. The sub is the key of one way to spell it.
 SPELLINGS = "tag/spellings"
 DOCUMENTS = "tag/documents"  # One row: the Chinese documents.
+OTHER_LABELLED = "tag/other-labelled"  # One row: the labelled documents left out for their language.
 # Samples.
 WITH_MARKS = "tag/with-marks"
 WITH_QUOTES = "tag/with-quotes"
 LABELLED = "tag/labelled"
 
 LONGEST_ENTRY = 40  # Longer strings enter no lexicon.
+LABELLED_CHARACTERS = 1_500_000  # Training reads so much of the labelled sample.
 _OTHER_HAN_LANGUAGES = ("ja", "ko")
 _QUOTES_SAMPLED = 4  # One in so many documents that only quote: they are many, and teach less.
 
@@ -91,7 +93,9 @@ def count_catalogue(batch: Batch, tally: Tally) -> None:
 
 def count_labelled(batch: Batch, tally: Tally) -> None:
     """Labels are taken even from a document without Han characters, such as a foreign title by itself."""
-    chosen = np.flatnonzero(_han_is_chinese(batch))
+    chinese = _han_is_chinese(batch)
+    chosen, others = np.flatnonzero(chinese), np.flatnonzero(~chinese)
+    tally.add(OTHER_LABELLED, np.zeros(len(others), np.uint64), owners=others)
     documents = [batch.documents[i] for i in chosen.tolist()]
     passages = Passages(documents, batch.segmenter)
     starts, ends = passages.labels("titles")

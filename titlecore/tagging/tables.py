@@ -14,14 +14,16 @@ from titlecore.counts.totals import Totals
 from titlecore.tagging import bayes, statistics
 from titlecore.tagging.attestation import LEAST_STRENGTH, strengths
 from titlecore.tagging.boilerplate import find_boilerplate
-from titlecore.tagging.lexicon import USAGE, known_strings, recurrences, spell
-from titlecore.tagging.marks import MARKED, PLAIN
+from titlecore.tagging.lexicon import MOST_STRINGS, USAGE, known_strings, recurrences, spell
+from titlecore.tagging.marks import LONGEST, MARKED, PLAIN
 from titlecore.tagging.matching import StringSet
 from titlecore.tagging.options import CountOptions
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_MARKS
 from titlecore.text.codes import Strings
 from titlecore.text.keys import find_all
 from titlecore.text.segmenter import Segmenter
+
+_FORMER_MOST_STRINGS = 1_000_000  # Tables without `pruned_strings` were cut to so many, catalogues and all.
 
 
 def derive(totals: Totals, segmenter: Segmenter, options: CountOptions) -> Arrays:
@@ -35,7 +37,7 @@ def derive(totals: Totals, segmenter: Segmenter, options: CountOptions) -> Array
 
 def _string_tables(totals: Totals, segmenter: Segmenter, options: CountOptions) -> tuple[Arrays, Table]:
     """The known strings, the lexicon and the boilerplate; and the rows of `USAGE` that HR2 would tag."""
-    keys, documents = known_strings(totals)
+    keys, documents, pruned = known_strings(totals)
     catalogued = documents[:, IN_CATALOGUE] > 0
     boilerplate = find_boilerplate(totals, statistics.MARKED_VALUES, keys[catalogued])
     spelled, spellings = spell(totals, keys)
@@ -74,6 +76,8 @@ def _string_tables(totals: Totals, segmenter: Segmenter, options: CountOptions) 
         **_stored(spellings.take(listed), "lexicon"),
         "boilerplate_keys": boilerplate,
         **_stored(spellings.take(furniture), "boilerplate"),
+        "pruned_strings": np.array([pruned]),
+        "unspelled_titles": np.array([catalogued.sum() - catalogued[spelled].sum()]),
     }, Table(usage.rows[by_lexicon])
 
 
@@ -140,6 +144,37 @@ def summary(tables: Arrays) -> dict[str, Any]:
         "boilerplate": sorted(_spelled(tables, "boilerplate")),
         "prior": float(tables["prior"][0]),
     }
+
+
+def omissions(tables: Arrays, catalogue_records: int) -> list[str]:
+    """A sentence for each kind of title that the tables leave out, or hold and do not search for."""
+    if not tables:
+        return []
+    if "pruned_strings" not in tables:
+        cut = (
+            f"An earlier titlecore cut the known titles to {_FORMER_MOST_STRINGS:,}; "
+            "`titlecore count --full` restores every catalogued and labelled one."
+        )
+        return [cut] if len(tables["known_keys"]) == _FORMER_MOST_STRINGS else []
+    unused = catalogue_records - tables["known_documents"][:, IN_CATALOGUE].sum()
+    [unspelled], [pruned] = tables["unspelled_titles"], tables["pruned_strings"]
+    found = []
+    if unused > 0:
+        found.append(
+            "Catalogue records that are not used, as their title is empty or has over "
+            f"{LONGEST} characters: {unused:,}."
+        )
+    if unspelled:
+        found.append(
+            "Catalogue titles that enter no lexicon and are not searched for in plain text, as they have one "
+            f"character, over {statistics.LONGEST_ENTRY} or a line break: {unspelled:,}."
+        )
+    if pruned:
+        found.append(
+            "Marked or quoted strings of the corpus that the tables leave out, as they keep the best "
+            f"attested {MOST_STRINGS:,} beside the catalogued and labelled ones: {pruned:,}."
+        )
+    return found
 
 
 def lexicon(tables: Arrays) -> list[tuple[str, int]]:
