@@ -30,7 +30,6 @@ from titlecore.text.segmenter import Segmenter
 _FOLDS = 3
 _FEWEST_TITLES = 10
 # These bound time and memory, whatever the corpus.
-_LABELLED_CHARACTERS = 1_500_000
 _HIDDEN_CHARACTERS = 2_000_000
 _QUOTING_CHARACTERS = 2_500_000
 _MOST_CHARACTERS = 3_600_000  # Of the sequence model's lines.
@@ -49,7 +48,7 @@ def fit(totals: Totals, tables: Arrays, segmenter: Segmenter) -> Arrays:
     """Returns {} where there are too few marked or labelled titles to learn from."""
     if not tables:
         return {}
-    labelled = _first(totals.sample(statistics.LABELLED), _LABELLED_CHARACTERS)
+    labelled = _first(totals.sample(statistics.LABELLED), statistics.LABELLED_CHARACTERS)
     quoting = _first(totals.sample(statistics.WITH_QUOTES), _QUOTING_CHARACTERS)
     marking = totals.sample(statistics.WITH_MARKS)
     learned = {
