@@ -15,5 +15,5 @@ def run(options: Merge) -> None:
     target = Store(options.model, files)
     version = merge([Store(folder, files) for folder in options.inputs], target, options.keep_versions)
     notes = [f"Version {version.number} of {target.folder} has {plural(version.documents, 'document')}."]
-    notes += inspection.notes(version, target.state(version))
+    notes += inspection.notes(target, version, target.state(version))
     show({"model": target.folder, "version": version.number, "tables": [], "notes": notes}, options.json)

@@ -257,5 +257,5 @@ class Update:
         console.losses(summary["counters"], summary["files"], folder)
         read = summary["counters"]["documents"]
         console.say(f"  {duration(seconds)}: {plural(read, 'record')} read, {read / seconds:,.0f} a second")
-        for note in inspection.notes(version, state):
+        for note in inspection.notes(self._store, version, state):
             console.say(f"  {note}")

@@ -9,14 +9,16 @@ from titlecore.headlining import tables as headline_tables
 from titlecore.model import building
 from titlecore.model.state import State, distinct
 from titlecore.model.store import FORMAT_VERSION, Store, Version
+from titlecore.model.stored_totals import StoredTotals
 from titlecore.storage import join
 from titlecore.tables import table
 from titlecore.tagging import tables as tag_tables
 from titlecore.tagging.options import CountOptions
+from titlecore.tagging.statistics import LABELLED_CHARACTERS, OTHER_LABELLED
 
 
-def notes(version: Version, state: State) -> list[str]:
-    """What is out of date."""
+def notes(store: Store, version: Version, state: State) -> list[str]:
+    """What is out of date, and what of the inputs goes unused."""
     found = []
     if version.trained and not building.is_trained(version, state, CountOptions(**version.options)):
         found.append(
@@ -27,6 +29,16 @@ def notes(version: Version, state: State) -> list[str]:
     if lagging := sum(source.candidates != version.candidates for source in texts):
         found.append(
             f"The lexicon's second pass lags for {lagging:,} of {len(texts):,} files; --full renews it."
+        )
+    records = sum(source.documents for source in distinct(state.sources) if source.role == "catalogue")
+    found += tag_tables.omissions(store.arrays(version, "tagging"), records)
+    if others := StoredTotals(store, state).read(OTHER_LABELLED).counts.sum():
+        found.append(f"Labelled documents that are not used, as they are Japanese or Korean: {others:,}.")
+    labelled = sum(source.characters for source in distinct(state.sources) if source.role == "labelled")
+    if labelled > LABELLED_CHARACTERS:
+        found.append(
+            f"The labelled files have {labelled:,} characters. The tagger is fitted on a sample of about "
+            f"{LABELLED_CHARACTERS:,}, and knows the titles of the rest."
         )
     return found
 
@@ -53,7 +65,7 @@ def describe(store: Store, version: Version) -> dict[str, Any]:
         "trained": bool(version.trained),
         "options": version.options,
         "fingerprints": state.fingerprints,
-        "notes": notes(version, state),
+        "notes": notes(store, version, state),
         **facts,
         "tables": [
             table("versions", "Versions", ["version", "created", "by", "documents"], _versions(store)),
