@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -51,16 +52,27 @@ def of_file(parts: Sequence[Receipt]) -> dict[str, Any]:
 
 def warnings(receipts: Iterable[Receipt]) -> list[str]:
     """For the files that were read in this run, and that someone should look at."""
-    useless, grown = [], []
-    for parts in _grouped(receipts):
-        path, rejected = parts[0].slice.path, sum(part.rejected for part in parts)
-        bad = rejected + sum(part.useless for part in parts)
-        records = rejected + sum(part.counters["documents"] + part.counters[DUPLICATES] for part in parts)
+    files = _grouped(receipts)
+    # One odd document is no news, so files of one record each are judged together.
+    single = [parts for parts in files if _records(parts) == 1]
+    groups = [parts for parts in files if _records(parts) > 1] + [[*itertools.chain(*single)]]
+    useless = []
+    for parts in groups:
+        bad, records = sum(part.rejected + part.useless for part in parts), _records(parts)
         if bad and bad >= _NEARLY_ALL * records:
-            useless.append(f"{path}: {bad:,} of its {records:,} new records were {_causes(parts)}")
-        if any(part.grew for part in parts):
-            grown.append(f"{path} grew while it was being read; the next run takes the rest")
+            path, others = parts[0].slice.path, len({part.slice.path for part in parts}) - 1
+            name = f"{path} and {others:,} more files of one record" if others else path
+            useless.append(f"{name}: {bad:,} of {records:,} new records were {_causes(parts)}")
+    grown = [
+        f"{parts[0].slice.path} grew while it was being read; the next run takes the rest"
+        for parts in files
+        if any(part.grew for part in parts)
+    ]
     return [*_shortened(useless), *_shortened(grown)]
+
+
+def _records(parts: Sequence[Receipt]) -> int:
+    return sum(part.rejected + part.counters["documents"] + part.counters[DUPLICATES] for part in parts)
 
 
 def _causes(parts: Sequence[Receipt]) -> str:

@@ -29,6 +29,7 @@ RECORD_ENDS = b"\r\n\x1d"  # The last is MARC's.
 _RECORD_END = re.compile(b"[%s]" % RECORD_ENDS)
 _BLOCK = 1 << 20
 _HEAD = 4096
+_SMALL = 1 << 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,35 +55,49 @@ def changed_meanwhile(path: str) -> OSError:
 
 
 class AsListed(FileSystem):
-    """Opens one file as it was when it was listed. What has been appended since is out of sight."""
+    """Opens one file as it was when it was listed. What has been appended since is out of sight.
+
+    A small file is fetched only once, however often it is opened.
+    """
 
     def __init__(self, file: FileInfo, files: FileSystem) -> None:
         self._file, self._files = file, files
-        self.stream: BinaryIO | None = None  # The one that was opened last.
+        self._data: bytes | None = None
+        self._bounded: _Bounded | None = None
 
     def open(self, path: str) -> Any:
-        self.stream = self._files.open(path)
-        return _Bounded(self.stream, self._file)
+        if self._data is None:
+            self._bounded = _Bounded(self._files.open(path), self._file)
+            if self._file.size > _SMALL:
+                return self._bounded
+            with self._bounded as stream:
+                self._data = stream.read()
+        return io.BytesIO(self._data)
+
+    @property
+    def position(self) -> int:
+        """How far the reading has come."""
+        return self._bounded.tell() if self._bounded else 0
 
 
 class _Bounded(io.RawIOBase):
     def __init__(self, stream: BinaryIO, file: FileInfo) -> None:
-        self._stream, self._file = stream, file
+        self._stream, self._file, self._position = stream, file, 0
 
     def read(self, size: int | None = -1) -> bytes:
-        left = max(self._file.size - self._stream.tell(), 0)
+        left = max(self._file.size - self._position, 0)
         wanted = left if size is None or size < 0 else min(size, left)
         if len(data := self._stream.read(wanted)) < wanted:
             raise changed_meanwhile(self._file.path)
+        self._position += wanted
         return data
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        if whence == io.SEEK_END:
-            return self._stream.seek(self._file.size + offset)
-        return self._stream.seek(offset, whence)
+        self._position = self._stream.seek(offset + (0, self._position, self._file.size)[whence])
+        return self._position
 
     def tell(self) -> int:
-        return self._stream.tell()
+        return self._position
 
     def close(self) -> None:
         self._stream.close()

@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
-from titlecore.corpus.content import Content, glance, measure, range_digest
+from titlecore.corpus.content import AsListed, Content, glance, measure, range_digest
 from titlecore.corpus.listing import covers
 from titlecore.formats.compression import SUFFIX
-from titlecore.storage import FileInfo, FileSystem, real
+from titlecore.storage import FileInfo, FileSystem, is_url, real
 
+_REQUESTS_AT_ONCE = 10  # To an object store, where waiting is most of the cost of a glance.
 _ONE_DOCUMENT = ("text", "markdown", "html")  # Two such files may well begin alike.
 
 
@@ -173,19 +175,20 @@ def _examine(
     for each in missing:
         if each.content.is_partial or (each.content.size and each.content.format not in _ONE_DOCUMENT):
             growing[each.content.head].append(each)
-    examined = []
-    for file in others:
-        first = glance(file, files)
-        examined.append(one := _Examined(file, Content(file.size, head=first.head), first.is_compressed))
-        candidates = (
-            [each for head in {None, *first.earlier_heads()} for each in growing.get(head, ())]
-            if growing
-            else []
-        )
+
+    def examine(file: FileInfo) -> _Examined:
+        first = glance(file, view := AsListed(file, files))
+        one = _Examined(file, Content(file.size, head=first.head), first.is_compressed)
+        earlier_heads = {None, *first.earlier_heads()} if growing else ()
+        candidates = [each for head in earlier_heads for each in growing.get(head, ())]
         if candidates or headless or one.content.head in heads:
-            one.measure(candidates, files)
+            one.measure(candidates, view)
         if first.is_compressed and file.size in stored_sizes:
-            one.digests.append(range_digest(file, 0, file.size, files))
+            one.digests.append(range_digest(file, 0, file.size, view))
+        return one
+
+    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
+        examined = list((threads.map if any(is_url(file.path) for file in others) else map)(examine, others))
     compressed = {one.content.head for one in examined if one.is_compressed}
 
     def likeness(one: _Examined) -> tuple[str | None, int]:

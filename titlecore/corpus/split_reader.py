@@ -52,7 +52,8 @@ class Receipt:
         """What many receipts have alike is held once, so `fields` must not be changed."""
         shared = {name: stored[name] and sys.intern(stored[name]) for name in ("format", "encoding")}
         shared["fields"] = _shared_fields(tuple(stored["fields"].items()))
-        shared["slice"] = Slice(**{**stored["slice"], "role": sys.intern(stored["slice"]["role"])})
+        texts = {name: sys.intern(stored["slice"].get(name, "")) for name in ("role", "path", "reading")}
+        shared["slice"] = Slice(**{**stored["slice"], **texts})
         return cls(**{**stored, **shared, "counters": Counter(stored["counters"])})
 
     @property
@@ -62,7 +63,7 @@ class Receipt:
 
     @property
     def rejected(self) -> int:
-        return sum(by_reason(self.counters, "rejected").values())
+        return sum([n for name, n in self.counters.items() if name.startswith("rejected: ")])
 
 
 @functools.lru_cache(64)
@@ -126,12 +127,11 @@ class SplitReader:
         """
         receipt = Receipt(part, counters=Counter(documents=0, characters=0))
         self.receipts.append(receipt)
-        is_hashed = digest and part.limit is None
+        view, is_hashed = AsListed(part.file, self._files), digest and part.limit is None
         # Decompressing is dear, so such content is hashed as it is read. Other bytes are hashed beforehand.
-        is_packed = is_hashed and part.start == 0 and glance(part.file, self._files).is_compressed
+        is_packed = is_hashed and part.start == 0 and glance(part.file, view).is_compressed
         if is_hashed and not is_packed:
-            receipt.digest = range_digest(part.file, part.start, part.end, self._files)
-        view = AsListed(part.file, self._files)
+            receipt.digest = range_digest(part.file, part.start, part.end, view)
         log, documents = self._documents(receipt, view, is_packed)
         receipt.fields = log.fields
         for batch, size in weighed_batches(itertools.islice(documents, part.limit), _weigh):
@@ -140,16 +140,14 @@ class SplitReader:
             receipt.useless += sum(map(self.is_empty, batch))
             yield batch, size
             if time.monotonic() - self._noted > (10 if is_url(self._progress or "") else 0.5):
-                position = view.stream.tell() if view.stream and not view.stream.closed else part.end
-                self._note_progress(
-                    max(part.end - max(position, part.start), 0) / max(part.end - part.start, 1)
-                )
+                left = max(part.end - max(view.position, part.start), 0)
+                self._note_progress(left / max(part.end - part.start, 1))
         skipped = log.skipped - Counter(by_reason(Counter(receipt.slice.before), "skipped"))
         receipt.counters.update({f"skipped: {reason}": n for reason, n in skipped.items()})
         receipt.format, receipt.encoding = log.format, log.encoding
         receipt.truncated = log.truncated
         if is_packed:
-            receipt.unpacked, receipt.digest, _ = self._meter.result or measure(part.file, self._files)
+            receipt.unpacked, receipt.digest, _ = self._meter.result or measure(part.file, view)
         self._check_unchanged(receipt)
 
     def is_empty(self, document: Document) -> bool:

@@ -105,7 +105,7 @@ class OutputFolder:
         """Holds the folder for one job, unless files that are not ours are in the way."""
         if not is_url(self.path) and os.path.isfile(self.path):
             raise UsageError(f"the output {self.path} is a file, and must be a folder")
-        ours = any(self.files.info(self.state(name)) for name in ("job.json", "ledger.json"))
+        ours = any(self.files.info(self.state(name)) for name in ("job.json", "ledger.jsonl"))
         for path in self.files.children(self.path):
             name = os.path.basename(path)
             clashes = name.startswith(("part-", "rejects-")) or name in _SUMMARIES

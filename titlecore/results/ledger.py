@@ -7,9 +7,11 @@ some entry has that key.
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
+import sys
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,7 +25,7 @@ from titlecore.storage import from_json, to_json
 # What may be wrong with a part's rows. Altered ones can all still be read.
 ALTERED, UNREADABLE, MISSING = "altered", "unreadable", "missing"
 _BY_GRAVITY = (None, ALTERED, UNREADABLE, MISSING)
-_COPIES = ("ledger.json", "ledger-copy.json")
+_COPIES = ("ledger.jsonl", "ledger-copy.jsonl")
 
 
 @dataclass(slots=True)
@@ -89,8 +91,13 @@ class Entry(Known):
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Entry:
-        readings = [Reading(**each) for each in stored["readings"]]
-        return cls(**{**stored, "content": Content(**stored["content"]), "readings": readings})
+        """Paths and keys are held once for an entry and its receipts."""
+        return cls(
+            Content(**stored["content"]),
+            {sys.intern(path): signature for path, signature in stored["names"].items()},
+            [Reading(sys.intern(each["key"]), each["rank"], each["cut"]) for each in stored["readings"]],
+            stored["is_gone"],
+        )
 
     @property
     def id(self) -> str:
@@ -176,39 +183,52 @@ class Ledger:
         return names
 
 
+_LISTS: dict[str, Any] = {"entries": Entry, "updates": Update, "parts": Part}
+
+
 def save(ledger: Ledger, folder: OutputFolder) -> None:
     """Writes it twice, so that either copy mends the other. A copy that is up to date is left alone."""
-    body = to_json(ledger)
-    start = _start(body)
+    whole = hashlib.sha256()
+    for line in _lines(ledger):
+        whole.update(line)
+    whole.update(seal := _seal(whole))
     for path in map(folder.state, _COPIES):
-        if _sound_body(path, folder) != body:
+        if not folder.files.info(path) or folder.files.checksum(path) != whole.hexdigest():
             with folder.files.create(path) as stream:
-                stream.writelines([start, body, b"}\n"])
+                stream.writelines(_lines(ledger))
+                stream.write(seal)
+
+
+def _lines(ledger: Ledger) -> Iterator[bytes]:
+    """The short fields, and then a line for each item of the long ones, which may have millions."""
+    yield to_json({name: value for name, value in vars(ledger).items() if name not in _LISTS}) + b"\n"
+    for name in _LISTS:
+        yield from (to_json([name, item]) + b"\n" for item in getattr(ledger, name))
+
+
+def _seal(hashed: Any) -> bytes:
+    """The last line, with the checksum of all before it."""
+    return b'["sha256","%s"]\n' % hashed.hexdigest().encode()
 
 
 def load(folder: OutputFolder) -> Ledger | None:
     """None if the folder has none. Raises `DamagedState` if it has no sound copy."""
     paths = [path for path in map(folder.state, _COPIES) if folder.files.info(path)]
     for path in paths:
-        if body := _sound_body(path, folder):
-            stored = from_json(body)
-            if stored["job"]["format_version"] > FORMAT_VERSION:
+        with (
+            folder.files.open(path) as lines,
+            contextlib.suppress(ValueError, LookupError, TypeError, AttributeError),
+        ):
+            hashed = hashlib.sha256(first := lines.readline())
+            if (stored := from_json(first))["job"]["format_version"] > FORMAT_VERSION:
                 raise newer_format(path)
-            for name, kind in (("entries", Entry), ("updates", Update), ("parts", Part)):
-                stored[name] = list(map(kind.from_json, stored[name]))
-            return Ledger(**stored)
+            ledger = Ledger(**stored)
+            for line in lines:
+                if line.startswith(b'["sha256"') and line == _seal(hashed):
+                    return ledger
+                hashed.update(line)
+                name, item = from_json(line)
+                getattr(ledger, name).append(_LISTS[name].from_json(item))
     if paths:
         raise DamagedState(f"{paths[0]} is damaged, and so is its copy")
     return None
-
-
-def _start(body: bytes) -> bytes:
-    return b'{"sha256":"%s","ledger":' % hashlib.sha256(body).hexdigest().encode()
-
-
-def _sound_body(path: str, folder: OutputFolder) -> bytes | None:
-    if not folder.files.info(path):
-        return None
-    with folder.files.open(path) as stream:
-        start, body = stream.read(len(_start(b""))), stream.read()[:-2]
-    return body if start == _start(body) else None

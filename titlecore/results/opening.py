@@ -52,7 +52,7 @@ def read_ledger(folder: OutputFolder) -> Ledger | None:
     if marker and marker["format_version"] == 1:
         return format_1.ledger_of(folder, marker)
     if any(kind == "part" for _, kind, _ in folder.contents()):
-        raise DamagedState(f"{folder.state('ledger.json' if marker else 'job.json')} is missing or damaged")
+        raise DamagedState(f"{folder.state('ledger.jsonl' if marker else 'job.json')} is missing or damaged")
     return None
 
 

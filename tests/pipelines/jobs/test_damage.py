@@ -102,7 +102,7 @@ def test_without_any_ledger_the_parts_are_left_alone(two_files, spoil):
     two_files.ingest()
     for path in Path("o/.titlecore").glob("ledger*"):
         spoil(path)
-    assert ".titlecore/ledger.json is" in two_files.ingest(status=1) and two_files.holds((1, 200))
+    assert ".titlecore/ledger.jsonl is" in two_files.ingest(status=1) and two_files.holds((1, 200))
     two_files.ingest("--overwrite")
     assert two_files.holds((1, 200))
 

@@ -54,7 +54,7 @@ def test_a_new_file_of_empty_documents_is_warned_of_once(project, cli, sample_mo
     assert "warning" not in cli(job, "in", *flags, "-q").err
     project.put("b.jsonl", 61, 90, field="lede")
     said = cli(job, "in", *flags, "-q").err
-    assert "b.jsonl: 30 of its 30 new records were" in said and "a.jsonl" not in said
+    assert "b.jsonl: 30 of 30 new records were" in said and "a.jsonl" not in said
     assert len(run_json("o")["warnings"]) == 1 and not cli(job, "in", *flags, "-q").err
 
 
@@ -62,10 +62,16 @@ def test_a_new_file_that_the_model_cannot_serve_is_warned_of(project, cli, sampl
     project.put("a.jsonl", 1, 60)
     for i in range(30):
         Path(f"in/{i:02d}.txt").write_text(f"No Chinese in number {i}.")
-    said = cli("tag", "in", "-o", "o", "--model", sample_model, "-q").err
-    assert (
-        "00.txt: 1 of its 1 new records were unserved (no Chinese text)" in said and "20 more files" in said
-    )
+        Path(f"in/{i:02d}.jsonl").write_text(f'{{"text": "Nor in {i}."}}\n' * 2)
+    words = ("tag", "in", "-o", "o", "--model", sample_model, "-q")
+    said = cli(*words).err
+    assert "00.jsonl: 2 of 2 new records were unserved (no Chinese text)" in said and "21 more files" in said
+    for name, text in (("x", "English."), ("y", "《活着》")):
+        Path(f"in/{name}.txt").write_text(text, encoding="utf-8")
+    assert not cli(*words).err
+    for name in "vw":
+        Path(f"in/{name}.txt").write_text("English.")
+    assert "v.txt and 1 more files of one record: 2 of 2" in cli(*words).err
 
 
 @pytest.mark.parametrize("job", [("ingest", "in", "-o"), ("count", "in", "--model")])

@@ -6,61 +6,35 @@ import resource
 import shutil
 import signal
 import subprocess
-import sys
 import time
 
 import psutil
 import pytest
 
 import titlecore
-from tests.corpora import COMMAND, counts, records, results, run_json, stamps, tables, write_lines
+from benchmarks import kills
+from benchmarks.killer import KILLED, killer
+from tests.corpora import COMMAND, counts, read_lines, records, results, run_json, stamps, tables, write_lines
 from titlecore.model.store import Store
 
 pytestmark = pytest.mark.slow
 
-# Runs the command once for each line of its input, in a forked process that sends itself SIGKILL just before
-# its nth change to a file, and prints the exit status. With n of 0, it prints the changes made.
-KILLER = """
-import os, signal, sys
-from pipelines.runners.startup import import_beam
-import_beam()
-from pipelines import cli
-import pipelines.commands.count, pipelines.commands.score
-
-for line in sys.stdin:
-    if not (child := os.fork()):
-        moment, changes = int(line), []
-        def hook(event, arguments):
-            if event in ("os.rename", "os.remove") and "__pycache__" not in str(arguments[0]):
-                changes.append(arguments[event == "os.rename"])
-                if len(changes) == moment:
-                    os.kill(os.getpid(), signal.SIGKILL)
-        sys.addaudithook(hook)
-        status = cli.main(sys.argv[1:])
-        if not moment:
-            print(*changes, sep="\\t", flush=True)
-        os._exit(status)
-    print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
-"""
-
 
 def killed_runs(arguments, reset, landmark, count):
     """Yields after each of `count` kills: at seeded moments, and round the change to `landmark`."""
-    command = [sys.executable, "-c", KILLER, *map(str, arguments), "--workers=1", "-q"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as killer:
+    with killer() as server:
 
         def run(moment):
             reset()
-            print(moment, file=killer.stdin, flush=True)
-            return killer.stdout.readline().strip()
+            return server.run([*arguments, "--workers=1", "-q"], change=moment)
 
-        changes = run(0).split("\t")
-        assert killer.stdout.readline() == "0\n"
+        status, _, changes, _ = run(0)
+        assert status == 0
         last = max(i for i, path in enumerate(changes, 1) if landmark in path)
         moments = {moment for moment in range(last - 1, last + 3) if moment <= len(changes)}
         others = [moment for moment in range(1, len(changes) + 1) if moment not in moments]
         for moment in sorted([*moments, *random.Random(1).sample(others, count - len(moments))]):
-            assert run(moment) == str(-signal.SIGKILL)
+            assert run(moment).status == KILLED
             yield moment
 
 
@@ -112,6 +86,20 @@ def test_tag_killed_at_any_moment(cli, sample_model, archive, tmp_path):
         cli(*arguments)
         assert (results(out), run_json(out)["counters"]) == expected
         assert not list(out.glob(".unfinished*"))
+
+
+@pytest.mark.parametrize("job", ["headline", "ingest --dedup", "index"])
+def test_the_other_jobs_killed_at_a_few_points(job):
+    with killer() as server:
+        found = kills.kill(job, 6, server)
+    assert found["equal"] == found["points"] == 6
+
+
+def test_a_killed_run_gets_its_line_in_the_history(cli, archive, tmp_path):
+    arguments = ["ingest", archive, "-o", tmp_path / "out"]
+    for _ in killed_runs(arguments, lambda: shutil.rmtree(tmp_path / "out", ignore_errors=True), "split-", 4):
+        cli(*arguments)
+        assert [each["status"] for each in read_lines(tmp_path / "out/history.jsonl")] == ["killed", "done"]
 
 
 def test_a_killed_worker_fails_the_job_and_the_rerun_finishes_it(cli, sample_model, tmp_path):
