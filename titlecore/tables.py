@@ -46,3 +46,7 @@ def render(shown: dict[str, Any], most_rows: int = 60) -> str:
     if more := len(shown["rows"]) - len(rows):
         body.append(f"  and {more:,} more; --json has them all")
     return "\n".join([printable(shown["title"]), *body])
+
+
+def first_few(names: Sequence[str]) -> str:
+    return ", ".join(names[:4]) + (", ..." if len(names) > 4 else "")

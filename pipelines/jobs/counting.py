@@ -34,6 +34,7 @@ from titlecore.model.state import COUNTS, MIXED, SECOND, Source, State, distinct
 from titlecore.model.store import Store, Version
 from titlecore.model.stored_totals import StoredTotals
 from titlecore.storage import FileInfo, join
+from titlecore.tables import first_few
 from titlecore.tagging import lexicon
 from titlecore.tagging.options import CountOptions
 from titlecore.text.segmenter import Segmenter
@@ -89,7 +90,8 @@ class Update:
                     state, candidates = self._second_pass(previous, old, state, changes.additions)
                 previous = replace(previous, candidates=candidates)
             due = self._train and not building.is_trained(previous, state, settings)
-            if building.tidy(state) == old and dataclasses.asdict(settings) == previous.options and not due:
+            is_same = building.tidy(state) == old and dataclasses.asdict(settings) == previous.options
+            if is_same and not due and not self._faults:
                 self._console.say(
                     f"{self._command}: nothing has changed; {store.folder} is at version {previous.number}"
                 )
@@ -119,7 +121,9 @@ class Update:
             cut = first[-1] if first else None
         homes = (self._store.home(previous), self._store.folder)
         changes = find_changes(old.sources, request, homes, self._signatures, files)
-        self._faults = self._signatures.faults(old.files, read_all=self._options.full)
+        self._faults = self._signatures.faults(
+            old.files | building.derived(previous), read_all=self._options.full
+        )
         self._signatures.save()
         if self._faults:
             mending.count_again(changes, self._faults, self._signatures, self._store.folder)
@@ -250,9 +254,7 @@ class Update:
             f"{plural(version.documents, 'document')}"
         )
         for what, paths in changes.told.items():
-            names = ", ".join(path.rpartition("/")[2] for path in paths[:4]) + (
-                ", ..." if len(paths) > 4 else ""
-            )
+            names = first_few([path.rpartition("/")[2] for path in paths])
             console.say(f"  {plural(len(paths), 'file')} {what}: {names}")
         console.losses(summary["counters"], summary["files"], folder)
         read = summary["counters"]["documents"]

@@ -68,6 +68,8 @@ class ScoringRun:
                     self._score(book, todo)
             resuming.apply_updates(book)
             found = closing.revisions(book)
+            if replaced := closing.rows_replaced(book):
+                self._console.say(f"Removing {plural(replaced, 'row')} of inputs that have changed.")
             self._outcome.warn(*closing.enter(book, found, self._revise(book, found), self._folder))
             ledger.save(book, self._folder)
             self._outcome.warn(*closing.set_aside(book, self._folder))
@@ -165,8 +167,7 @@ class ScoringRun:
         outcome.warn(*accounts.warnings(new))
         # A mere retry of a night that failed must not look like a good night.
         judged = book.unjudged or summary.still_there(book, book.failed)
-        limit = self._options.job.max_reject_share
-        too_many = accounts.too_many_rejects(summary.new_receipts(book, judged), limit, folder.path)
+        too_many = summary.too_many_rejects(book, judged, self._options.job.max_reject_share, folder.path)
         failure = "\n".join(filter(None, [*book.losses, too_many])) or None
         if not failure and counters["unserved"] == counters["documents"] > 0:
             failure = (

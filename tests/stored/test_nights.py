@@ -44,6 +44,17 @@ def test_a_file_that_had_moved_may_change_and_one_that_was_compressed_be_unpacke
     assert night("plain") == ALL + REPEATS - Counter(["111"])
 
 
+def test_a_compressed_file_is_known_by_its_content_from_the_next_night_on(night):
+    night("plain")
+    Path("in/renamed.jsonl").write_bytes(gzip.decompress(Path("in/packed.jsonl.gz").read_bytes()))
+    os.remove("in/packed.jsonl.gz")
+    assert night("plain") == ALL + REPEATS
+    for part in Path("plain").glob("part-*"):
+        if b"packed" in part.read_bytes():
+            part.unlink()
+    assert night("plain") == ALL + REPEATS
+
+
 def test_their_duplicates_are_safe_from_the_next_night_on(night):
     night("dedup")
     os.remove("in/repeats.jsonl")

@@ -98,16 +98,18 @@ def over_limit(rejected: int, documents: int, limit: float) -> bool:
 
 
 def too_many_rejects(
-    receipts: Sequence[Receipt], limit: float, folder: str, documents: int | None = None
+    receipts: Sequence[Receipt], limit: float, folder: str, documents: int | None = None, excused: int = 0
 ) -> str | None:
     """The message for a job whose share of rejects passes `limit`. `documents` overrides the receipts' count.
 
-    Skipped records are no part of the share, but for duplicates, which were sound documents.
+    Skipped records are no part of the share, but for duplicates, which were sound documents. Nor are
+    `excused` rejects.
     """
     summed = counters(receipts)
     if documents is None:
         documents = summed["documents"] + summed["skipped_by_reason"].get("duplicate", 0)
-    rejected, tried = summed["rejected"], documents + summed["rejected"]
+    rejected = summed["rejected"] - excused
+    tried = documents + rejected
     if not over_limit(rejected, documents, limit):
         return None
     reasons = ", ".join(f"{reason}: {n:,}" for reason, n in list(summed["rejected_by_reason"].items())[:3])

@@ -24,7 +24,9 @@ from titlecore.formats.reading import MAX_LAYERS
 from titlecore.formats.streams import StoredFile, Stream, blocks
 from titlecore.storage import FileInfo, FileSystem
 
-PARTIAL = "part-"  # Starts the digest of a file of which only the beginning was, or could be, read.
+# Starts the digest of a file of which only the beginning was read. Where no more could be, because the
+# compression is damaged, there follow the digests of that beginning and of the stored bytes.
+PARTIAL = "part-"
 RECORD_ENDS = b"\r\n\x1d"  # The last is MARC's.
 _RECORD_END = re.compile(b"[%s]" % RECORD_ENDS)
 _BLOCK = 1 << 20
@@ -48,6 +50,14 @@ class Content:
     @property
     def is_partial(self) -> bool:
         return self.digest.startswith(PARTIAL)
+
+    @property
+    def beginning(self) -> str | None:
+        """The digest of the first `size` bytes of any file that continues this one, if that is known."""
+        if not self.is_partial:
+            return self.digest
+        readable, is_damaged, _ = self.digest.removeprefix(PARTIAL).partition("-")
+        return readable if is_damaged else None
 
 
 def changed_meanwhile(path: str) -> OSError:
@@ -152,8 +162,8 @@ class Glance(NamedTuple):
 
     @property
     def head(self) -> str:
-        """It leaves out an unfinished last record, which may yet grow."""
-        last = max(map(self.data.rfind, RECORD_ENDS))
+        """That of a short file leaves out an unfinished last record, so that `earlier_heads` can find it."""
+        last = max(map(self.data.rfind, RECORD_ENDS)) if len(self.data) < _HEAD else 0
         return _short_hash(self.data[:last].rstrip(RECORD_ENDS) if last > 0 else self.data)
 
     def earlier_heads(self) -> set[str]:
@@ -217,7 +227,12 @@ def measure(file: FileInfo, files: FileSystem, beginnings: Collection[int] = ())
     with _opened(file, files) as stream, contextlib.suppress(BadFile):
         for _ in meter.watch(blocks(stream)):
             pass
-    return meter.result or meter.so_far()._replace(digest=PARTIAL + range_digest(file, 0, file.size, files))
+    if not meter.result:
+        readable = meter.so_far()
+        return readable._replace(
+            digest=f"{PARTIAL}{readable.digest}-{range_digest(file, 0, file.size, files)}"
+        )
+    return meter.result
 
 
 def holds(file: FileInfo, content: Content, files: FileSystem, *, or_more: bool = False) -> bool:

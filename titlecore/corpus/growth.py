@@ -18,6 +18,7 @@ from titlecore.records import Document, Reject
 from titlecore.storage import FileSystem
 
 _LOOK_BACK = 1 << 16
+_FRAMED = ("avro", "marc", "warc")  # A record of theirs that is cut short is always a reject.
 
 
 def tail(
@@ -39,7 +40,15 @@ def tail(
         if was == now:
             return replace(whole, start=old.size)
         return replace(whole, start=start) if was in ((0, 0), (0, 1)) else whole
-    return replace(whole, before=dict(counters)) if any(byte in RECORD_ENDS for byte in joint) else whole
+    # In UTF-16, which zeros give away, the byte of a line end may be half of any character.
+    is_wide = b"\0" in read_content(whole.file, 0, _LOOK_BACK, files)
+    is_at_an_end = old.format in _FRAMED or (any(byte in RECORD_ENDS for byte in joint) and not is_wide)
+    return replace(whole, before=dict(counters)) if is_at_an_end else whole
+
+
+def is_being_written(part: Slice, files: FileSystem) -> bool:
+    """Whether `part` is the tail of a log that ends in the middle of a line."""
+    return part.start > 0 and files.read_range(part.path, part.size - 1, 1) != b"\n"
 
 
 def _line_start(whole: Slice, end: int, files: FileSystem) -> int:

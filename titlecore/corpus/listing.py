@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import fnmatch
-import functools
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -14,6 +13,7 @@ from titlecore.storage import FileInfo, FileSystem, absolute, is_url, join, real
 STATE_FOLDER = ".titlecore"
 PARTS_LIST = "parts.json"  # In that folder, for the jobs that take the parts as their input.
 MODEL_MARKER = ".model"
+_PART = re.compile(r"(.*)/part-(\d+-[0-9a-f]{8})\.\w+")
 _NOT_DATA = ("_SUCCESS", "Thumbs.db", "desktop.ini")
 _UNFINISHED_ENDINGS = (".tmp", ".part", ".partial", ".crdownload", "._COPYING_", ".swp", "~")
 
@@ -92,14 +92,16 @@ def _matches(name: str, files: FileSystem, excluded: list[str]) -> list[FileInfo
     return [file for file in found if is_data(file.path)]
 
 
-def retired_parts(paths: Iterable[str], files: FileSystem) -> set[str]:
-    """Those of `paths` that are parts of a job's output, in whose place it has since written others."""
-    retired = functools.cache(lambda folder: _parts_list(folder, "retired", files))
-    return {
-        path
-        for path in paths
-        if (found := re.fullmatch(r"(.*)/part-([\w-]+)\.\w+", path)) and found[2] in retired(found[1])
-    }
+def retired_parts(paths: Iterable[str], listed: Iterable[str], files: FileSystem) -> set[str]:
+    """Those of `paths` that are parts of a job's output, in whose place it has since written others.
+
+    That output may have moved, so the folders of the parts that are `listed` now are asked too.
+    """
+    if not (parts := [*filter(None, map(_PART.fullmatch, paths))]):
+        return set()
+    folders = {found[1] for found in [*parts, *map(_PART.fullmatch, listed)] if found}
+    retired = {name for folder in folders for name in _parts_list(folder, "retired", files)}
+    return {found[0] for found in parts if found[2] in retired}
 
 
 def _parts_list(output: str, kind: str, files: FileSystem) -> set[str]:

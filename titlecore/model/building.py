@@ -30,11 +30,16 @@ def first_version(segmenter: str, dictionary: str) -> Version:
     return Version(uuid.uuid4().hex, 0, now(), "", dictionary, {}, {"segmenter": segmenter}, 0, None, None)
 
 
+def derived(version: Version) -> dict[str, str]:
+    """The checksums of the files that every update makes anew, and so can mend."""
+    return {name: version.files[name] for part, name in version.parts.items() if part in tasks.DERIVED}
+
+
 def starting_point(store: Store, dictionary: str | None) -> Version:
     """The version that an update builds on. A model keeps the dictionary that it was first counted with."""
     latest = store.latest()
     if latest:
-        store.verify(latest.files)
+        store.verify({name: each for name, each in latest.files.items() if name not in derived(latest)})
         if dictionary is None:
             return latest
     segmenter = (

@@ -9,7 +9,7 @@ from typing import Any
 
 from titlecore.corpus import growth
 from titlecore.corpus.content import Content
-from titlecore.corpus.identity import Found, Known, recognise, relocated
+from titlecore.corpus.identity import Found, Known, recognise, relocated, stem
 from titlecore.corpus.listing import covers, retired_parts
 from titlecore.corpus.splits import Slice
 from titlecore.errors import UsageError
@@ -94,7 +94,7 @@ def find_changes(
             catalogues -= {*map(absolute, request.named.get(role, ())), *own}
             wanted = [file for file in wanted if file.path not in catalogues]
         _enter_listed(changes, role, wanted, own, request, signatures, files)
-        _enter_unlisted(changes, list(own.values()), request, files)
+        _enter_unlisted(changes, role, list(own.values()), request, files)
     return changes
 
 
@@ -137,6 +137,10 @@ def _enter_listed(
     for each in found:
         for path in [*each.moved_from, *(file.path for file in each.files)]:
             own.pop(path, None)
+    # A file may have been changed and compressed, or unpacked, at once.
+    stems = {stem(file.path) for each in found if not each.known for file in each.files}
+    for path in [path for path in own if stem(path) in stems and not files.info(path)]:
+        changes.tell("withdrawn", own.pop(path).path)
 
 
 def _what_became_of(file: FileInfo, found: Found, number: int, own: Mapping[str, Source]) -> str | None:
@@ -149,25 +153,22 @@ def _what_became_of(file: FileInfo, found: Found, number: int, own: Mapping[str,
     return "changed" if file.path in own else "new"
 
 
-def _enter_unlisted(changes: Changes, sources: list[Source], request: Request, files: FileSystem) -> None:
-    retired = retired_parts((source.path for source in sources), files)
+def _enter_unlisted(
+    changes: Changes, role: str, sources: list[Source], request: Request, files: FileSystem
+) -> None:
+    listed = [file.path for file in request.listed.get(role, ())]
+    retired = retired_parts((source.path for source in sources), listed, files)
+    # A watched folder may be empty, as when its disk is not mounted. That withdraws nothing.
+    named = request.named.get(role, ()) if sources and not request.append else ()
+    named = [name for name in named if any(covers(name, path) for path in listed)]
     for source in sources:
-        named = () if request.append else request.named.get(source.role, ())
-        listed = request.listed.get(source.role, ())
-        if request.forgets(source.path):
-            changes.tell("forgotten", source.path)
-        elif source.path in retired or (
-            any(covers(name, source.path) and _has_files(name, listed) for name in named)
-            and not files.info(source.path)
-        ):
-            changes.tell("withdrawn", source.path)
+        path = source.path
+        if request.forgets(path):
+            changes.tell("forgotten", path)
+        elif path in retired or (any(covers(name, path) for name in named) and not files.info(path)):
+            changes.tell("withdrawn", path)
         else:
             changes.kept.append(source)
-
-
-def _has_files(name: str, listed: Sequence[FileInfo]) -> bool:
-    """A watched folder may be empty, as when its disk is not mounted. That withdraws nothing."""
-    return any(covers(name, file.path) for file in listed)
 
 
 def _other_reading(source: Source, reading: dict[str, Any]) -> str:

@@ -10,8 +10,7 @@ from titlecore.errors import ModelError
 from titlecore.model.changes import Addition, Changes
 from titlecore.model.signatures import Signatures
 from titlecore.model.state import COUNTS, MIXED, SAMPLES, SECOND, Source, entries
-
-_NAMES_SHOWN = 3
+from titlecore.tables import first_few
 
 
 def count_again(changes: Changes, faults: dict[str, str], signatures: Signatures, folder: str) -> None:
@@ -42,9 +41,8 @@ def count_again(changes: Changes, faults: dict[str, str], signatures: Signatures
         else:  # The second pass may always lag.
             changes.kept += (replace(s, entries={**s.entries, SECOND: []}, candidates=MIXED) for s in group)
     if gone:
-        names = ", ".join(gone[:_NAMES_SHOWN]) + (", ..." if len(gone) > _NAMES_SHOWN else "")
         raise ModelError(
-            f"the model {folder} is damaged: {'; '.join(list(faults.values())[:_NAMES_SHOWN])}. It cannot be "
-            f"mended without {names}, and has been left as it is. Restore the damaged file or the input, or "
-            "pass --forget with the input, or go back to a sound version with `titlecore rollback --to`"
+            f"the model {folder} is damaged: {first_few(list(faults.values()))}. It cannot be mended without "
+            f"{first_few(gone)}, and has been left as it is. Restore the damaged file or the input, or pass "
+            "--forget with the input, or go back to a sound version with `titlecore rollback --to`"
         )

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import shutil
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from titlecore.counts.runs import Run
@@ -55,6 +56,7 @@ def _sum(versions: list[tuple[Store, Version]], target: Store) -> State:
     runs: dict[str, list[Run]] = defaultdict(list)
     for store, version in versions:
         state = store.state(version)
+        state = replace(state, sources=_as_known(state.sources, counted.values()))
         repeated = [source for source in state.sources if source.identity in counted]
         added = [source for source in state.sources if source.identity not in counted]
         for layer in (COUNTS, SECOND):
@@ -77,6 +79,29 @@ def _sum(versions: list[tuple[Store, Version]], target: Store) -> State:
     return State(
         list(sources.values()), {name: [each] for name, each in shards.items() if each.rows}, checksums
     )
+
+
+def _as_known(sources: list[Source], known: Iterable[Source]) -> list[Source]:
+    """Format 1 hashed a compressed file as it was stored, so its sizes and counts have to tell it again."""
+
+    def marks(source: Source) -> tuple[object, ...]:
+        return (
+            source.role,
+            source.identity[2],
+            os.path.basename(source.path),
+            source.size,
+            source.documents,
+            source.characters,
+        )
+
+    alike = {marks(each): each for each in known}
+    return [
+        source.held_by(source.file, other.content)
+        if (other := alike.get(marks(source)))
+        and any(a.unpacked and not b.head for a, b in ((source, other), (other, source)))
+        else source
+        for source in sources
+    ]
 
 
 def _copy(store: Store, target: Store, checksums: dict[str, str]) -> None:

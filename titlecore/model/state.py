@@ -52,8 +52,8 @@ class Source:
             layer: [(sys.intern(pack), position) for pack, position in found]
             for layer, found in stored["entries"].items()
         }
-        # Format 1 did not say. A file of one document is taken for a text, which no other file continues.
-        stored["format"] = stored.get("format", "text" if stored["documents"] == 1 else None)
+        if "format" not in stored:  # As in format 1. No other file is taken to continue a lone text.
+            stored["format"] = "text" if stored["documents"] == 1 and ".json" not in stored["path"] else None
         stored["format"] = stored["format"] and sys.intern(stored["format"])
         return cls(**stored)
 

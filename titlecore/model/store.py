@@ -196,7 +196,10 @@ class Store:
     def verify(self, checksums: dict[str, str]) -> None:
         for name, checksum in checksums.items():
             if fault := self.fault(name, checksum):
-                raise ModelError(f"the model {self.folder} is damaged: {fault}")
+                raise ModelError(
+                    f"the model {self.folder} is damaged: {fault}. Restore that file, or go back to an "
+                    "earlier version with `titlecore rollback`"
+                )
 
     def _check_names(self, names: Iterable[str]) -> None:
         for name in names:

@@ -21,6 +21,7 @@ COUNTERS: dict[str, list[Callable[[Batch, Tally], None]]] = {
     "catalogue": [tag_statistics.count_catalogue],
     "labelled": [tag_statistics.count_labelled],
 }
+DERIVED = ("tagging", "headlining")
 
 
 def derive(totals: Totals, segmenter: Segmenter, options: CountOptions) -> Iterator[tuple[str, Arrays]]:

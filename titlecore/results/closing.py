@@ -12,8 +12,7 @@ from titlecore.corpus.split_reader import Receipt
 from titlecore.results.folder import OutputFolder
 from titlecore.results.ledger import ALTERED, MISSING, UNREADABLE, Ledger, Part
 from titlecore.results.revising import Revision
-
-_NAMES_SHOWN = 3
+from titlecore.tables import first_few
 
 
 def revisions(book: Ledger) -> list[Revision]:
@@ -34,6 +33,13 @@ def revisions(book: Ledger) -> list[Revision]:
             keep.append(stays)
         made.append(Revision(part, keep, cuts))
     return made
+
+
+def rows_replaced(book: Ledger) -> int:
+    """How many published rows no longer count."""
+    readings, published = book.readings, set(book.published)
+    receipts = (each for part in book.parts if part.name in published for each in part.receipts)
+    return sum(each.counters["documents"] for each in receipts if each.slice.reading not in readings)
 
 
 def is_as_published(book: Ledger, found: Sequence[Revision]) -> bool:
@@ -122,15 +128,14 @@ def _unprotected(found: Sequence[Revision]) -> list[str]:
 
 
 def _inputs(receipts: list[Receipt]) -> str:
-    paths = sorted({each.slice.path for each in receipts})
-    return ", ".join(paths[:_NAMES_SHOWN]) + (", ..." if len(paths) > _NAMES_SHOWN else "")
+    return first_few(sorted({each.slice.path for each in receipts}))
 
 
 def set_aside(book: Ledger, folder: OutputFolder) -> list[str]:
     """Moves the parts that must neither count nor be deleted. Returns a warning for each that the ledger
     never knew, as happens when an older backup of it is restored.
     """
-    accounted, warnings = {*book.published, *book.retired} - {*book.aside}, []
+    accounted, warnings = {*book.published, *book.retired, *book.discarded} - {*book.aside}, []
     for path, kind, name in list(folder.contents()):
         if kind == "part" and name not in accounted:
             folder.files.move(path, folder.aside(path))

@@ -129,12 +129,10 @@ class OutputFolder:
     def publish(self, run: dict[str, Any], names: Collection[str], retired: Collection[str]) -> None:
         """Ends a job whose files have these `names`. Earlier ones go only once no summary names them."""
         self.files.write_json(self.state("last-run.json"), run, indent=True)
-        self.write_parts_list([each["part"] for each in run.get("splits", ())], retired)
+        parts = [each["part"] for each in run.get("splits", ())]
+        self.files.write_json(self.state(PARTS_LIST), {"parts": parts, "retired": list(retired)})
         self.delete(path for path, kind, name in self.contents() if name not in names or kind == "split")
         self.files.move(self.state("last-run.json"), join(self.path, "run.json"))
-
-    def write_parts_list(self, parts: list[str], retired: Collection[str]) -> None:
-        self.files.write_json(self.state(PARTS_LIST), {"parts": parts, "retired": list(retired)})
 
     def contents(self) -> Iterator[tuple[str, str, str]]:
         """The path, the kind and the name of each file that a split wrote. An unfinished one has neither."""

@@ -75,11 +75,15 @@ class Part:
 
 @dataclass(slots=True)
 class Reading:
-    """Of equal documents, that of the lowest `rank` is the first. A later reading took over at byte `cut`."""
+    """Of equal documents, that of the lowest `rank` is the first. A later reading took over at byte `cut`.
+
+    One that `is_open` ended in a line which was still being written.
+    """
 
     key: str
     rank: int
     cut: int | None = None
+    is_open: bool = False
 
 
 @dataclass(eq=False, slots=True)
@@ -95,13 +99,13 @@ class Entry(Known):
         return cls(
             Content(**stored["content"]),
             {sys.intern(path): signature for path, signature in stored["names"].items()},
-            [Reading(sys.intern(each["key"]), each["rank"], each["cut"]) for each in stored["readings"]],
+            [Reading(**{**each, "key": sys.intern(each["key"])}) for each in stored["readings"]],
             stored["is_gone"],
         )
 
     @property
     def id(self) -> str:
-        return self.readings[0].key
+        return self.readings[-1].key
 
 
 @dataclass(slots=True)
@@ -122,9 +126,9 @@ class Update:
 class Ledger:
     """`job` is all that the rows depend on but the inputs, and `home` is where the folder last stood.
 
-    Four lists hold names of parts. Workers may be writing those that are `planned`. The `published` ones are
+    Five lists hold names of parts. Workers may be writing those that are `planned`. The `published` ones are
     as the last job left them. Others have taken the place of the `retired` ones, which are deleted unless
-    they are also in `aside`.
+    they are also in `aside`. The `discarded` ones go too, but a job that has read them keeps its rows.
 
     `unjudged` has the keys of the readings that no job has yet passed or failed, `failed` those that last
     failed one, and `losses` what the user has yet to be told.
@@ -138,6 +142,7 @@ class Ledger:
     planned: list[str] = field(default_factory=list)
     published: list[str] = field(default_factory=list)
     retired: list[str] = field(default_factory=list)
+    discarded: list[str] = field(default_factory=list)
     aside: list[str] = field(default_factory=list)
     unjudged: list[str] = field(default_factory=list)
     failed: list[str] = field(default_factory=list)

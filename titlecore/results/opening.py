@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
+from titlecore.corpus.listing import PARTS_LIST
 from titlecore.errors import TitlecoreError, UsageError
 from titlecore.results import format_1, ledger
 from titlecore.results.commits import committed
@@ -38,7 +39,7 @@ def writing(folder: OutputFolder, job: dict[str, Any], *, overwrite: bool) -> It
             folder.files.write_json(folder.state("job.json"), job, indent=True)
         format_1.remove_state(folder)
         folder.begin()
-        abandoned = {"", *book.retired} - {*book.aside} - _named_by_the_last_run(folder)
+        abandoned = {"", *book.retired, *book.discarded} - {*book.aside} - _named_by_the_last_run(folder)
         folder.delete(path for path, _, name in folder.contents() if name in abandoned)
         yield book
 
@@ -88,11 +89,9 @@ def _marker(folder: OutputFolder) -> dict[str, Any] | None:
 def _emptied(folder: OutputFolder, job: dict[str, Any], old: Ledger | None) -> Ledger:
     """The files themselves go once the new ledger is saved."""
     folder.delete_summaries()
-    names = [*(old.retired if old else ()), *(name for _, _, name in folder.contents() if name)]
-    book = Ledger(job, retired=list(dict.fromkeys(names)))
-    if book.retired:
-        folder.write_parts_list([], book.retired)
-    return book
+    folder.delete([folder.state(PARTS_LIST)])
+    names = sorted({name for _, _, name in folder.contents() if name})
+    return Ledger(job, retired=old.retired if old else [], discarded=names)
 
 
 def _named_by_the_last_run(folder: OutputFolder) -> set[str]:

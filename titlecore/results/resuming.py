@@ -2,38 +2,33 @@
 
 from __future__ import annotations
 
-import contextlib
 import hashlib
 import itertools
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import cast
 
 from titlecore.corpus import growth, outcome
 from titlecore.corpus.content import holds
-from titlecore.corpus.identity import Found, recognise, relocated, stem
-from titlecore.corpus.listing import retired_parts
+from titlecore.corpus.identity import Found, recognise, relocated
 from titlecore.corpus.split_reader import DUPLICATES, Receipt
 from titlecore.corpus.splits import Slice, uncovered
-from titlecore.errors import TitlecoreError
 from titlecore.formats import reading
 from titlecore.formats.options import ReadOptions
 from titlecore.formats.source import printable
+from titlecore.results import renaming
 from titlecore.results.folder import OutputFolder
-from titlecore.results.ledger import MISSING, Entry, Ledger, Reading, Update
-from titlecore.results.parts import read_part
+from titlecore.results.ledger import Entry, Ledger, Reading, Update
 from titlecore.storage import FileInfo, to_json
-
-_IDS_COMPARED = 1000
 
 
 @dataclass
 class Plan:
     """`repairs` make slices of damaged parts again, and must not be cut."""
 
-    new: list[Slice] = field(default_factory=list)
-    repairs: list[Slice] = field(default_factory=list)
+    new: list[Slice]
+    repairs: list[Slice]
 
 
 def reading_key(part: Slice, replaces: list[str]) -> str:
@@ -74,30 +69,29 @@ class Planner:
         self._ranks = {each.slice.reading: each.entry.readings[-1].rank for each in book.updates}
         taken = [*self._ranks.values(), *(each.rank for each in book.readings.values())]
         self._new_ranks = itertools.count(max(taken, default=-1) + 1)
-        self._plan = Plan()
+        self._keys = set(book.readings)
+        self._repairs: dict[tuple[str, int], Slice] = {}
 
     def plan(self, wholes: Sequence[Slice], named: Sequence[str]) -> Plan:
         """`wholes` has a slice for each listed file, and `named` what the user called them."""
         book, limits = self._book, {each.path: each.limit for each in wholes}
-        listed = [each.file for each in wholes]
         self._relocate(limits, named)
-        listed += self._unnamed_but_needed(limits)
+        listed = [*(each.file for each in wholes), *self._unnamed_but_needed(limits)]
         found = recognise(book.entries, listed, self._files, self._has_ids)
-        displaced = self._displace(found)
+        replaced = renaming.enter_names(book, found, self._folder, self._first_ids)
         book.updates = []
+        for each in (each for each in found if each.known and not each.grown):
+            self._repair_in_one(cast(Entry, each.known), Slice.whole(each.files[0]))
         for each in found:
             whole = Slice.whole(each.files[0])
-            if not each.known or each.known.content.is_partial:  # A limit never takes back what is there.
+            if not each.known or each.known.content.is_partial:  # A file that was read whole is not cut back.
                 whole = replace(whole, limit=limits.get(whole.path))
             if each.known:
                 self._plan_known(each, cast(Entry, each.known), whole)
             else:
-                self._add_update(whole, Entry(each.content, _names(each), []), displaced.pop(each, []))
-        dropped = {entry for entries in displaced.values() for entry in entries}
-        book.entries = [entry for entry in book.entries if entry not in dropped]
+                self._add_update(whole, Entry(each.content, each.names, []), replaced.get(each, []))
         done = (each.slice for update in book.updates for each in self._sound[update.slice.reading])
-        self._plan.new = uncovered([update.slice for update in book.updates], done)
-        return self._plan
+        return Plan(uncovered([update.slice for update in book.updates], done), list(self._repairs.values()))
 
     def _relocate(self, listed: Iterable[str], named: Sequence[str]) -> None:
         book = self._book
@@ -117,70 +111,39 @@ class Planner:
                     if is_untouched or holds(file, entry.content, self._files):
                         yield file
 
-    def _displace(self, found: list[Found]) -> dict[Found | None, list[Entry]]:
-        """The entries whose rows must go, by what has taken their file's name.
-
-        Under None are parts of another job's output that it has replaced.
-        """
-        by_path = {file.path: each for each in found for file in each.files}
-        by_stem = {stem(file.path): each for each in found if not each.known for file in each.files}
-        taken = {each.known for each in found}
-        others = [entry for entry in self._book.entries if entry not in taken]
-        retired = retired_parts([path for entry in others for path in entry.names], self._files)
-        displaced: dict[Found | None, list[Entry]] = {}
-        for each in found:
-            if each.known:
-                names = each.known.names.items()
-                kept = {
-                    path: old for path, old in names if path not in by_path and path not in each.moved_from
-                }
-                each.known.names = kept | (dict.fromkeys(_names(each), "") if each.grown else _names(each))
-        for entry in others:
-            gone = {path for path in entry.names if path not in by_path and not self._files.info(path)}
-            takers = {
-                path: by_stem.get(stem(path)) if path in gone else by_path.get(path) for path in entry.names
-            }
-            left = {
-                path: old for path, old in entry.names.items() if not takers[path] and path not in retired
-            }
-            taker = next(filter(None, takers.values()), None)
-            if left or not entry.names or (taker and self._has_only_lost_its_name(entry, taker, by_path)):
-                entry.names, entry.is_gone = left, left.keys() <= gone
-            else:
-                displaced.setdefault(taker, []).append(entry)
-        return displaced
-
-    def _has_only_lost_its_name(self, entry: Entry, taker: Found, listed: Container[str]) -> bool:
-        """New content under an old name is a change, but for two cases in which it has none of the old ids.
-
-        One is a name that an earlier job saw vacant, as in an inbox. The other is the last name in a rotation
-        of numbered logs, where each file takes the name of the one before.
-        """
-        if not entry.is_gone and not any(path in listed for path in taker.moved_from):
-            return False
-        return set(self._first_ids(taker.files[0], _IDS_COMPARED)).isdisjoint(self._ids_of(entry))
+    def _repair_in_one(self, entry: Entry, whole: Slice) -> None:
+        """Content that was read in one slice is read again under the same key, which branches may share."""
+        lost = self._lost[entry.id]
+        if len(entry.readings) == len(lost) == 1 and not self._sound[entry.id]:
+            self._repairs[entry.id, 0] = replace(whole, reading=entry.id)
+            self._sound[entry.id], self._lost[entry.id] = lost, []
 
     def _plan_known(self, found: Found, entry: Entry, whole: Slice) -> None:
-        entry.is_gone = False
-        keys = [each.key for each in entry.readings]
-        sound = [each for key in keys for each in self._sound[key]]
-        lost = [each for key in keys for each in self._lost[key]]
+        lost = [receipt for each in entry.readings for receipt in self._lost[each.key]]
+        receipts = [*(receipt for each in entry.readings for receipt in self._sound[each.key]), *lost]
         part = None
         if found.grown:
-            part = growth.tail(whole, entry.content, _counters([*sound, *lost]), self._options, self._files)
+            part = growth.tail(whole, entry.content, _counters(receipts), self._options, self._files)
         else:
+            for receipt in receipts if found.content.size != entry.content.size else ():
+                receipt.unpacked = found.content.size  # Format 1 did not say which files were compressed.
             entry.content = found.content
-        if lost and ((part and not part.start) or not self._is_read_by_ranges(whole, [*sound, *lost])):
+        if lost and ((part and not part.start) or not self._is_read_by_ranges(whole, receipts)):
             part, lost = whole, []
         cut = part.start if part and 0 < part.start < entry.content.size else None
         readings = [replace(each, cut=_least(each.cut, cut)) for each in entry.readings]
-        cuts = {each.key: each.cut for each in readings}
+        self._repair(lost, whole, {each.key: each.cut for each in readings})
+        if part:
+            updated = Entry(
+                found.content, found.names if found.is_branch else entry.names | found.names, readings
+            )
+            self._add_update(part, updated, [] if found.is_branch else [entry], is_repair=not found.grown)
+
+    def _repair(self, lost: list[Receipt], whole: Slice, cuts: dict[str, int | None]) -> None:
         for each in (receipt.slice for receipt in lost):
             if each.start < (end := min(each.end, cuts[each.reading] or each.end)):
-                self._plan.repairs.append(replace(whole, start=each.start, end=end, reading=each.reading))
-        if part:
-            grown = Entry(found.content, entry.names | _names(found), readings)
-            self._add_update(part, grown, [entry], is_repair=not found.grown)
+                again = replace(whole, start=each.start, end=end, reading=each.reading)
+                self._repairs[each.reading, each.start] = again
 
     def _is_read_by_ranges(self, whole: Slice, receipts: list[Receipt]) -> bool:
         return all(each.is_a_range for each in receipts) and reading.is_splittable(
@@ -190,12 +153,14 @@ class Planner:
     def _add_update(
         self, part: Slice, entry: Entry, replaces: list[Entry], *, is_repair: bool = False
     ) -> None:
-        key = reading_key(part, [each.readings[-1].key for each in replaces])
+        key = reading_key(part, [each.id for each in replaces])
+        while key in self._keys:  # The file's earlier rows have gone with a copy of it.
+            key = reading_key(part, [key])
         if replaces and not part.start and not part.before:
             rank = replaces[0].readings[0].rank
         else:
             rank = self._ranks[key] if key in self._ranks else next(self._new_ranks)
-        entry.readings.append(Reading(key, rank))
+        entry.readings.append(Reading(key, rank, is_open=growth.is_being_written(part, self._files)))
         self._book.updates.append(
             Update(replace(part, reading=key), entry, [each.id for each in replaces], is_repair)
         )
@@ -207,20 +172,6 @@ class Planner:
     def _first_ids(self, file: FileInfo, count: int) -> list[str]:
         documents = reading.read(file.path, self._options, files=self._files)
         return [document.id for document in itertools.islice(documents, count)]
-
-    def _ids_of(self, entry: Entry) -> Iterator[str]:
-        keys = {each.key for each in entry.readings}
-        for part in self._book.parts:
-            if part.damage != MISSING and any(each.slice.reading in keys for each in part.receipts):
-                rows = read_part(self._folder.part(part.name, self._book.extension), self._files)
-                with contextlib.suppress(TitlecoreError):
-                    for receipt in part.receipts:
-                        ids = [row["id"] for row in itertools.islice(rows, receipt.counters["documents"])]
-                        yield from ids if receipt.slice.reading in keys else ()
-
-
-def _names(found: Found) -> dict[str, str]:
-    return {file.path: file.signature for file in found.files}
 
 
 def _least(*offsets: int | None) -> int | None:

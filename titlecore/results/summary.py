@@ -48,6 +48,15 @@ def new_receipts(book: Ledger, keys: Collection[str]) -> list[Receipt]:
     return [each for part in book.present for each in part.receipts if each.slice.reading in keys]
 
 
+def too_many_rejects(book: Ledger, keys: Collection[str], limit: float, folder: str) -> str | None:
+    """Judges these readings. The half-written last line of a growing log is no fault: it is read again."""
+    receipts, readings = new_receipts(book, keys), book.readings
+    unfinished = {
+        each.slice.reading for each in receipts if each.rejected and readings[each.slice.reading].is_open
+    }
+    return accounts.too_many_rejects(receipts, limit, folder, excused=len(unfinished))
+
+
 def still_there(book: Ledger, keys: Collection[str]) -> list[str]:
     """Those of the keys whose files are not gone."""
     keys = set(keys)

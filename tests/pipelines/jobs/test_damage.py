@@ -214,6 +214,12 @@ def test_damaged_counts_are_counted_again_before_a_version_is_pruned(cli, model,
     assert counts("m") == expected and model.version().documents == 40
 
 
+def test_damaged_scoring_tables_are_derived_again(cli, model):
+    zero(path := Path(model.data, model.version().parts["tagging"]))
+    assert path.name in cli("count", "--model", "m", "-q").err
+    cli("inspect", "m")
+
+
 def test_full_finds_damage_that_left_no_trace_on_the_file(cli, model, monkeypatch):
     cli("count", "in", "--model", "m")
     path, info = newest(model, "counts"), type(LOCAL).info

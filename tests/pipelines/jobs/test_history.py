@@ -37,6 +37,14 @@ def test_a_failed_night_is_over_once_its_file_is_gone(project):
     assert not project.ingest()
 
 
+def test_the_half_written_line_of_a_growing_log_does_not_fail_a_quiet_night(project):
+    project.put("a.jsonl", 1, 100)
+    project.ingest()
+    path = project.put("a.jsonl", 101, 105, "a")
+    path.write_bytes(path.read_bytes() + BAD.encode()[:-1])
+    assert not project.ingest() and run_json("o")["new"]["rejected"] == 1
+
+
 def test_duplicates_are_no_reason_to_fail(project):
     project.put("a.jsonl", 1, 100)
     project.ingest("--dedup")

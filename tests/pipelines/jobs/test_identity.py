@@ -4,10 +4,12 @@ import bz2
 import gzip
 import lzma
 import os
+import random
 import shutil
 import zipfile
 from pathlib import Path
 
+import fastavro
 import pytest
 
 from tests.corpora import counts, read_lines, rows, run_json, stamps
@@ -163,6 +165,80 @@ def test_a_copy_has_rows_of_its_own_only_where_its_name_makes_its_ids(project):
     assert project.new == 1 and len(rows("o")) == 5
 
 
+@pytest.mark.parametrize("name", ["a.jsonl", "a.csv"])
+def test_a_backup_beside_a_log_that_goes_on_growing_doubles_nothing(project, name):
+    path = project.put(name, 1, 10)
+    project.ingest()
+    backup = Path(shutil.copy(path, f"in/backup-{name}"))
+    for last in (11, 12):
+        project.put(name, last, last, "a")
+        project.ingest()
+        assert project.new == 1 and project.holds((1, last))
+    project.parts[0].unlink()
+    project.ingest()
+    assert project.holds((1, 12))
+    project.put(name, 21, 22)
+    project.ingest()
+    backup.unlink()
+    project.ingest()
+    assert project.holds((1, 10), (21, 22))
+
+
+def test_a_file_that_is_read_a_second_time_has_rows_of_its_own(project):
+    project.put("one/a.jsonl", 1, 10), project.put("two/a.jsonl", 1, 20)
+    for inputs in ("in/one", "in/two", "in"):
+        project.ingest(inputs)
+    project.put("one/a.jsonl", 31, 35)
+    project.ingest()
+    assert project.holds((1, 20), (31, 35))
+
+
+def test_only_the_rest_of_a_cut_download_takes_its_place(project, night):
+    def articles(name, first, last):
+        texts = (f"{i},{random.Random(i).randbytes(3000).hex()}\n" for i in range(first, last + 1))
+        Path(name).write_text("id,text\n" + "".join(texts))
+        return Path(name)
+
+    Path("in").mkdir()
+    whole = pack(articles("a.csv", 1, 30)).read_bytes()
+    Path("in/a.csv.gz").write_bytes(whole[:-1000])
+    assert night() == 29
+    os.remove("in/a.csv.gz")
+    articles("in/b.csv", 31, 32)
+    assert night() == 2 and project.holds((1, 29), (31, 32))
+    Path("in/again.csv.gz").write_bytes(whole)
+    assert night() == 30 and project.holds((1, 32))
+
+
+def test_a_file_that_is_changed_and_compressed_at_once_is_replaced(project, night):
+    project.put("a.jsonl", 1, 10)
+    night()
+    pack(project.put("a.jsonl", 5, 12))
+    assert night() == 8 and project.holds((5, 12))
+
+
+def test_an_avro_file_costs_only_its_appended_blocks(project, night):
+    schema = {
+        "type": "record",
+        "name": "r",
+        "fields": [{"name": n, "type": "string"} for n in ("id", "text")],
+    }
+    Path("in").mkdir()
+    for first in (1, 11):
+        with open("in/a.avro", "a+b") as file:
+            fastavro.writer(file, schema, [{"id": str(i), "text": "書"} for i in range(first, first + 10)])
+        assert night() == 10
+    assert project.holds((1, 20))
+
+
+def test_a_line_end_is_not_seen_inside_a_utf16_character(project):
+    Path("in").mkdir()
+    for title in ("海", "海上花"):
+        Path("in/a.tsv").write_text(f"id\ttext\ttitle\n1\t書\t{title}", encoding="utf-16")
+        project.ingest()
+    assert [row["title"] for row in rows("o")] == ["海上花"]
+
+
 def test_a_text_is_not_taken_for_the_continuation_of_one_that_is_gone(project):
     Path("in").mkdir()
     Path("in/a.txt").write_text("通告\n", encoding="utf-8")
@@ -197,6 +273,23 @@ def test_the_oldest_of_numbered_logs_keeps_its_rows_but_a_file_that_is_replaced_
     assert project.holds((1, 20), (31, 40))
 
 
+def test_a_rotation_is_seen_without_ids_and_before_the_new_log_is_read(project):
+    project.put("l.1.jsonl", 1, 10, ids=False), project.put("l.jsonl", 11, 20, ids=False)
+    project.ingest()
+    os.replace("in/l.jsonl", "in/l.1.jsonl")
+    project.put("l.jsonl", 21, 30, ids=False)
+    project.ingest("in/l.1.jsonl")
+    assert len(rows("o")) == 20
+
+
+def test_a_job_keeps_what_it_read_from_an_output_that_is_overwritten_each_night(project, cli):
+    for first in (1, 11):
+        project.put("a.jsonl", first, first + 9)
+        project.ingest("--overwrite")
+        cli("ingest", "o", "-o", "again")
+    assert project.holds((11, 20)) and project.holds((1, 20), folder="again")
+
+
 def test_a_job_that_reads_another_follows_the_parts_that_it_replaces(project, cli):
     project.put("a.jsonl", 1, 10), project.put("b.jsonl", 11, 20)
     for _ in range(2):
@@ -205,6 +298,10 @@ def test_a_job_that_reads_another_follows_the_parts_that_it_replaces(project, cl
         cli("count", "o", "--model", "m", "--append")
         project.put("a.jsonl", 5, 10)
     assert project.holds((5, 20), folder="again") and Store("m").version().documents == 16
+    project.put("a.jsonl", 7, 10)
+    project.ingest()
+    cli("ingest", Path("o").rename("moved"), "-o", "again")
+    assert project.holds((7, 20), folder="again")
 
 
 def test_texts_are_exported_from_wherever_their_file_is_now(project, cli, sample_model):

@@ -1,7 +1,9 @@
+import gzip
 import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -151,6 +153,22 @@ def test_a_merge_equals_one_count_and_can_be_updated(cli, archive, tmp_path):
     for each in (merged, tmp_path / "again"):
         cli("count", archive, "--model", each, "--full")
     assert counts(merged) == counts(tmp_path / "again")
+
+
+def test_a_merge_knows_a_compressed_file_that_format_1_counted(cli, archive, tmp_path):
+    (packed := tmp_path / "a.jsonl.gz").write_bytes(gzip.compress((archive / "1.jsonl").read_bytes()))
+    for name in ("old", "new"):
+        cli("count", packed, "--model", tmp_path / name)
+    store = Store(tmp_path / "old")
+    version = store.version()
+    state = store.state(version)
+    as_stored = [replace(each, digest="0" * 32, unpacked=None, head=None) for each in state.sources]
+    store.publish(
+        replace(version, parts=version.parts | store.put_state(replace(state, sources=as_stored))), 1
+    )
+    for names in (("old", "new"), ("new", "old")):
+        cli("merge", *(tmp_path / name for name in names), "-o", merged := tmp_path / "-".join(names))
+        assert Store(merged).version().documents == 30
 
 
 @pytest.mark.parametrize("part", ["tagging", "sources", "state", "total", "counts", "samples"])
