@@ -9,7 +9,9 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import shutil
 import sys
+import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -25,6 +27,7 @@ from titlecore.storage import from_json, to_json
 # What may be wrong with a part's rows. Altered ones can all still be read.
 ALTERED, UNREADABLE, MISSING = "altered", "unreadable", "missing"
 _BY_GRAVITY = (None, ALTERED, UNREADABLE, MISSING)
+_HELD_BYTES = 16 << 20
 _COPIES = ("ledger.jsonl", "ledger-copy.jsonl")
 
 
@@ -193,15 +196,18 @@ _LISTS: dict[str, Any] = {"entries": Entry, "updates": Update, "parts": Part}
 
 def save(ledger: Ledger, folder: OutputFolder) -> None:
     """Writes it twice, so that either copy mends the other. A copy that is up to date is left alone."""
-    whole = hashlib.sha256()
-    for line in _lines(ledger):
-        whole.update(line)
-    whole.update(seal := _seal(whole))
-    for path in map(folder.state, _COPIES):
-        if not folder.files.info(path) or folder.files.checksum(path) != whole.hexdigest():
-            with folder.files.create(path) as stream:
-                stream.writelines(_lines(ledger))
-                stream.write(seal)
+    with tempfile.SpooledTemporaryFile(_HELD_BYTES) as spool:
+        hashed = hashlib.sha256()
+        for line in _lines(ledger):
+            hashed.update(line)
+            spool.write(line)
+        spool.write(seal := _seal(hashed))
+        hashed.update(seal)
+        for path in map(folder.state, _COPIES):
+            if not folder.files.info(path) or folder.files.checksum(path) != hashed.hexdigest():
+                spool.seek(0)
+                with folder.files.create(path) as stream:
+                    shutil.copyfileobj(spool, stream, 1 << 20)
 
 
 def _lines(ledger: Ledger) -> Iterator[bytes]:
