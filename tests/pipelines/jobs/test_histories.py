@@ -56,7 +56,9 @@ class File:
     packing: str = ""
     unfinished: tuple | None = None  # A record of which only half has been written.
     taken: list = field(default_factory=lambda: [[]])
-    unseen: str | None = None  # A file that is both moved and changed between two jobs is a new one.
+    # What has happened to it since the last job. Moved and changed, it would be a new file. Gone with another
+    # in its place, it would have changed.
+    unseen: set = field(default_factory=set)
 
     def line(self, record):
         id, text = record
@@ -132,20 +134,21 @@ class Archive(RuleBasedStateMachine):
 
     @rule(choice=ANY, kept=st.integers(0, 4), texts=st.one_of(st.just([]), TEXTS))
     def change(self, choice, kept, texts):
-        if (file := self.one(choice, lambda file: file.unseen != "moved")) and (kept or texts):
+        if (file := self.one(choice, lambda file: "moved" not in file.unseen)) and (kept or texts):
             file.records, file.unfinished = file.records[:kept] + self.records(texts), None
-            file.unseen = "changed"
+            file.unseen.add("changed")
             file.write(self.project)
 
     @rule(choice=ANY, successor=st.one_of(st.none(), TEXTS))
     def move(self, choice, successor):
-        if file := self.one(choice, lambda file: file.unseen != "changed"):
+        if file := self.one(choice, lambda file: "changed" not in file.unseen):
             old, name = file.path(self.project), file.name
-            file.name, file.unseen = f"f{next(self.numbers)}", "moved"
+            file.name = f"f{next(self.numbers)}"
+            file.unseen.add("moved")
             old.rename(file.path(self.project))
             if successor:
                 self.add(successor, file.kind, name)
-                file.unseen = "rotated"
+                file.unseen.add("succeeded")
 
     @rule(choice=ANY, packing=st.sampled_from(["", ".gz", ".bz2"]))
     def compress(self, choice, packing):
@@ -157,7 +160,7 @@ class Archive(RuleBasedStateMachine):
     @precondition(lambda self: len(self.present) > 1)
     @rule(choice=ANY)
     def vanish(self, choice):
-        if file := self.one(choice, lambda file: file.unseen != "rotated"):
+        if file := self.one(choice, lambda file: "succeeded" not in file.unseen):
             file.path(self.project).unlink()
             self.present.remove(file)
             self.gone.append(file)
@@ -172,7 +175,7 @@ class Archive(RuleBasedStateMachine):
         run = self.server.run([*self.words, *self.flags], self.project)
         assert "Traceback" not in run.said, run.said
         for file in self.present:
-            file.taken, file.unseen = [file.records], None
+            file.taken, file.unseen = [file.records], set()
         self.check(run)
 
     @rule(change=st.integers(1, 45))
