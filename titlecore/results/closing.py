@@ -28,7 +28,7 @@ def revisions(book: Ledger) -> list[Revision]:
             if stays and reading and reading.cut is not None:
                 if receipt.is_a_range and each.start >= reading.cut:
                     stays = False
-                elif each.end > reading.cut if receipt.is_a_range else receipt.rejected:
+                elif (each.end > reading.cut) if receipt.is_a_range else receipt.rejected:
                     cuts[position] = reading.cut
             keep.append(stays)
         made.append(Revision(part, keep, cuts))

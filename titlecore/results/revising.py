@@ -56,65 +56,70 @@ class Revision:
 def revise(revision: Revision, work: Scoring) -> Part:
     """Writes the new part and commits it. Doing so twice leaves the same files."""
     folder, old = work.folder, revision.part
-    positions = list(itertools.compress(itertools.count(), revision.keep))
-    receipts = {i: replace(old.receipts[i], counters=Counter(old.receipts[i].counters)) for i in positions}
-    new = Part(
-        revision.name, [], old.model_version, old.method, damage=old.damage, is_reported=old.is_reported
-    )
-    shown = folder.examples(old.name)
-    wanted, written = {(each["slice"], each.get("id")) for each in shown}, set()
-    hashes, was_dropped, is_dropped = _drops(revision, work)
-    spare: Counter[int] = Counter()
-    with contextlib.ExitStack() as exits:
-        writers: dict[str, PartWriter] = {}
-        for kind in ("rows", "duplicates") if is_dropped.any() else ("rows",):
-            path = new.path(kind, folder, work.extension)
-            writers[kind] = exits.enter_context(write_part(path, work.maker.columns, folder.files))
-        rows = zip(_rows(old, was_dropped, work), was_dropped.tolist(), is_dropped.tolist(), strict=True)
-        while batch := list(itertools.islice(rows, _BATCH)):
-            by_kind: dict[str, list[Row]] = {kind: [] for kind in writers}
-            for (position, row), was, now in batch:
-                if position not in receipts:
-                    continue
-                by_kind["duplicates" if now else "rows"].append(row)
-                if was != now:
-                    receipts[position].counters.update({"documents": was - now, DUPLICATES: now - was})
-                if now:
-                    spare[position] += 1
-                elif (example := (position, examples.short_id(row["id"]))) in wanted:
-                    written.add(example)
-            for kind, found in by_kind.items():
-                writers[kind](found)
+    # The receipts that stay, by their position in the old part.
+    receipts = {
+        position: replace(receipt, counters=Counter(receipt.counters))
+        for position, receipt in itertools.compress(enumerate(old.receipts), revision.keep)
+    }
+    new = replace(old, name=revision.name, receipts=list(receipts.values()), checksums={}, signatures={})
+    was_dropped = is_dropped = np.zeros(old.documents, bool)
+    if work.dedup:
+        was_dropped, is_dropped = _revise_hashes(revision, new, folder)
+    _copy_rows(revision, new, receipts, (was_dropped, is_dropped), work)
     _copy_rejects(revision, receipts, folder)
-    new.receipts, new.spare = list(receipts.values()), [spare[i] for i in positions] if spare else []
-    for kind, writer in writers.items():
-        new.seal(kind, writer.checksum, folder, work.extension)
     if old.damage:
         del new.checksums["rows"]  # It would pass the altered rows as sound.
-    renumbered = np.cumsum(revision.keep) - 1
-    if work.dedup:
-        held = hashes[:, 2] & ~duplicates.DROPPED
-        hashes[:, 2] = renumbered[held].astype(np.uint64) | is_dropped * duplicates.DROPPED
-        duplicates.save_hashes(new, [hashes[np.array(revision.keep)[held]]], folder)
-    shown = [each for each in shown if (each["slice"], each.get("id")) in written]
-    folder.write_examples(new.name, [{**each, "slice": int(renumbered[each["slice"]])} for each in shown])
     for receipt in new.receipts:
         receipt.counters = Counter({name: n for name, n in receipt.counters.items() if n or ": " not in name})
     commit(new, revision.manifest(folder), folder)
     return new
 
 
-def _drops(revision: Revision, work: Scoring) -> tuple[Array, Array, Array]:
-    """The part's hashes, and for each of its documents whether it was dropped and whether it is to be."""
-    folder, part = work.folder, revision.part
-    if not work.dedup:
-        return np.zeros((0, 3), np.uint64), *[np.zeros(part.documents, bool)] * 2  # type: ignore[return-value]
-    hashes = duplicates.load_hashes(part, folder)
-    was = hashes[:, 2] >= duplicates.DROPPED
-    if not (file := folder.files.info(duplicates.misplaced_path(folder, part.name))):
-        return hashes, was, was
-    places = np.frombuffer(folder.files.read_range(file.path, 0, file.size), np.uint64)
-    return hashes, was, was != np.isin(duplicates.placed(hashes, revision.orders)[:, 2], places)
+def _revise_hashes(revision: Revision, new: Part, folder: OutputFolder) -> tuple[Array, Array]:
+    """Returns for each document of the old part whether it was dropped, and whether it is now."""
+    hashes = duplicates.load_hashes(revision.part, folder)
+    was_dropped = is_dropped = hashes[:, 2] >= duplicates.DROPPED
+    if file := folder.files.info(duplicates.misplaced_path(folder, revision.part.name)):
+        places = np.frombuffer(folder.files.read_range(file.path, 0, file.size), np.uint64)
+        is_dropped = was_dropped != np.isin(duplicates.placed(hashes, revision.orders)[:, 2], places)
+    positions, keep = hashes[:, 2] & ~duplicates.DROPPED, np.array(revision.keep)
+    hashes[:, 2] = (np.cumsum(keep) - 1).astype(np.uint64)[positions] | is_dropped * duplicates.DROPPED
+    duplicates.save_hashes(new, [hashes[keep[positions]]], folder)
+    return was_dropped, is_dropped
+
+
+def _copy_rows(
+    revision: Revision, new: Part, receipts: dict[int, Receipt], drops: tuple[Array, Array], work: Scoring
+) -> None:
+    """Writes the rows that stay, the dropped ones, and the examples that are still among the rows."""
+    folder, (was_dropped, is_dropped) = work.folder, drops
+    shown = {(each["slice"], each.get("id")): each for each in folder.examples(revision.part.name)}
+    renumbered = {position: number for number, position in enumerate(receipts)}
+    spare, still_shown = dict.fromkeys(receipts, 0), []
+    with contextlib.ExitStack() as exits:
+        writers: dict[str, PartWriter] = {}
+        for kind in ("rows", "duplicates") if is_dropped.any() else ("rows",):
+            path = new.path(kind, folder, work.extension)
+            writers[kind] = exits.enter_context(write_part(path, work.maker.columns, folder.files))
+        rows = zip(
+            _rows(revision.part, was_dropped, work), was_dropped.tolist(), is_dropped.tolist(), strict=True
+        )
+        staying = (each for each in rows if each[0][0] in receipts)
+        while batch := list(itertools.islice(staying, _BATCH)):
+            by_kind: dict[str, list[Row]] = {kind: [] for kind in writers}
+            for (position, row), was, now in batch:
+                by_kind["duplicates" if now else "rows"].append(row)
+                spare[position] += now
+                if was != now:
+                    receipts[position].counters.update({"documents": was - now, DUPLICATES: now - was})
+                if not now and (example := shown.pop((position, examples.short_id(row["id"])), None)):
+                    still_shown.append({**example, "slice": renumbered[position]})
+            for kind, found in by_kind.items():
+                writers[kind](found)
+    for kind, writer in writers.items():
+        new.seal(kind, writer.checksum, folder, work.extension)
+    new.spare = list(spare.values()) if any(spare.values()) else []
+    folder.write_examples(new.name, still_shown)
 
 
 def _rows(part: Part, was_dropped: Array, work: Scoring) -> Iterator[tuple[int, Row]]:
