@@ -51,7 +51,8 @@ def _watched(bench: Bench, small: Path, model: tuple[object, ...]) -> float:
     with start(bench.job("tag", inbox, *model, "--watch")) as process:
         try:
             for number in range(bench.runs + 1):
-                shutil.copy(small, inbox / f"{number}.jsonl")
+                first = f'{{"id": "first-{number}", "text": "書"}}\n'  # A mere copy would not be read.
+                (inbox / f"{number}.jsonl").write_bytes(first.encode() + small.read_bytes())
                 began = time.perf_counter()
                 while len(list(bench.out.glob("part-*"))) <= number:
                     if process.poll() is not None:
