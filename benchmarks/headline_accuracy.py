@@ -20,7 +20,6 @@ from unittest import mock
 import numpy as np
 import orjson
 
-from titlecore.compiled import Array
 from titlecore.counts.tally import Tally
 from titlecore.counts.totals import MemoryTotals
 from titlecore.headlining import features, headliner, ranker, realisation, training
@@ -31,6 +30,7 @@ from titlecore.headlining.options import HeadlineOptions
 from titlecore.headlining.statistics import count_text
 from titlecore.headlining.tables import derive
 from titlecore.headlining.words import Words
+from titlecore.kernels.jit import Array
 from titlecore.metrics.headlines import rouge_l, title_word_overlap, word_keys
 from titlecore.records import Document, batched
 from titlecore.text.batch import Batch

@@ -11,8 +11,8 @@ from typing import BinaryIO
 
 import numpy as np
 
-from titlecore.compiled import Array
 from titlecore.errors import ModelError
+from titlecore.kernels.jit import Array
 from titlecore.storage import LOCAL, FileSystem
 
 Arrays = dict[str, Array]

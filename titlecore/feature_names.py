@@ -7,8 +7,8 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 import numpy as np
 import orjson
 
-from titlecore.compiled import Array
 from titlecore.errors import ModelError
+from titlecore.kernels.jit import Array
 
 Names = tuple[str, ...]
 _ADVICE = "upgrade titlecore, or train a new model"

@@ -7,8 +7,8 @@ from typing import Any
 
 import apache_beam as beam
 
-from titlecore.compiled import Array
 from titlecore.corpus.splits import Split
+from titlecore.kernels.jit import Array
 from titlecore.results import duplicates
 from titlecore.results.folder import OutputFolder
 from titlecore.results.revising import Revision, revise

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from titlecore.compiled import Array
 from titlecore.counts.runs import create_runs, merge_runs
 from titlecore.counts.table import Accumulator, Table
+from titlecore.kernels.jit import Array
 from titlecore.storage import LOCAL, join
 
 _ROWS_IN_MEMORY = 300_000

@@ -9,9 +9,9 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from titlecore.compiled import Array
 from titlecore.counts.table import add_tables, no_rows
 from titlecore.errors import ModelError
+from titlecore.kernels.jit import Array
 from titlecore.storage import FileSystem
 
 HEADER_BYTES = 128

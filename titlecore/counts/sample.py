@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import orjson
 
-from titlecore.compiled import Array
+from titlecore.kernels.jit import Array
 from titlecore.records import Document
 
 BUDGET = 32 << 20  # Bytes of records in one group's sample.

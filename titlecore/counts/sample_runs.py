@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from titlecore.compiled import Array
 from titlecore.counts import sample
 from titlecore.counts.runs import ROW_BYTES, Run, RunWriter, read_bytes, read_rows
+from titlecore.kernels.jit import Array
 from titlecore.storage import FileSystem
 
 

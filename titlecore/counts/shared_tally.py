@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from titlecore.compiled import Array
 from titlecore.counts import sample
 from titlecore.counts.tally import Tally
+from titlecore.kernels.jit import Array
 from titlecore.records import Document
 
 

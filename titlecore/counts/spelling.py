@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled
+from titlecore.kernels.jit import Array, compiled
 from titlecore.text.codes import Strings
 
 _BITS = 21

@@ -6,9 +6,9 @@ import uuid
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from titlecore.compiled import Array
 from titlecore.counts.runs import Run, create_runs, merge_runs
 from titlecore.counts.table import fingerprint
+from titlecore.kernels.jit import Array
 from titlecore.storage import FileSystem, join
 
 FAN_IN = 128

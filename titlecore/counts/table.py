@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled, hot, inlined, prefetch
+from titlecore.kernels.jit import Array, compiled, hot, inlined, prefetch
 from titlecore.text.keys import extend
 
 

@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from titlecore.compiled import Array
 from titlecore.counts import sample
 from titlecore.counts.spelling import spelling_rows
 from titlecore.counts.table import Accumulator
+from titlecore.kernels.jit import Array
 from titlecore.records import Document
 from titlecore.text.keys import span_keys
 

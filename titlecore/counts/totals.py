@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from titlecore.compiled import Array
 from titlecore.counts.sample import read_record
 from titlecore.counts.spelling import Spellings, read_spellings
 from titlecore.counts.table import Table, no_rows
 from titlecore.counts.tally import Tally
+from titlecore.kernels.jit import Array
 from titlecore.records import Document
 from titlecore.text.codes import concatenate
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array, compiled, inlined
 from titlecore.headlining.groups import best, bounds_of, owners_of
+from titlecore.kernels.jit import Array, compiled, inlined
 from titlecore.text.keys import build_index, find_all
 
 MOST_CUES = 60_000

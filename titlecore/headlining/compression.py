@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from titlecore.compiled import Array, hot
 from titlecore.headlining.grammar.cuts import COMPLETES, OPEN, PHRASE, REOPENS, ROUGH, WHOLE
+from titlecore.kernels.jit import Array, hot
 
 _STATES = 3
 _DISCOUNT = ROUGH - 0.7  # Taken off the cost of a rough cut, once those are tried.

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from titlecore.compiled import Array, hot, inlined
 from titlecore.headlining.words import Words
+from titlecore.kernels.jit import Array, hot, inlined
 
 _BRACKETS = "()[]{}<>【】〔〕〖〗"
 _QUOTES = "《》〈〉「」『』“”‘’«»„“\"\"''"

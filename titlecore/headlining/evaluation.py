@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from titlecore.compiled import Array
 from titlecore.errors import UsageError
 from titlecore.headlining import selection
 from titlecore.headlining.headliner import Headliner
 from titlecore.headlining.statistics import by_language
 from titlecore.headlining.words import Words
+from titlecore.kernels.jit import Array
 from titlecore.metrics.bootstrap import interval
 from titlecore.metrics.headlines import rouge_l, title_word_overlap, word_keys
 from titlecore.records import Document, Row, batched

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from titlecore.compiled import Array
 from titlecore.headlining import layout as marks
 from titlecore.headlining.grammar.languages import function_words
 from titlecore.headlining.layout import Layout
 from titlecore.headlining.tables import Counts
 from titlecore.headlining.words import Words
+from titlecore.kernels.jit import Array
 
 _FEWEST_DOCUMENTS = 30  # With fewer counted, a word's length says more of its rarity than its count does.
 

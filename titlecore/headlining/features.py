@@ -9,7 +9,6 @@ from functools import cached_property
 
 import numpy as np
 
-from titlecore.compiled import Array
 from titlecore.headlining import fallback
 from titlecore.headlining import layout as marks
 from titlecore.headlining.groups import distinct, highest, total
@@ -18,6 +17,7 @@ from titlecore.headlining.morphology import stem_keys
 from titlecore.headlining.rates import Rates
 from titlecore.headlining.tables import WordCounts, pair_keys
 from titlecore.headlining.words import Words
+from titlecore.kernels.jit import Array
 from titlecore.text.keys import span_keys, string_keys
 
 Features = dict[str, Array]  # By "group: detail". `explain` sums the shares of each group.

@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from titlecore.compiled import Array
 from titlecore.headlining import ranker
 from titlecore.headlining.features import Bodies
 from titlecore.headlining.groups import locate, owners_of
@@ -15,6 +14,7 @@ from titlecore.headlining.layout import Layout
 from titlecore.headlining.rates import count_contexts
 from titlecore.headlining.tables import Counts, WordCounts
 from titlecore.headlining.words import Words
+from titlecore.kernels.jit import Array
 from titlecore.records import Document
 from titlecore.text.segmenter import Segmenter
 

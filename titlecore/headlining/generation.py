@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array
 from titlecore.headlining.associations import EVIDENCE, Associations
 from titlecore.headlining.features import Bodies, Features, log
 from titlecore.headlining.groups import best, distinct, highest, locate, owners_of, total
 from titlecore.headlining.morphology import Rewrites, inflects, stem_keys
 from titlecore.headlining.tables import WordCounts
 from titlecore.headlining.words import Words
+from titlecore.kernels.jit import Array
 from titlecore.text.codes import Strings, encode
 from titlecore.text.keys import build_index, find_all
 

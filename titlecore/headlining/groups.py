@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled
 from titlecore.headlining.statistics import clear_slots, slot_of
+from titlecore.kernels.jit import Array, compiled
 
 
 def bounds_of(sizes: Array) -> Array:

@@ -6,8 +6,8 @@ import functools
 
 import numpy as np
 
-from titlecore.compiled import Array, hot, inlined
 from titlecore.headlining.words import Words
+from titlecore.kernels.jit import Array, hot, inlined
 from titlecore.text.characters import HAN
 from titlecore.text.codes import encode
 from titlecore.text.keys import find_all, string_keys

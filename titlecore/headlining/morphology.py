@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array, compiled
 from titlecore.headlining.groups import bounds_of, locate, ranges
 from titlecore.headlining.words import Words
+from titlecore.kernels.jit import Array, compiled
 from titlecore.text.characters import LETTER
 from titlecore.text.codes import Strings, encode, gather
 from titlecore.text.keys import build_index, extend, find_all, span_keys, string_keys

@@ -9,7 +9,7 @@ import numpy as np
 
 from titlecore import feature_names
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array, hot
+from titlecore.kernels.jit import Array, hot
 
 _HIDDEN = 16
 _BLOCK = 256  # Rows scored at once, so that they stay in the cache.

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled
 from titlecore.headlining.groups import bounds_of, owners_of, ranges
 from titlecore.headlining.options import HeadlineOptions
 from titlecore.headlining.selection import Selection
 from titlecore.headlining.statistics import EDGE
 from titlecore.headlining.tables import Counts
+from titlecore.kernels.jit import Array, compiled
 
 Headlines = list[tuple[str, float]]  # With their scores, best first.
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled
 from titlecore.headlining.enclosures import enclosures
 from titlecore.headlining.groups import best, bounds_of, owners_of, ranges, total
 from titlecore.headlining.layout import BORDER, ELLIPSIS, IDEOGRAPH, Layout
 from titlecore.headlining.words import Words
+from titlecore.kernels.jit import Array, compiled
 
 Spans = list[tuple[int, int]]
 

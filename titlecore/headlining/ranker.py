@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array
 from titlecore.headlining import format_1
 from titlecore.headlining.associations import Associations
 from titlecore.headlining.features import Bodies, Features, matrix, phrase_features, word_features
@@ -25,6 +24,7 @@ from titlecore.headlining.rates import Rates
 from titlecore.headlining.selection import Selection
 from titlecore.headlining.tables import Counts, split_languages, version_of
 from titlecore.headlining.words import Words
+from titlecore.kernels.jit import Array
 from titlecore.text.segmenter import Segmenter
 
 VERSION = 2  # Of the arrays. Features are found by name, so adding or moving one does not change it.

@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array
+from titlecore.kernels.jit import Array
 
 MOST_SLOTS = 1 << 22
 _STEPS = 12  # A count is stored in one byte, as its logarithm with this many steps to a doubling.

@@ -6,7 +6,6 @@ import re
 
 import numpy as np
 
-from titlecore.compiled import Array
 from titlecore.headlining.compression import Goal, Lattice, best_paths
 from titlecore.headlining.grammar.cuts import ROUGH, Cuts
 from titlecore.headlining.grammar.languages import cuts_for
@@ -16,6 +15,7 @@ from titlecore.headlining.ordering import Headlines, join
 from titlecore.headlining.passages import Passages
 from titlecore.headlining.statistics import EDGE
 from titlecore.headlining.tables import Counts
+from titlecore.kernels.jit import Array
 
 MOST_CANDIDATES = 100
 _LONGEST = 40  # Words, unless titles are longer or the user allows more.

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from titlecore.compiled import Array
 from titlecore.headlining.groups import best
 from titlecore.headlining.tables import Counts
 from titlecore.headlining.words import Words
+from titlecore.kernels.jit import Array
 
 
 class Selection(NamedTuple):

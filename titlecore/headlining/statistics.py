@@ -16,8 +16,8 @@ from typing import Any
 
 import numpy as np
 
-from titlecore.compiled import Array, hot, inlined
 from titlecore.counts.tally import Tally
+from titlecore.kernels.jit import Array, hot, inlined
 from titlecore.text.batch import Batch, Texts
 from titlecore.text.characters import SYMBOL
 from titlecore.text.keys import extend, span_keys

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array, compiled
 from titlecore.counts.pruning import by_sub, commonest
 from titlecore.counts.totals import Totals
 from titlecore.feature_names import check_format
@@ -22,6 +21,7 @@ from titlecore.headlining.statistics import (
     pair_key,
     statistic,
 )
+from titlecore.kernels.jit import Array, compiled
 from titlecore.text.keys import build_index, find_all
 from titlecore.text.segmenter import Segmenter
 

@@ -12,7 +12,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array
 from titlecore.counts.totals import Totals
 from titlecore.headlining import ranker
 from titlecore.headlining import tables as scoring_tables
@@ -26,6 +25,7 @@ from titlecore.headlining.network import Examples, fit_network, probability
 from titlecore.headlining.rates import Rates, empty_counts
 from titlecore.headlining.statistics import UNSPACED, statistic
 from titlecore.headlining.tables import Counts, join_languages, split_languages
+from titlecore.kernels.jit import Array
 from titlecore.records import Document, batched
 from titlecore.text.codes import gather
 from titlecore.text.segmenter import Segmenter

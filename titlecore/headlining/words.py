@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from titlecore.compiled import Array
 from titlecore.headlining.groups import bounds_of, distinct, owners_of, ranges
+from titlecore.kernels.jit import Array
 from titlecore.text.batch import Texts
 from titlecore.text.characters import SYMBOL
 from titlecore.text.segmenter import Segmenter

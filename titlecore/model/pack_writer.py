@@ -5,12 +5,12 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterable, Iterator
 
-from titlecore.compiled import Array
 from titlecore.corpus.split_reader import Receipt
 from titlecore.corpus.splits import Split
 from titlecore.counts.runs import RunWriter, create_runs
 from titlecore.counts.sample_runs import write_sample
 from titlecore.counts.tally import Tally
+from titlecore.kernels.jit import Array
 from titlecore.model.packs import Pack, Span
 from titlecore.model.state import SAMPLES
 from titlecore.model.store import Store

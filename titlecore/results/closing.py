@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from titlecore.compiled import Array
 from titlecore.corpus.split_reader import Receipt
+from titlecore.kernels.jit import Array
 from titlecore.results.folder import OutputFolder
 from titlecore.results.ledger import ALTERED, MISSING, UNREADABLE, Ledger, Part
 from titlecore.results.revising import Revision

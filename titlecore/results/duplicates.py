@@ -18,7 +18,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import orjson
 
-from titlecore.compiled import Array
+from titlecore.kernels.jit import Array
 from titlecore.records import Row
 from titlecore.results.folder import OutputFolder
 from titlecore.results.ledger import Part

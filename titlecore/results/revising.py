@@ -11,8 +11,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import orjson
 
-from titlecore.compiled import Array
 from titlecore.corpus.split_reader import DUPLICATES, Receipt
+from titlecore.kernels.jit import Array
 from titlecore.records import Row
 from titlecore.results import duplicates, examples
 from titlecore.results.commits import commit

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled, inlined
+from titlecore.kernels.jit import Array, compiled, inlined
 from titlecore.tagging import decisions
 from titlecore.tagging.analysis import DIGIT, FOREIGN, HAN_SHAPE, SHAPE, UPPER, Analysis
 from titlecore.tagging.attestation import IN_PLAIN

@@ -8,7 +8,7 @@ import numpy as np
 
 from titlecore import feature_names
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array, hot
+from titlecore.kernels.jit import Array, hot
 from titlecore.tagging.attestation import LEAST_STRENGTH, NOTHING_WITHHELD, Attestation, Withheld, strengths
 from titlecore.tagging.marks import MARKED, STOP, any_mark, is_line_break
 from titlecore.tagging.matching import StringSet

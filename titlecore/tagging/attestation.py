@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array, compiled
+from titlecore.kernels.jit import Array, compiled
 from titlecore.tagging.matching import StringSet
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS, IN_QUOTES
 from titlecore.text.keys import build_index, extend, find

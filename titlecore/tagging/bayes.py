@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array, hot, inlined
 from titlecore.counts.pruning import by_sub, commonest, summed
+from titlecore.kernels.jit import Array, hot, inlined
 from titlecore.tagging.marks import STOP, Enclosed, any_mark
 from titlecore.tagging.matching import run_start
 from titlecore.tagging.passages import Passages

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled
 from titlecore.counts.tally import Tally
 from titlecore.counts.totals import Totals
+from titlecore.kernels.jit import Array, compiled
 from titlecore.tagging.bayes import CONTEXT, LENGTH, WINDOW, feature_of
 from titlecore.tagging.marks import STOP, Enclosed
 from titlecore.tagging.passages import Passages

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled
+from titlecore.kernels.jit import Array, compiled
 
 # What decided a span, and what that means. Rows carry these names.
 EVIDENCE = {

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from titlecore.compiled import Array
+from titlecore.kernels.jit import Array
 from titlecore.metrics.bootstrap import interval
 from titlecore.metrics.spans import Gold, Span, precision_recall_f1
 from titlecore.records import Document, Row, batched

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from titlecore.compiled import Array
 from titlecore.feature_names import Names
+from titlecore.kernels.jit import Array
 from titlecore.tagging import measures
 from titlecore.tagging.learned import describe
 from titlecore.tagging.lessons import Lesson

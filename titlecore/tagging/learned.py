@@ -8,7 +8,7 @@ import numpy as np
 
 from titlecore import feature_names
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array
+from titlecore.kernels.jit import Array
 from titlecore.tagging import agreement, decisions, format_1, measures, network, sequence, wording
 from titlecore.tagging.analysis import Analysis
 from titlecore.tagging.attestation import Attestation

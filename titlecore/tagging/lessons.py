@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array
+from titlecore.kernels.jit import Array
 from titlecore.records import Document, batched
 from titlecore.tagging import measures, sequence
 from titlecore.tagging.analysis import CUE_ENDS, Analysis

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array, compiled
 from titlecore.counts.pruning import by_sub
 from titlecore.counts.tally import Tally
 from titlecore.counts.totals import Totals
+from titlecore.kernels.jit import Array, compiled
 from titlecore.tagging import statistics
 from titlecore.tagging.bayes import MOST_RECURRENCES, RECURRENCE
 from titlecore.tagging.marks import MARKED, PLAIN, QUOTED

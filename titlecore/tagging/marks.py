@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled, hot, inlined
+from titlecore.kernels.jit import Array, compiled, hot, inlined
 from titlecore.text.characters import HAN, LETTER, SPACE
 from titlecore.text.keys import EMPTY, extend
 

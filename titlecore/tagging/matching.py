@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array, compiled, hot, inlined, prefetch
+from titlecore.kernels.jit import Array, compiled, hot, inlined, prefetch
 from titlecore.tagging.marks import LONGEST, STOP, is_line_break
 from titlecore.tagging.passages import Passages
 from titlecore.text.characters import HAN, LETTER

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled
+from titlecore.kernels.jit import Array, compiled
 from titlecore.tagging import wording
 from titlecore.tagging.analysis import (
     CUE_ENDS,

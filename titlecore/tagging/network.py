@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled, hot
+from titlecore.kernels.jit import Array, compiled, hot
 
 _UNITS = 32
 _BATCH = 64

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled
+from titlecore.kernels.jit import Array, compiled
 from titlecore.records import Document
 from titlecore.tagging.marks import STOP, Enclosed, pair_marks
 from titlecore.text.characters import HAN

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled, inlined
+from titlecore.kernels.jit import Array, compiled, inlined
 from titlecore.tagging.analysis import Analysis
 from titlecore.tagging.marks import BRACKETED, MARKED, PLAIN, QUOTED, STOP, title_keys
 from titlecore.tagging.matching import WEIGHED_DENSITY, Matches, thinned

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 import orjson
 
-from titlecore.compiled import Array
 from titlecore.counts.tally import Tally
+from titlecore.kernels.jit import Array
 from titlecore.records import Document
 from titlecore.tagging import bayes, boilerplate
 from titlecore.tagging.marks import LONGEST, MARKED, Enclosed, title_keys

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array, compiled
 from titlecore.counts.table import Table
 from titlecore.counts.totals import Totals
+from titlecore.kernels.jit import Array, compiled
 from titlecore.tagging import bayes, statistics
 from titlecore.tagging.attestation import LEAST_STRENGTH, strengths
 from titlecore.tagging.boilerplate import find_boilerplate

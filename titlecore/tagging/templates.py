@@ -12,7 +12,7 @@ import numpy as np
 
 from titlecore import feature_names
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array
+from titlecore.kernels.jit import Array
 
 
 class Templates:

@@ -14,8 +14,8 @@ import numpy as np
 
 from titlecore import feature_names
 from titlecore.arrays import Arrays
-from titlecore.compiled import Array
 from titlecore.counts.totals import Totals
+from titlecore.kernels.jit import Array
 from titlecore.records import Document, batched
 from titlecore.tagging import network, sequence, statistics, wording
 from titlecore.tagging.bayes import probability

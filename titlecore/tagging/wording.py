@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled, hot, prefetch
+from titlecore.kernels.jit import Array, compiled, hot, prefetch
 from titlecore.tagging.analysis import CUE_ENDS, CUE_STARTS, SHAPE, Analysis
 from titlecore.tagging.intrinsics import of_three_integers
 from titlecore.tagging.marks import STOP

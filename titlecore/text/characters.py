@@ -7,7 +7,7 @@ import unicodedata
 
 import numpy as np
 
-from titlecore.compiled import Array
+from titlecore.kernels.jit import Array
 
 # Kinds of character. The first three are also the kinds of token.
 HAN = 0

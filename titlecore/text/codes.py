@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled
+from titlecore.kernels.jit import Array, compiled
 
 
 class Strings(NamedTuple):

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled, hot, inlined, prefetch
+from titlecore.kernels.jit import Array, compiled, hot, inlined, prefetch
 from titlecore.text.codes import Strings, encode
 
 EMPTY = np.uint64(0x243F6A8885A308D3)  # The key of the empty string.

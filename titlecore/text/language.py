@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from titlecore.compiled import Array, compiled
+from titlecore.kernels.jit import Array, compiled
 from titlecore.text.characters import property_table
 from titlecore.text.codes import Strings
 

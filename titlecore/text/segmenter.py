@@ -12,8 +12,8 @@ import numpy as np
 
 from titlecore import __version__
 from titlecore.arrays import Arrays, load_arrays, save_arrays
-from titlecore.compiled import Array, compiled, hot, inlined
 from titlecore.errors import ModelError
+from titlecore.kernels.jit import Array, compiled, hot, inlined
 from titlecore.storage import cache_folder
 from titlecore.text import characters, language
 from titlecore.text.characters import HAN, JOINER, LETTER, MARK, SYMBOL

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from titlecore.compiled import Array
 from titlecore.headlining import layout as marks
 from titlecore.headlining.grammar.cuts import (
     COMPLETES,
@@ -16,6 +15,7 @@ from titlecore.headlining.grammar.cuts import (
     Cuts,
     WordClasses,
 )
+from titlecore.kernels.jit import Array
 
 _CLASSES = WordClasses(
     reports="""表示 称 说 指出 强调 认为 宣布 显示 表明 发现 透露 报道 报导 获悉 介绍 消息 证实 通报 了解

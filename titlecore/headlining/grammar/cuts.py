@@ -10,9 +10,9 @@ import functools
 
 import numpy as np
 
-from titlecore.compiled import Array
 from titlecore.headlining import layout as marks
 from titlecore.headlining.passages import Passages
+from titlecore.kernels.jit import Array
 from titlecore.text.keys import build_index, find_all, span_keys, string_keys
 
 ROUGH = 4.0  # From this cost on, a cut is made only when no headline fits without one.

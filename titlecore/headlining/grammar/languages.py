@@ -6,10 +6,10 @@ import functools
 
 import numpy as np
 
-from titlecore.compiled import Array
 from titlecore.headlining.grammar import chinese, english, verb_final
 from titlecore.headlining.grammar.cuts import OPEN, Cuts, WordClasses
 from titlecore.headlining.passages import Passages
+from titlecore.kernels.jit import Array
 from titlecore.text.keys import build_index, find_all
 
 _NEGATIONS = WordClasses(

@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from titlecore.compiled_cache import CodeCache
+from titlecore.kernels.cache import CodeCache
 
 Array = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])

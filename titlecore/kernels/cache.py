@@ -22,7 +22,7 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numba.core.types.containers import BaseNamedTuple, BaseTuple
 
-from titlecore.compiled_stamp import stamp
+from titlecore.kernels.stamp import stamp
 
 _PYTHON = f"py{sys.version_info.major}{sys.version_info.minor}{getattr(sys, 'abiflags', '')}"
 _DIGITS = 20  # Of each digest in a file's name.

@@ -30,7 +30,7 @@ class Pair(NamedTuple):
 import numba
 from numba.extending import intrinsic
 from scratch import constants
-from titlecore.compiled import compiled, inlined
+from titlecore.kernels.jit import compiled, inlined
 from titlecore.tagging.intrinsics import of_three_integers
 @compiled
 def called(): return 1
@@ -49,7 +49,7 @@ def operation(_):
 from scratch import constants, steps
 from scratch.constants import DEFAULT, IMPORTED, TABLE
 from scratch.steps import called, enclosed, operation, step
-from titlecore.compiled import compiled
+from titlecore.kernels.jit import compiled
 @compiled
 def imported(_): return IMPORTED
 @compiled
@@ -239,9 +239,9 @@ def test_the_products_stamps_are_the_same_in_every_process():
     """One that differs would compile its function on every run."""
     code = """
 import importlib, pkgutil, titlecore
-from titlecore.compiled_stamp import Dispatcher, stamp
+from titlecore.kernels.stamp import Dispatcher, stamp
 for module in pkgutil.walk_packages(titlecore.__path__, "titlecore."):
-    if b"titlecore.compiled import" in open(importlib.util.find_spec(module.name).origin, "rb").read():
+    if b"titlecore.kernels.jit import" in open(importlib.util.find_spec(module.name).origin, "rb").read():
         for name, value in vars(importlib.import_module(module.name)).items():
             if isinstance(value, Dispatcher):
                 print(module.name, name, type(value._cache).__name__, stamp(value))

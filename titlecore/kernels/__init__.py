@@ -1,0 +1,1 @@
+"""How loops are compiled and their machine code kept, and the compiled helpers that both tasks share."""
