@@ -24,9 +24,9 @@ from typing import Any
 import psutil
 
 from benchmarks.measuring import ROOT
-from pipelines.runners.jars import FLINK_VERSION, SPARK_VERSION
-from pipelines.runners.job_server import QUICK_START, free_port
-from pipelines.runners.jvm import jvm_options
+from pipelines.runners.portable.jars import FLINK_VERSION, SPARK_VERSION
+from pipelines.runners.portable.job_server import QUICK_START, free_port
+from pipelines.runners.portable.jvm import jvm_options
 from pipelines.runners.processes import Child
 from titlecore.errors import TitlecoreError
 

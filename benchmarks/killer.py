@@ -103,7 +103,7 @@ def _serve() -> None:
     import pipelines.commands.count
     import pipelines.commands.index
     import pipelines.commands.score
-    import pipelines.runners.direct  # noqa: F401
+    import pipelines.runners.local.engine  # noqa: F401
     import titlecore
 
     titlecore.load().headline("她主演的電影《臥虎藏龍》改編自同名小說。")  # Loads most of the compiled code.

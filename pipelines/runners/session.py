@@ -103,11 +103,11 @@ class Session:
     def _get_engine(self) -> Engine:
         if self._engine is None:
             if self.options.runner == "direct":
-                from pipelines.runners.direct import DirectEngine
+                from pipelines.runners.local.engine import DirectEngine
 
                 self._engine = DirectEngine(self.options)
             else:
-                from pipelines.runners.portable import PortableEngine
+                from pipelines.runners.portable.engine import PortableEngine
 
                 self._engine = PortableEngine(self.options, self._paths, self._new_log)
         return self._engine

@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 
-from pipelines.runners.jars import FLINK_VERSION, class_path
+from pipelines.runners.portable.jars import FLINK_VERSION, class_path
 from titlecore.errors import TitlecoreError
 
 WORKS = ["山海歸途", "夜航的燈", "白鷺洲紀事", "第七個冬天", "紙上的河流", "北方來信", "霧中列車", "海角書店"]

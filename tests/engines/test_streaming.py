@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from pipelines.runners.job_server import free_port
+from pipelines.runners.portable.job_server import free_port
 from pipelines.runners.processes import Child, python_command
 from tests.engines.commands import ROOT, rows, titlecore
 

@@ -228,5 +228,5 @@ def test_the_quick_import_of_beam_is_silent_and_leaves_s3_working(s3_server):
         "assert 'boto3' not in sys.modules; from transforms.filesystem import BeamFileSystem;"
         f"BeamFileSystem({s3_server.beam_args}).walk('{s3_server.url}/none')"
     )
-    done = subprocess.run(python_command("pipelines.runners.direct_worker", call=check), capture_output=True)
+    done = subprocess.run(python_command("pipelines.runners.local.worker", call=check), capture_output=True)
     assert (done.stderr, done.returncode) == (b"", 0)

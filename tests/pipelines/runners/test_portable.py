@@ -1,7 +1,9 @@
 """The Job API path, against Beam's Python job server. `java` and `mvn` are stand-ins: see tests/engines."""
 
+import contextlib
 import json
 import os
+import runpy
 import shlex
 import signal
 import socket
@@ -12,9 +14,9 @@ import psutil
 import pytest
 
 from pipelines.runners import failures
-from pipelines.runners.jars import class_path
-from pipelines.runners.jvm import jvm_options
 from pipelines.runners.options import RunnerOptions
+from pipelines.runners.portable.jars import class_path
+from pipelines.runners.portable.jvm import jvm_options
 from pipelines.runners.processes import Child, python_command
 from pipelines.runners.session import Session
 from tests.pipelines.runners import launcher
@@ -254,3 +256,16 @@ def test_nothing_outlives_the_command(runner, event, status, message, tmp_path):
     assert "--job-host 127.0.0.1" in arguments and "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED" in arguments
     assert ("--spark-master-url local[2]" if runner == "spark" else "--flink-master [auto]") in arguments
     assert '"port"' in next(tmp_path.glob(f"{runner}-*.log")).read_text()
+
+
+@pytest.mark.parametrize(
+    ("command", "printed"),
+    [("jvm", "-javaagent:"), ("job_server --help", "{flink,spark}"), ("worker_pool --help", "--port")],
+)
+def test_the_documented_commands_run(command, printed, tmp_path, monkeypatch, capsys):
+    stand_in(tmp_path, "flink")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr("sys.argv", words := command.split())
+    with contextlib.suppress(SystemExit):
+        runpy.run_module(f"pipelines.runners.{words[0]}", run_name="__main__")
+    assert printed in capsys.readouterr().out

@@ -17,10 +17,11 @@ from apache_beam.options.pipeline_options import GoogleCloudOptions, PipelineOpt
 from apache_beam.runners.portability.portable_runner import PortableRunner
 from apache_beam.runners.runner import PipelineState
 
-from pipelines.runners import failures, masters
-from pipelines.runners.job_server import JobServer, cluster_master, engine_flags
+from pipelines.runners import failures
 from pipelines.runners.options import RunnerOptions
-from pipelines.runners.worker_pool import WorkerPoolServer
+from pipelines.runners.portable import masters
+from pipelines.runners.portable.job_server import JobServer, cluster_master, engine_flags
+from pipelines.runners.portable.worker_pool import WorkerPoolServer
 from titlecore.errors import TitlecoreError, UsageError
 from titlecore.storage import is_url
 

@@ -11,7 +11,7 @@ from apache_beam.transforms import userstate
 from apache_beam.transforms.timeutil import TimeDomain
 
 import transforms
-from pipelines.runners.direct import pack_lanes
+from pipelines.runners.local.engine import pack_lanes
 from pipelines.runners.options import RunnerOptions
 from pipelines.runners.session import Session
 from tests.pipelines.runners import launcher

@@ -27,8 +27,8 @@ from apache_beam.runners.portability.fn_api_runner.worker_handlers import (
 from apache_beam.runners.portability.portable_runner import JobServiceHandle
 from apache_beam.runners.worker import data_plane
 
-from pipelines.runners.direct_pool import WorkerPool, WorkerProcess
-from pipelines.runners.direct_worker import drain, fill
+from pipelines.runners.local.pool import WorkerPool, WorkerProcess
+from pipelines.runners.local.worker import drain, fill
 from pipelines.runners.options import RunnerOptions
 
 

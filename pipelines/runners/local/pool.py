@@ -16,8 +16,9 @@ from typing import Any
 
 from apache_beam.portability.api import beam_fn_api_pb2
 
-from pipelines.runners import direct_worker, processes
+from pipelines.runners import processes
 from pipelines.runners.failures import UnexpectedError
+from pipelines.runners.local.worker import serve
 from titlecore.errors import TitlecoreError
 
 _WATCH_SECONDS = 0.5
@@ -49,7 +50,7 @@ class WorkerProcess:
             for stream in (1, 2):
                 os.dup2(self._output.fileno(), stream)
             sys.stdout = sys.stderr = open(2, "w", buffering=1, errors="replace")  # noqa: SIM115
-            direct_worker.serve(descriptor, launcher, from_main_thread=True)
+            serve(descriptor, launcher, from_main_thread=True)
             os._exit(0)
         except BaseException:
             traceback.print_exc()
@@ -58,9 +59,7 @@ class WorkerProcess:
 
     def _spawn(self, descriptor: int) -> int:
         from_main_thread = int(threading.current_thread() is threading.main_thread())
-        command = processes.python_command(
-            direct_worker.__name__, "0", str(os.getpid()), str(from_main_thread)
-        )
+        command = processes.python_command(serve.__module__, "0", str(os.getpid()), str(from_main_thread))
         streams = {0: descriptor, 1: self._output.fileno(), 2: self._output.fileno()}
         actions = [(os.POSIX_SPAWN_DUP2, source, target) for target, source in streams.items()]
         return os.posix_spawn(
