@@ -5,16 +5,16 @@ from __future__ import annotations
 import contextlib
 import logging
 import os
+import tempfile
 import time
+import uuid
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from pipelines.runners import failures
 from pipelines.runners.options import RunnerOptions
 from titlecore import storage
 from transforms.filesystem import BeamFileSystem
-
-T = TypeVar("T")
 
 
 class Engine(Protocol):
@@ -81,24 +81,39 @@ class Session:
         self._exits.close()
 
     def start(self, items: int | None = None) -> None:
-        """Starts the workers that so many `items` need, ahead of `run`.
+        """Starts the workers that so many `items` need, ahead of `run`. Every later run uses them all.
 
         Call it after importing the job's modules and before starting any thread. Local workers are then
         forked, and inherit those imports; beside another thread they must start afresh.
         """
-        self._guarded(lambda: self._get_engine().start(self.options.slots if items is None else items))
+        with self._guarded():
+            self._get_engine().start(self.options.slots if items is None else items)
 
     def run(
-        self, items: Sequence[T], build: Callable[[Any], object], *, weights: Sequence[int] | None = None
-    ) -> None:
-        """Runs the pipeline that `build` attaches to a PCollection of `items`, and waits for it.
+        self,
+        items: Sequence[Any],
+        build: Callable[[Any], Any],
+        *,
+        weights: Sequence[int] | None = None,
+        scratch: str | None = None,
+    ) -> list[Any]:
+        """Runs the pipeline that `build` attaches to a PCollection of `items`.
 
-        Items are small and picklable, and each worker gets about the same total weight. Every failure is
-        a `TitlecoreError`, after which the session can run again.
+        Returns the elements of the PCollection that `build` gives, each once, in no order. They come back
+        through a file in `scratch`, a folder that every worker can reach; the default suits only workers on
+        this machine. Items and elements are small and picklable, and each worker gets about the same total
+        weight. Every failure is a `TitlecoreError`, after which the session can run again.
         """
+        from pipelines.runners import outputs
+
         if weights is not None and len(weights) != len(items):
             raise ValueError(f"{len(weights)} weights for {len(items)} items")
-        self._guarded(lambda: self._get_engine().run(items, weights or [1] * len(items), build))
+        with self._guarded():
+            path = storage.join(storage.absolute(scratch or tempfile.gettempdir()), f"{uuid.uuid4().hex}.out")
+            self._get_engine().run(
+                items, weights or [1] * len(items), lambda each: outputs.save(build(each), path, self.files)
+            )
+            return outputs.take(path, self.files)
 
     def _get_engine(self) -> Engine:
         if self._engine is None:
@@ -117,9 +132,10 @@ class Session:
         if engine:
             engine.close()
 
-    def _guarded(self, action: Callable[[], None]) -> None:
+    @contextlib.contextmanager
+    def _guarded(self) -> Iterator[None]:
         try:
-            action()
+            yield
         except BaseException as error:
             self._stop()
             if not isinstance(cause := failures.original(error), Exception):

@@ -9,7 +9,7 @@ import pytest
 
 from pipelines.runners.options import RunnerOptions
 from pipelines.runners.session import Session
-from tests.pipelines.runners import launcher
+from tests.pipelines.runners import launcher, stages
 from titlecore.errors import TitlecoreError
 
 pytestmark = pytest.mark.engines
@@ -31,11 +31,10 @@ def test_a_busy_engine_listens_on_loopback_alone_and_ends_with_ctrl_c(engine, tm
     assert f"org.apache.{engine}" in next(tmp_path.glob(f"{engine}-*.log")).read_text()
 
 
-def test_a_workers_failure_is_shown_with_its_cause(engine, tmp_path, capfd):
+def test_a_run_gives_its_elements_and_a_failure_its_cause(engine, tmp_path, capfd):
     missing = f"{tmp_path}/新聞.jsonl"
-    with (
-        Session(RunnerOptions(runner=engine, workers=1), log_folder=str(tmp_path)) as session,
-        pytest.raises(TitlecoreError, match=f"^{missing}: No such file or directory$"),
-    ):
-        session.run([missing], lambda paths: paths | beam.Map(os.stat))
+    with Session(RunnerOptions(runner=engine, workers=2), log_folder=str(tmp_path)) as session:
+        stages.check(session, tmp_path / "scratch")
+        with pytest.raises(TitlecoreError, match=f"^{missing}: No such file or directory$"):
+            session.run([missing], lambda paths: paths | beam.Map(os.stat))
     assert capfd.readouterr().err == ""

@@ -120,7 +120,8 @@ class DirectEngine:
 
     def run(self, items: Sequence[Any], weights: Sequence[int], build: Callable[[Any], object]) -> None:
         self.start(len(items))
-        width = max(1, min(self._options.slots, len(items)))
+        workers = self._pool.workers
+        width = len(workers) or 1
         beam_args = [*self._options.beam_args, f"--direct_num_workers={width}"]
         options = PipelineOptions(beam_args)
         values = options.get_all_options(drop_default=True)
@@ -132,7 +133,6 @@ class DirectEngine:
         if width == 1:
             pipeline.run().wait_until_finish()
             return
-        workers = self._pool.workers[:width]
         for worker in workers:
             self._pool.call(worker, "begin_pipeline", values)
         with _handled_by(self._pool, workers, job):

@@ -2,6 +2,7 @@ import logging
 import os
 import signal
 import threading
+from collections import Counter
 
 import apache_beam as beam
 import psutil
@@ -14,7 +15,7 @@ import transforms
 from pipelines.runners.local.engine import pack_lanes
 from pipelines.runners.options import RunnerOptions
 from pipelines.runners.session import Session
-from tests.pipelines.runners import launcher
+from tests.pipelines.runners import launcher, stages
 from titlecore.errors import ModelError, TitlecoreError, UsageError
 from titlecore.storage import LOCAL
 
@@ -27,12 +28,8 @@ def session():
         yield session
 
 
-def note_process(folder):
-    return lambda items: items | beam.Map(lambda item: LOCAL.write_json(f"{folder}/{item}", os.getpid()))
-
-
-def notes(folder):
-    return {path.name: LOCAL.read_json(str(path)) for path in folder.iterdir()}
+def with_process(items):
+    return items | beam.Map(lambda item: (item, os.getpid()))
 
 
 def test_lanes_hold_every_item_once_and_are_even():
@@ -43,23 +40,35 @@ def test_lanes_hold_every_item_once_and_are_even():
     assert [len(lane) for lane in pack_lanes([0] * 6, 3)] == [2, 2, 2]
 
 
-def test_workers_share_the_weight_and_serve_later_runs(session, tmp_path):
-    for run in "ab":
-        session.run("wxyz", note_process(tmp_path / run), weights=[1, 1, 3, 1])
-    first, second = notes(tmp_path / "a"), notes(tmp_path / "b")
+def test_workers_share_the_weight_and_serve_later_runs(session):
+    first, second = (dict(session.run("wxyz", with_process, weights=[1, 1, 3, 1])) for _ in range(2))
     assert first["w"] == first["x"] == first["z"] != first["y"]
     assert set(first.values()) == set(second.values())
     assert os.getpid() not in first.values()
 
 
+@pytest.mark.parametrize("shuffle", [beam.Reshuffle(), beam.GroupByKey()], ids=["reshuffle", "group"])
+def test_a_shuffle_spreads_one_items_elements_over_the_started_workers(session, shuffle):
+    def build(items):
+        return with_process(items | beam.FlatMap(lambda n: [(key, key) for key in range(n)]) | shuffle)
+
+    session.start(2)
+    assert list(Counter(process for _, process in session.run([10], build)).values()) == [5, 5]
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_pipeline_of_many_stages_gives_each_element_once(workers, session, tmp_path):
+    with Session(RunnerOptions(workers=1)) as alone:
+        stages.check(session if workers == 2 else alone, tmp_path)
+
+
 @pytest.mark.parametrize(("workers", "items"), [(1, "ab"), (2, "a"), (2, "")])
-def test_one_worker_or_one_item_needs_no_process(workers, items, tmp_path):
+def test_one_worker_or_one_item_needs_no_process(workers, items):
     before = psutil.Process().children()
     with Session(RunnerOptions(workers=workers)) as session:
         session.start(len(items))
-        session.run(items, note_process(tmp_path))
+        assert dict(session.run(items, with_process)) == dict.fromkeys(items, os.getpid())
         assert psutil.Process().children() == before
-    assert notes(tmp_path) == dict.fromkeys(items, os.getpid())
 
 
 def test_shuffles_side_inputs_state_timers_and_teardown_cross_the_pipe(session, tmp_path):
@@ -87,12 +96,10 @@ def test_shuffles_side_inputs_state_timers_and_teardown_cross_the_pipe(session, 
         )
         combined = beam.pvalue.AsDict(pairs | beam.CombinePerKey(sum))
         totals = pairs | beam.Distinct() | beam.ParDo(Total())
-        totals | beam.MapTuple(
-            lambda k, n, sums=None: LOCAL.write_json(f"{folder}/{k}", [n, sums[k]]), combined
-        )
+        return totals | beam.MapTuple(lambda k, n, sums=None: (k, n, sums[k]), combined)
 
-    session.run([1, 2, 3, 4], build)
-    assert notes(tmp_path) == {**dict.fromkeys("012", [10, 50_000]), "torn down": True}
+    assert sorted(session.run([1, 2, 3, 4], build)) == [(k, 10, 50_000) for k in range(3)]
+    assert (tmp_path / "torn down").exists()
 
 
 FAILURES = [
@@ -134,10 +141,9 @@ def test_a_bug_leaves_its_traceback_in_a_file_and_the_session_usable(tmp_path):
         with pytest.raises(TitlecoreError) as caught:
             session.run([0, 1], lambda items: items | beam.Map(lambda n: 1 / n))
         (log,) = tmp_path.iterdir()
-        session.run("a", note_process(tmp_path / "again"))
+        assert session.run("a", lambda items: items) == ["a"]
     assert str(caught.value) == f"the job failed: ZeroDivisionError: division by zero (details: {log})"
     assert "1 / n" in log.read_text()
-    assert notes(tmp_path / "again").keys() == {"a"}
 
 
 def test_ctrl_c_inside_a_dofn_of_this_process_stays_an_interrupt():

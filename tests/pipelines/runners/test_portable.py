@@ -193,8 +193,7 @@ def test_an_existing_job_server_and_pool_run_jobs_and_report_failures(tmp_path, 
     folder = str(tmp_path)
 
     def count(items):
-        sums = items | beam.Map(lambda n: (n % 2, n)) | beam.CombinePerKey(sum)
-        sums | beam.MapTuple(lambda key, total: LOCAL.write_json(f"{folder}/{key}", total))
+        return items | beam.Map(lambda n: (n % 2, n)) | beam.CombinePerKey(sum)
 
     def refuse(item):
         raise UsageError("a.csv: no such column")
@@ -206,7 +205,7 @@ def test_an_existing_job_server_and_pool_run_jobs_and_report_failures(tmp_path, 
             f"--environment_config={first_line(tmp_path / 'pool.log', 'serving').split()[-1]}",
         ]
         with Session(RunnerOptions(runner="flink", beam_args=beam_args), log_folder=folder) as session:
-            session.run(range(10), count)
+            assert sorted(session.run(range(10), count)) == [(0, 20), (1, 25)]
             with pytest.raises(UsageError, match="^a.csv: no such column$"):
                 session.run([0], lambda items: items | beam.Map(refuse))
             with pytest.raises(TitlecoreError, match=f"^{folder}/none: No such file or directory$"):
@@ -214,7 +213,6 @@ def test_an_existing_job_server_and_pool_run_jobs_and_report_failures(tmp_path, 
     finally:
         pool.stop()
         server.stop()
-    assert [LOCAL.read_json(f"{folder}/{key}") for key in (0, 1)] == [20, 25]
     assert capfd.readouterr().err == ""
 
 
