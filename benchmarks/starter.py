@@ -13,8 +13,10 @@ from titlecore.counts.tally import Tally
 from titlecore.counts.totals import MemoryTotals
 from titlecore.formats import reading
 from titlecore.records import batched
-from titlecore.tagging import lexicon, statistics, tables, training
+from titlecore.tagging import statistics, tables
+from titlecore.tagging.learned import training
 from titlecore.tagging.options import CountOptions
+from titlecore.tagging.published import lexicon
 from titlecore.text.batch import Batch
 from titlecore.text.segmenter import default_segmenter
 

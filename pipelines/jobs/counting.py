@@ -35,8 +35,8 @@ from titlecore.model.store import Store, Version
 from titlecore.model.stored_totals import StoredTotals
 from titlecore.storage import FileInfo, join
 from titlecore.tables import first_few
-from titlecore.tagging import lexicon
 from titlecore.tagging.options import CountOptions
+from titlecore.tagging.published import lexicon
 from titlecore.text.segmenter import Segmenter
 
 _REJECTS_JUDGED_ALONE = 20

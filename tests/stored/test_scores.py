@@ -11,7 +11,7 @@ from tests.stored.scores import scores
 from titlecore.headlining import generation, ranker
 from titlecore.model.loaded import Scorers
 from titlecore.model.store import Store
-from titlecore.tagging import measures
+from titlecore.tagging.learned import features as tag_features
 
 HERE = Path(__file__).parent
 GOLDEN = {
@@ -64,7 +64,7 @@ def reshuffled(describe):
 )
 def test_features_can_be_moved_and_added(open_model, monkeypatch, model, task):
     for module, names in {
-        measures: ("of_text", "of_document", "of_chain", "of_wording"),
+        tag_features: ("of_text", "of_document", "of_crf", "of_span_scorer"),
         ranker: ("word_features", "phrase_features", "new_words"),
     }.items():
         for name in names:

@@ -24,7 +24,7 @@ from titlecore.model.state import COUNTS, SAMPLES
 from titlecore.model.store import Store
 from titlecore.records import BATCH_CHARACTERS, Document
 from titlecore.storage import join
-from titlecore.tagging.lexicon import count_plain
+from titlecore.tagging.published.lexicon import count_plain
 from titlecore.text.batch import Batch
 from titlecore.text.segmenter import Segmenter
 

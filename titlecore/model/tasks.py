@@ -35,7 +35,7 @@ def fit(
 ) -> Iterator[tuple[str, Arrays]]:
     """The learned parts, likewise. `tables` gives a derived part by its name."""
     from titlecore.headlining import training as headline_training
-    from titlecore.tagging import training as tag_training
+    from titlecore.tagging.learned import training as tag_training
 
     yield "tagging-learned", tag_training.fit(totals, tables("tagging"), segmenter)
     yield "headlining-learned", headline_training.fit(totals, tables("headlining"), segmenter)

@@ -1,4 +1,4 @@
-"""Page furniture in title marks: one string in one place, across many different documents."""
+"""Boilerplate in title marks: one string in one place, across many different documents."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ import numpy as np
 from titlecore.counts.tally import Tally
 from titlecore.counts.totals import Totals
 from titlecore.kernels.jit import Array, compiled
-from titlecore.tagging.bayes import CONTEXT, LENGTH, WINDOW, feature_of
 from titlecore.tagging.marks import STOP, Enclosed
 from titlecore.tagging.passages import Passages
+from titlecore.tagging.published.bayes import CONTEXT, LENGTH, WINDOW, feature_of
 from titlecore.text.characters import LETTER, SPACE
 
 PLACES = "tag/places"  # Keyed by folded string. The sub is a place, and the count is of occurrences.
@@ -58,7 +58,7 @@ def find_boilerplate(totals: Totals, values_name: str, catalogued: Array) -> Arr
     rows = totals.read(values_name, keys).rows
     edges = np.append(np.searchsorted(rows[:, 0], keys), len(rows))
     confirmed = [
-        _is_furniture(rows[start:end], suspects[key], listed)
+        _is_boilerplate(rows[start:end], suspects[key], listed)
         for key, start, end, listed in zip(
             keys.tolist(), edges[:-1], edges[1:], np.isin(keys, catalogued), strict=True
         )
@@ -66,7 +66,7 @@ def find_boilerplate(totals: Totals, values_name: str, catalogued: Array) -> Arr
     return keys[np.array(confirmed)]
 
 
-def _is_furniture(rows: Array, place: int, catalogued: bool) -> bool:
+def _is_boilerplate(rows: Array, place: int, catalogued: bool) -> bool:
     features = feature_of(rows[:, 1])
     neighbours, occurrences = rows[features == CONTEXT, 2], rows[features == LENGTH, 2].sum()
     if len(neighbours) <= 2 * WINDOW:  # Copies of one document.

@@ -15,12 +15,13 @@ from titlecore.kernels.jit import Array
 from titlecore.metrics.bootstrap import interval
 from titlecore.metrics.spans import Gold, Span, precision_recall_f1
 from titlecore.records import Document, Row, batched
-from titlecore.tagging import decisions, rules
-from titlecore.tagging.bayes import FEATURES, probability
+from titlecore.tagging import decisions
 from titlecore.tagging.decisions import NAMES, Decisions
 from titlecore.tagging.marks import MARKED, PLAIN, QUOTED, title_keys
 from titlecore.tagging.matching import StringSet
 from titlecore.tagging.passages import Passages
+from titlecore.tagging.published import rules
+from titlecore.tagging.published.bayes import FEATURES, probability
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS
 from titlecore.tagging.tagger import Tagger
 

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from titlecore.records import Document, Row
-from titlecore.tagging import bayes, measures, network, rules
 from titlecore.tagging.decisions import EVIDENCE, UNMARKED
-from titlecore.tagging.learned import NETWORKS, LearnedTagger
+from titlecore.tagging.learned import features, network
+from titlecore.tagging.learned.tagger import NETWORKS, LearnedTagger
 from titlecore.tagging.passages import Passages
+from titlecore.tagging.published import bayes, rules
 from titlecore.text.codes import Strings
 
 if TYPE_CHECKING:
@@ -116,7 +117,7 @@ def _learned_weights(learned: LearnedTagger, passages: Passages) -> Iterator[_Sp
         for span, marking in enumerate(spans.markings.tolist()):
             name = NETWORKS[marking]
             own = learned.inputs(name, {each: values[span : span + 1] for each, values in measured.items()})
-            (inputs,) = measures.matrix(own)
+            (inputs,) = features.matrix(own)
             base, shares = network.contributions(
                 learned.arrays[f"{name}_network"], inputs, learned.arrays[f"{name}_usual"]
             )

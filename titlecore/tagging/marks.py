@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from titlecore.kernels.jit import Array, compiled, hot, inlined
+from titlecore.tagging.languages import chinese
 from titlecore.text.characters import HAN, LETTER, SPACE
 from titlecore.text.keys import EMPTY, extend
 
@@ -19,11 +20,7 @@ QUOTED = 1
 PLAIN = 2
 BRACKETED = 3  # In marks that the published rules do not know.
 
-_PAIRS = {
-    MARKED: ("《》", "〈〉", "\u2329\u232a", "︽︾", "︿﹀", "⟪⟫"),
-    QUOTED: ("「」", "『』", "“”", '""', "‘’", "｢｣", "﹁﹂", "﹃﹄", "〝〞"),
-    BRACKETED: ("【】", "<>", "«»"),
-}
+_PAIRS = {MARKED: chinese.TITLE_MARKS, QUOTED: chinese.QUOTATION_MARKS, BRACKETED: chinese.BRACKETS}
 PAIRS = [pair for pairs in _PAIRS.values() for pair in pairs]
 _MARKINGS = np.array([marking for marking, pairs in _PAIRS.items() for _ in pairs], np.uint8)
 
@@ -32,7 +29,7 @@ _SENTENCE_END, _LINE_BREAK, _FIELD_END, _FIRST_MARK = 1, 2, 3, 4
 _STRAIGHT = _FIRST_MARK + 2 * PAIRS.index('""')
 _APOSTROPHE = _FIRST_MARK + 2 * PAIRS.index("‘’") + 1
 _ROLES = np.zeros(0x10000, np.uint8)
-_ROLES[[ord(each) for each in "。!?｡"]] = _SENTENCE_END
+_ROLES[[ord(each) for each in chinese.SENTENCE_ENDS]] = _SENTENCE_END
 _ROLES[ord("\n")] = _LINE_BREAK
 _ROLES[STOP] = _FIELD_END
 for _role, _mark in reversed(list(enumerate("".join(PAIRS), _FIRST_MARK))):

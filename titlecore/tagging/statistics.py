@@ -8,10 +8,12 @@ import orjson
 from titlecore.counts.tally import Tally
 from titlecore.kernels.jit import Array
 from titlecore.records import Document
-from titlecore.tagging import bayes, boilerplate
+from titlecore.tagging import boilerplate
+from titlecore.tagging.languages.chinese import OTHER_HAN_LANGUAGES
 from titlecore.tagging.marks import LONGEST, MARKED, Enclosed, title_keys
 from titlecore.tagging.matching import mentions
 from titlecore.tagging.passages import Passages
+from titlecore.tagging.published import bayes
 from titlecore.text.batch import Batch
 from titlecore.text.keys import span_keys, string_keys
 
@@ -33,13 +35,12 @@ LABELLED = "tag/labelled"
 
 LONGEST_ENTRY = 40  # Longer strings enter no lexicon.
 LABELLED_CHARACTERS = 1_500_000  # Training reads so much of the labelled sample.
-_OTHER_HAN_LANGUAGES = ("ja", "ko")
 _QUOTES_SAMPLED = 4  # One in so many documents that only quote: they are many, and teach less.
 
 
 def _han_is_chinese(batch: Batch) -> Array:
     """In a document of any language but these, such as English, Han characters are taken for Chinese."""
-    return ~np.isin(batch.languages, _OTHER_HAN_LANGUAGES)
+    return ~np.isin(batch.languages, OTHER_HAN_LANGUAGES)
 
 
 def chinese_documents(batch: Batch, passages: Passages) -> Array:

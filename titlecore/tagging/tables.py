@@ -11,13 +11,14 @@ from titlecore.arrays import Arrays
 from titlecore.counts.table import Table
 from titlecore.counts.totals import Totals
 from titlecore.kernels.jit import Array, compiled
-from titlecore.tagging import bayes, statistics
-from titlecore.tagging.attestation import LEAST_STRENGTH, strengths
+from titlecore.tagging import statistics
 from titlecore.tagging.boilerplate import find_boilerplate
-from titlecore.tagging.lexicon import MOST_STRINGS, USAGE, known_strings, recurrences, spell
+from titlecore.tagging.learned.gazetteer import LEAST_STRENGTH, strengths
 from titlecore.tagging.marks import LONGEST, MARKED, PLAIN
 from titlecore.tagging.matching import StringSet
 from titlecore.tagging.options import CountOptions
+from titlecore.tagging.published import bayes
+from titlecore.tagging.published.lexicon import MOST_STRINGS, USAGE, known_strings, recurrences, spell
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_MARKS
 from titlecore.text.codes import Strings
 from titlecore.text.keys import find_all
@@ -41,7 +42,7 @@ def _string_tables(totals: Totals, segmenter: Segmenter, options: CountOptions) 
     catalogued = documents[:, IN_CATALOGUE] > 0
     boilerplate = find_boilerplate(totals, statistics.MARKED_VALUES, keys[catalogued])
     spelled, spellings = spell(totals, keys)
-    furniture = np.isin(keys[spelled], boilerplate)
+    is_boilerplate = np.isin(keys[spelled], boilerplate)
     folded = segmenter.fold(spellings)
 
     usage = totals.read(USAGE, keys)
@@ -55,14 +56,14 @@ def _string_tables(totals: Totals, segmenter: Segmenter, options: CountOptions) 
 
     # Scoring does not search the text for common phrases that happen to be titles too.
     rare = strengths(documents[spelled], spellings.lengths) >= LEAST_STRENGTH
-    known = StringSet.build(folded.take(~furniture & rare), keys)
+    known = StringSet.build(folded.take(~is_boilerplate & rare), keys)
 
     # HR2. Without a catalogue, the corpus's own marked titles serve.
     listed = (
         (marked > options.marked_share * (marked + plain))
         & (documents[:, IN_MARKS] > 0)
         & (catalogued | ~catalogued.any())
-    )[spelled] & ((spellings.lengths >= options.shortest_title) & ~furniture)
+    )[spelled] & ((spellings.lengths >= options.shortest_title) & ~is_boilerplate)
     listed[listed] = find_all(segmenter.word_index, segmenter.word_keys, keys[spelled[listed]]) < 0
     lexicon = StringSet.build(folded.take(listed))
 
@@ -75,7 +76,7 @@ def _string_tables(totals: Totals, segmenter: Segmenter, options: CountOptions) 
         "lexicon_counts": documents[spelled[listed], IN_MARKS],
         **_stored(spellings.take(listed), "lexicon"),
         "boilerplate_keys": boilerplate,
-        **_stored(spellings.take(furniture), "boilerplate"),
+        **_stored(spellings.take(is_boilerplate), "boilerplate"),
         "pruned_strings": np.array([pruned]),
         "unspelled_titles": np.array([catalogued.sum() - catalogued[spelled].sum()]),
     }, Table(usage.rows[by_lexicon])

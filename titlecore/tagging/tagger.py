@@ -9,13 +9,13 @@ import numpy as np
 from titlecore.arrays import Arrays
 from titlecore.errors import UsageError
 from titlecore.records import Row
-from titlecore.tagging.bayes import Verifier
 from titlecore.tagging.corrections import Corrections
 from titlecore.tagging.decisions import NAMES, Decisions
-from titlecore.tagging.learned import LearnedTagger
+from titlecore.tagging.learned.tagger import LearnedTagger
 from titlecore.tagging.options import TagOptions
 from titlecore.tagging.passages import Passages
-from titlecore.tagging.rules import Rules
+from titlecore.tagging.published.bayes import Verifier
+from titlecore.tagging.published.rules import Rules
 from titlecore.text.batch import Batch
 from titlecore.text.segmenter import Segmenter
 

@@ -10,7 +10,7 @@ from titlecore.formats.reading import read
 from titlecore.model import counting, tasks
 from titlecore.model.store import Store
 from titlecore.model.stored_totals import StoredTotals
-from titlecore.tagging import lexicon
+from titlecore.tagging.published import lexicon
 from titlecore.text.batch import Batch
 from titlecore.text.segmenter import default_segmenter
 

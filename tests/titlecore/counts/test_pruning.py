@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from titlecore.counts import pruning, runs
-from titlecore.tagging import bayes
+from titlecore.tagging.published import bayes
 
 
 @pytest.mark.parametrize("rows_in_memory", [10, 10**6])

@@ -31,7 +31,7 @@ import numba
 from numba.extending import intrinsic
 from scratch import constants
 from titlecore.kernels.jit import compiled, inlined
-from titlecore.tagging.intrinsics import of_three_integers
+from titlecore.kernels.intrinsics import of_three_integers
 @compiled
 def called(): return 1
 @inlined

@@ -17,7 +17,7 @@ from titlecore.model import counting, gathering, pack_writer, tasks
 from titlecore.model.state import COUNTS, SECOND
 from titlecore.model.store import Store
 from titlecore.storage import LOCAL, join
-from titlecore.tagging import lexicon
+from titlecore.tagging.published import lexicon
 from titlecore.text.batch import Batch
 from titlecore.text.segmenter import default_segmenter
 

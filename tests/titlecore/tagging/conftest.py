@@ -7,8 +7,10 @@ import pytest
 from titlecore.counts.tally import Tally
 from titlecore.counts.totals import MemoryTotals
 from titlecore.records import Document
-from titlecore.tagging import lexicon, statistics, tables, training
+from titlecore.tagging import statistics, tables
+from titlecore.tagging.learned import training
 from titlecore.tagging.options import CountOptions, TagOptions
+from titlecore.tagging.published import lexicon
 from titlecore.tagging.tagger import Tagger
 from titlecore.text.batch import Batch
 from titlecore.text.segmenter import default_segmenter

@@ -9,13 +9,14 @@ import numpy as np
 import pytest
 
 from titlecore.records import Document
-from titlecore.tagging import bayes, network, sequence, wording
-from titlecore.tagging.analysis import Analysis
-from titlecore.tagging.attestation import Attestation
+from titlecore.tagging.learned import crf, network, span_scorer
+from titlecore.tagging.learned.analysis import Analysis
+from titlecore.tagging.learned.gazetteer import Gazetteer
+from titlecore.tagging.learned.spans import enclosed_spans
 from titlecore.tagging.marks import LONGEST, PAIRS
 from titlecore.tagging.matching import StringSet, mentions, on_word_boundaries
 from titlecore.tagging.passages import Passages
-from titlecore.tagging.spans import enclosed_spans
+from titlecore.tagging.published import bayes
 from titlecore.text.codes import Strings
 from titlecore.text.keys import string_keys
 from titlecore.text.segmenter import default_segmenter
@@ -134,20 +135,20 @@ def test_segmenting_round_a_span_cuts_as_the_whole_text_does(corpus):
 
 def test_the_chain_gives_the_chances_of_summing_over_all_taggings(model):
     passages = passages_of("看山川a星月")
-    analysis = Analysis(passages, Attestation(model.tables, model.learned), model.learned)
-    weights = np.random.default_rng(0).integers(-9, 9, (sequence.ROWS, 16), np.int8)
-    lines = sequence.Lines(100)
+    analysis = Analysis(passages, Gazetteer(model.tables, model.learned), model.learned)
+    weights = np.random.default_rng(0).integers(-9, 9, (crf.ROWS, 16), np.int8)
+    lines = crf.Lines(100)
     lines.add(analysis, np.zeros(9, np.uint8), passages.bounds, np.ones(1, bool))
     scores = np.zeros((12, 4))
     for gap, rows in enumerate(lines.rows[:9]):
-        scores[gap : gap + 4] += weights[rows].sum(axis=0).reshape(4, 4) / sequence.SCALE
+        scores[gap : gap + 4] += weights[rows].sum(axis=0).reshape(4, 4) / crf.SCALE
     totals, everything = Counter(), 0.0
     for tags in map("".join, itertools.product("BMESO", repeat=6)):
         if re.fullmatch("(O|S|BM*E)*", tags):
             odds = np.exp(sum(scores[i + 3, "BMES".index(tag)] for i, tag in enumerate(tags) if tag != "O"))
             everything += odds
             totals.update({(each.start() + 2, each.end() + 2): odds for each in re.finditer("S|BM*E", tags)})
-    chain = sequence.run(analysis, weights)
+    chain = crf.run(analysis, weights)
     expected = {span: odds / everything for span, odds in totals.items()}
     assert chain.of_spans(*np.array(list(expected)).T.copy())[:, 0] == pytest.approx(
         list(expected.values()), 1e-4
@@ -157,31 +158,31 @@ def test_the_chain_gives_the_chances_of_summing_over_all_taggings(model):
     }
 
 
-def test_wording_sums_each_group():
+def test_the_span_scorer_sums_each_group():
     generator = np.random.default_rng(0)
-    weights = generator.integers(-99, 99, (wording.ROWS, 2), np.int8)
-    rows = generator.integers(0, wording.ROWS, (5, wording.COLUMNS), np.int32)
+    weights = generator.integers(-99, 99, (span_scorer.ROWS, 2), np.int8)
+    rows = generator.integers(0, span_scorer.ROWS, (5, span_scorer.COLUMNS), np.int32)
     sums = [weights[part, 0].sum(axis=1) for part in np.split(rows, [32, 72], axis=1)]
-    expected = np.column_stack([*sums, weights[rows, 1].sum(axis=1)]) / wording.SCALE
-    assert wording.score(rows, weights) == pytest.approx(expected)
+    expected = np.column_stack([*sums, weights[rows, 1].sum(axis=1)]) / span_scorer.SCALE
+    assert span_scorer.score(rows, weights) == pytest.approx(expected)
 
 
 def test_each_template_fills_the_columns_that_it_declares(model, monkeypatch):
     passages = passages_of("看電影" * 12 + "「電影和他的小說與那本書的歌曲」" + "看電影" * 12)
-    analysis = Analysis(passages, Attestation(model.tables, model.learned), model.learned)
+    analysis = Analysis(passages, Gazetteer(model.tables, model.learned), model.learned)
     spans = enclosed_spans(passages)
-    for module, loops in ((sequence, ["_describe"]), (wording, ["_describe_context", "_describe_content"])):
+    for module, loops in ((crf, ["_describe"]), (span_scorer, ["_describe_context", "_describe_content"])):
         monkeypatch.setattr(module, "_row", lambda number, *_: number + 1)
         for loop in loops:
             monkeypatch.setattr(module, loop, getattr(module, loop).py_func)
-    monkeypatch.setattr(wording, "extend", lambda *_: 0)
-    lines = sequence.Lines(100)
+    monkeypatch.setattr(span_scorer, "extend", lambda *_: 0)
+    lines = crf.Lines(100)
     lines.add(analysis, np.zeros(len(passages.codes), np.uint8), passages.bounds, np.ones(1, bool))
 
-    for module, row in ((sequence, lines.rows[5]), (wording, wording.describe(analysis, spans)[0])):
+    for module, row in ((crf, lines.rows[5]), (span_scorer, span_scorer.describe(analysis, spans)[0])):
         filled = {number: [] for number in module.TEMPLATES.numbers.values()}
         for column, number in enumerate((row - 1).tolist()):
-            filled[number if number in filled else number - wording._AFTER].append(column)
+            filled[number if number in filled else number - span_scorer._AFTER].append(column)
         assert list(filled.values()) == list(module.TEMPLATES.columns.values())
 
 

@@ -4,13 +4,13 @@ import pytest
 from titlecore.errors import ModelError
 from titlecore.feature_names import pack
 from titlecore.records import Document
-from titlecore.tagging import cues, measures, sequence, wording
-from titlecore.tagging.analysis import Analysis
-from titlecore.tagging.attestation import Attestation
-from titlecore.tagging.learned import FORMAT
+from titlecore.tagging.learned import analysis, crf, features, span_scorer
+from titlecore.tagging.learned.analysis import Analysis
+from titlecore.tagging.learned.gazetteer import Gazetteer
+from titlecore.tagging.learned.spans import enclosed_spans
+from titlecore.tagging.learned.tagger import FORMAT
 from titlecore.tagging.options import TagOptions
 from titlecore.tagging.passages import Passages
-from titlecore.tagging.spans import enclosed_spans
 from titlecore.tagging.tagger import Tagger
 
 
@@ -91,28 +91,28 @@ def scores(model, changes=()):
     return np.concatenate([each.odds for each in weighings]).tolist()
 
 
-def test_a_new_model_finds_its_measures_by_name(model, monkeypatch):
-    before, of_text = scores(model), measures.of_text
-    monkeypatch.setattr(measures, "of_text", lambda *given: dict(reversed(of_text(*given).items())))
+def test_a_new_model_finds_its_features_by_name(model, monkeypatch):
+    before, of_text = scores(model), features.of_text
+    monkeypatch.setattr(features, "of_text", lambda *given: dict(reversed(of_text(*given).items())))
     assert scores(model) == before
 
 
 def test_a_model_keeps_its_own_numbers_for_the_classes_of_cues(model, monkeypatch):
     def measured(arrays):
         passages = Passages([Document("", None, text)], model.segmenter)
-        analysis = Analysis(passages, Attestation(model.tables, model.learned), arrays)
+        analysed = Analysis(passages, Gazetteer(model.tables, model.learned), arrays)
         spans = enclosed_spans(passages)
-        described = measures.of_text(analysis, spans) | {"law": measures.is_law(analysis, spans)}
+        described = features.of_text(analysed, spans) | {"law": features.is_law(analysed, spans)}
         return {name: values.tolist() for name, values in described.items()}
 
     text = "你看過電影「鹿島」和演唱會《森湖》嗎？《山城日報》說《森林法》由「中央社」出版。"
-    monkeypatch.setattr(cues, "_WORDS", {"new": "燈籠", **dict(reversed(cues._WORDS.items()))})
-    renumbered = cues.cue_arrays(model.segmenter)
+    monkeypatch.setattr(analysis, "CUE_WORDS", {"new": "燈籠", **dict(reversed(analysis.CUE_WORDS.items()))})
+    renumbered = analysis.cue_arrays(model.segmenter)
     assert measured(renumbered) == measured(model.learned)
 
 
 @pytest.mark.parametrize(
-    ("module", "name"), [(sequence, "character before"), (wording, "characters beside it")]
+    ("module", "name"), [(crf, "character before"), (span_scorer, "characters beside it")]
 )
 def test_a_template_that_a_model_lacks_reads_none_of_its_weights(model, module, name):
     older = {each: number for each, number in module.TEMPLATES.numbers.items() if each != name}
@@ -121,7 +121,7 @@ def test_a_template_that_a_model_lacks_reads_none_of_its_weights(model, module, 
     assert untrained.tolist() == module.TEMPLATES.columns[name]
 
     # With no templates at all, the weights make no difference.
-    hashed = ("sequence",) if module is sequence else ("enclosed_wording", "unmarked_wording")
+    hashed = ("sequence",) if module is crf else ("enclosed_wording", "unmarked_wording")
     zeros = {each: np.zeros_like(model.learned[each]) for each in hashed}
     assert scores(model, module.TEMPLATES.arrays({})) == scores(model, zeros)
 
@@ -130,8 +130,8 @@ def test_a_template_that_a_model_lacks_reads_none_of_its_weights(model, module, 
     "changes",
     [
         {"quoted_inputs": pack(["length", "rhyme"])},
-        sequence.TEMPLATES.arrays({"rhyme": 0}),
-        wording.TEMPLATES.arrays({"rhyme": 0}),
+        crf.TEMPLATES.arrays({"rhyme": 0}),
+        span_scorer.TEMPLATES.arrays({"rhyme": 0}),
     ],
 )
 def test_a_model_that_needs_an_unknown_feature_is_refused(model, changes):
@@ -141,7 +141,7 @@ def test_a_model_that_needs_an_unknown_feature_is_refused(model, changes):
 
 def test_a_template_whose_number_has_changed_is_refused(model):
     with pytest.raises(ModelError, match="lacks: 'length'"):
-        scores(model, wording.TEMPLATES.arrays({"length": 0}))
+        scores(model, span_scorer.TEMPLATES.arrays({"length": 0}))
 
 
 def test_short_labelled_texts_teach_for_long_documents_too(model):

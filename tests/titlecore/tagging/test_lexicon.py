@@ -9,8 +9,9 @@ import pytest
 from tests.corpora import write_lines
 from titlecore.model import inspection
 from titlecore.records import Document
-from titlecore.tagging import lexicon, statistics, tables
+from titlecore.tagging import statistics, tables
 from titlecore.tagging.matching import StringSet
+from titlecore.tagging.published import lexicon
 from titlecore.text.keys import string_keys
 
 CHINESE = [f"第{i}次重看小津的《東京物語》，還是很感動。" for i in range(5)]

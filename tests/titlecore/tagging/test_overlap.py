@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 from titlecore.records import Document
-from titlecore.tagging import lexicon, matching
+from titlecore.tagging import matching
 from titlecore.tagging.marks import MARKED, PLAIN
 from titlecore.tagging.matching import StringSet, mentions
 from titlecore.tagging.options import METHODS
 from titlecore.tagging.passages import Passages
+from titlecore.tagging.published import lexicon
 from titlecore.text.keys import string_keys
 from titlecore.text.segmenter import default_segmenter
 

@@ -8,8 +8,9 @@ import pytest
 
 from titlecore.errors import UsageError
 from titlecore.records import Document
-from titlecore.tagging import lexicon, statistics, tables
+from titlecore.tagging import statistics, tables
 from titlecore.tagging.options import CountOptions, TagOptions
+from titlecore.tagging.published import lexicon
 from titlecore.text.batch import Batch
 
 

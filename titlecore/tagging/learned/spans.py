@@ -7,17 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from titlecore.kernels.jit import Array, compiled, inlined
-from titlecore.tagging.analysis import Analysis
+from titlecore.tagging.languages import chinese
+from titlecore.tagging.learned.analysis import Analysis
+from titlecore.tagging.learned.crf import Posterior
 from titlecore.tagging.marks import BRACKETED, MARKED, PLAIN, QUOTED, STOP, title_keys
 from titlecore.tagging.matching import WEIGHED_DENSITY, Matches, thinned
 from titlecore.tagging.passages import Passages
-from titlecore.tagging.sequence import Chain
 
 _LONGEST_QUOTATION = 50
 _LEAST_CHANCE = 0.03
 _LEAST_STRENGTH = 0.3
 _LONGEST_ASIDE = 80
-_JOINERS = tuple(map(ord, "、,和与及跟或/ "))
+_JOINERS = tuple(map(ord, chinese.LIST_JOINERS))
 _OPENING, _CLOSING = map(ord, "()")
 
 
@@ -51,12 +52,12 @@ def enclosed_spans(passages: Passages) -> Spans:
     )
 
 
-def unmarked_spans(analysis: Analysis, chain: Chain) -> Spans:
-    """What the sequence model proposes, well attested strings, and what stands in lesser brackets."""
+def unmarked_spans(analysis: Analysis, posterior: Posterior) -> Spans:
+    """What the CRF proposes, the gazetteer's likely titles, and what stands in lesser brackets."""
     passages, enclosed = analysis.passages, analysis.passages.enclosed
     size = len(passages.codes)
     sources = (
-        chain.proposals(_LEAST_CHANCE),
+        posterior.proposals(_LEAST_CHANCE),
         analysis.known.take(analysis.strengths >= _LEAST_STRENGTH),
         enclosed.take(enclosed.markings == BRACKETED),
     )

@@ -1,4 +1,4 @@
-"""What the corpus, the catalogues and the labelled files say of a string."""
+"""The gazetteer: what the corpus, the catalogues and the labelled files say of a string."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ def own_keys(keys: Array, owners: Array) -> Array:
     return keys + owners.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
 
 
-class Attestation:
+class Gazetteer:
     def __init__(self, tables: Arrays, learned: Arrays) -> None:
         self.strings = StringSet.stored(tables, "known")
         self._documents = tables["known_documents"]

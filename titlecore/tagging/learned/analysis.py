@@ -9,7 +9,14 @@ import numpy as np
 from titlecore import feature_names
 from titlecore.arrays import Arrays
 from titlecore.kernels.jit import Array, hot
-from titlecore.tagging.attestation import LEAST_STRENGTH, NOTHING_WITHHELD, Attestation, Withheld, strengths
+from titlecore.tagging.languages.chinese import CUE_WORDS
+from titlecore.tagging.learned.gazetteer import (
+    LEAST_STRENGTH,
+    NOTHING_WITHHELD,
+    Gazetteer,
+    Withheld,
+    strengths,
+)
 from titlecore.tagging.marks import MARKED, STOP, any_mark, is_line_break
 from titlecore.tagging.matching import StringSet
 from titlecore.tagging.passages import Passages
@@ -17,6 +24,7 @@ from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS
 from titlecore.text.characters import HAN, LETTER, SPACE
 from titlecore.text.codes import Strings
 from titlecore.text.keys import EMPTY, extend, find_all
+from titlecore.text.segmenter import Segmenter
 
 # Columns of `Analysis.notes`, a row for each character. A grade is that of the strongest known title.
 CUE_STARTS, CUE_ENDS, GRADE_STARTS, GRADE_ENDS, GRADE_GOES_ON, SHAPE, MARK = range(7)
@@ -30,7 +38,7 @@ _LISTED = 256  # The dictionary's parts of speech start here. Other words have t
 _LF, _SPACE = 10, 32
 
 
-class Words(NamedTuple):
+class Segmentation(NamedTuple):
     """Every character is in a word, spaces too. Word `i` is `bounds[i]:bounds[i + 1]`; `at` maps back.
 
     `ranks` grows from 1 to 7 with a word's frequency in the dictionary, and is 0 for other words.
@@ -43,15 +51,29 @@ class Words(NamedTuple):
     at: Array
 
 
+def cue_arrays(segmenter: Segmenter) -> Arrays:
+    """The cue words, which are stored with the weights so that a model outlives changes to their lists.
+
+    A class's number is its place in the model's `cue_names`. Class 0 is no cue.
+    """
+    names = ["", *CUE_WORDS]
+    classes = {word: names.index(name) for name, words in CUE_WORDS.items() for word in words.split()}
+    return {
+        **StringSet.build(segmenter.fold(list(classes))).arrays("cue"),
+        "cue_classes": np.array(list(classes.values()), np.uint8),
+        "cue_names": feature_names.pack(names),
+    }
+
+
 class Analysis:
     def __init__(
         self,
         passages: Passages,
-        attestation: Attestation,
+        gazetteer: Gazetteer,
         learned: Arrays,
         withheld: Withheld = NOTHING_WITHHELD,
     ) -> None:
-        self.passages, self._attestation, self._withheld = passages, attestation, withheld
+        self.passages, self._gazetteer, self._withheld = passages, gazetteer, withheld
         segmenter, size = passages.segmenter, len(passages.codes)
         self.notes = np.zeros((size, 8), np.uint8)
         self.letters = np.empty(
@@ -64,7 +86,7 @@ class Analysis:
         )
 
         kinds = np.int32, np.uint64, np.int16, np.uint8, np.int32
-        self.words = Words(*(np.empty(size + 1, kind) for kind in kinds))
+        self.words = Segmentation(*(np.empty(size + 1, kind) for kind in kinds))
         tokens = segmenter.tokens(Strings(passages.codes, passages.bounds))
         listed = find_all(segmenter.word_index, segmenter.word_keys, tokens.keys)
         looked_up = listed >= 0, segmenter.word_tags.take(listed), segmenter.word_frequencies.take(listed)
@@ -75,10 +97,10 @@ class Analysis:
         self.cue_classes = learned["cue_classes"][self.cues.entries]
         _note_cues(self.cues.starts, self.cues.ends, self.cue_classes, *self.words[::4], self.notes)
 
-        self.known = attestation.strings.matches(passages)
+        self.known = gazetteer.strings.matches(passages)
         starts, ends, entries = self.known
         owners = passages.owners(starts) if len(withheld.keys) else starts
-        counts = attestation.counts(entries, attestation.strings.keys[entries], owners, withheld)
+        counts = gazetteer.counts(entries, gazetteer.strings.keys[entries], owners, withheld)
         self.strengths = strengths(counts, ends - starts)
         _note_grades(starts, ends, counts, self.strengths, self.notes)
 
@@ -86,8 +108,8 @@ class Analysis:
         """The number that the notes have for a class of cues. They never have one that the model lacks."""
         return self.cue_names.index(name) if name in self.cue_names else len(self.cue_names)
 
-    def attested(self, keys: Array, owners: Array) -> Array:
-        return self._attestation.counts(self._attestation.strings.find(keys), keys, owners, self._withheld)
+    def document_counts(self, keys: Array, owners: Array) -> Array:
+        return self._gazetteer.counts(self._gazetteer.strings.find(keys), keys, owners, self._withheld)
 
 
 @hot

@@ -1,15 +1,17 @@
-"""Classes of words that say what kind of thing a name stands for. Training learns what each is worth."""
+"""The marks and words of written Chinese that tagging relies on. They match folded text."""
 
-from __future__ import annotations
+# Each string is an opening mark and its closing mark.
+TITLE_MARKS = ("《》", "〈〉", "\u2329\u232a", "︽︾", "︿﹀", "⟪⟫")
+QUOTATION_MARKS = ("「」", "『』", "“”", '""', "‘’", "｢｣", "﹁﹂", "﹃﹄", "〝〞")
+BRACKETS = ("【】", "<>", "«»")
+SENTENCE_ENDS = "。!?｡"
+CLAUSE_ENDS = ",。!?;"
+LIST_JOINERS = "、,和与及跟或/ "  # The last character between two members of a list.
+NEWSPAPER = "报"  # Ends the name of a periodical, where it is a word by itself.
+OTHER_HAN_LANGUAGES = ("ja", "ko")
 
-import numpy as np
-
-from titlecore import feature_names
-from titlecore.arrays import Arrays
-from titlecore.tagging.matching import StringSet
-from titlecore.text.segmenter import Segmenter
-
-_WORDS = {
+# Classes of words that say what kind of thing a name stands for. Training learns what each is worth.
+CUE_WORDS = {
     "screen": """电影 影片 片 新片 国片 大片 短片 长片 纪录片 记录片 动画片 剧情片 动作片 恐怖片 喜剧片
         贺岁片 港片 微电影 剧 新剧 电视剧 连续剧 影集 剧集 戏剧 韩剧 日剧 美剧 台剧 陆剧 港剧 英剧 泰剧
         网剧 短剧 偶像剧 古装剧 八点档 喜剧 动画 动漫 卡通 番 新番 剧场版 节目 综艺 综艺节目 实境秀
@@ -70,18 +72,3 @@ _WORDS = {
     "chat": "我 你 吗 吧 啊 呀 哦 呢 啦 哈哈 大家 觉得",
     "list": "、 和 与 及 以及 还有 或 或者 跟 等 等等 包括 比如 例如 如 像 之类",
 }
-
-
-def cue_arrays(segmenter: Segmenter) -> Arrays:
-    """Stored with the weights, so that a model outlives changes to these lists.
-
-    A class's number is its place in the model's `cue_names`. Class 0 is no cue.
-    """
-    names = ["", *_WORDS]
-    classes = {word: names.index(name) for name, words in _WORDS.items() for word in words.split()}
-    strings = StringSet.build(segmenter.fold(list(classes)))
-    return {
-        **strings.arrays("cue"),
-        "cue_classes": np.array(list(classes.values()), np.uint8),
-        "cue_names": feature_names.pack(names),
-    }

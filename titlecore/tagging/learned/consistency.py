@@ -1,4 +1,4 @@
-"""Lets one title of a document vouch for others: its further mentions, and its foreign name."""
+"""Label consistency within a document: a title vouches for its further mentions and its foreign name."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ import numpy as np
 
 from titlecore.kernels.jit import Array, compiled, inlined
 from titlecore.tagging import decisions
-from titlecore.tagging.analysis import DIGIT, FOREIGN, HAN_SHAPE, SHAPE, UPPER, Analysis
-from titlecore.tagging.attestation import IN_PLAIN
 from titlecore.tagging.decisions import Decisions
+from titlecore.tagging.learned.analysis import DIGIT, FOREIGN, HAN_SHAPE, SHAPE, UPPER, Analysis
+from titlecore.tagging.learned.gazetteer import IN_PLAIN
+from titlecore.tagging.learned.spans import aside_end
 from titlecore.tagging.marks import MARKED, PLAIN, QUOTED, title_keys
 from titlecore.tagging.matching import mentions
-from titlecore.tagging.spans import aside_end
 from titlecore.tagging.statistics import IN_MARKS
 
 _LEAST_VOUCHING = 0.2
@@ -20,7 +20,7 @@ _QUOTED_REPEAT, _PLAIN_REPEAT, _SHORT_REPEAT, _WORD_REPEAT, _FOREIGN_NAME = 0.97
 _OPENING, _CLOSING, _COMMA, _SEMICOLON, _COLON = map(ord, "(),;:")
 
 
-def agree(analysis: Analysis, weighed: Decisions) -> Decisions:
+def make_consistent(analysis: Analysis, weighed: Decisions) -> Decisions:
     """`weighed` has each span's marking as its rank. In the result, the likelier of two of a kind wins."""
     likely = weighed.scores >= _LEAST_VOUCHING
     sure = _with_foreign_names(analysis, weighed.take(likely))
@@ -48,7 +48,7 @@ def _repeats(analysis: Analysis, sure: Decisions) -> Decisions:
     np.maximum.at(best, strings, sure.scores)
 
     lengths = ends - starts
-    counts = analysis.attested(title_keys(passages.codes, starts, ends), starts)
+    counts = analysis.document_counts(title_keys(passages.codes, starts, ends), starts)
     common = (words.at[starts] == words.at[ends - 1]) & (words.ranks[words.at[starts]] > 2)
     common = (common | (counts[:, IN_PLAIN] > 20)) & (counts[:, IN_PLAIN] >= 5 * counts[:, IN_MARKS])
     cut = (words.at[starts - 1] == words.at[starts]) | (words.at[ends] == words.at[ends - 1])

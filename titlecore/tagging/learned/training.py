@@ -1,6 +1,6 @@
 """Fits the learned tagger.
 
-The sequence and wording models are fitted once for each fold, without that fold, and averaged. The networks
+The CRF and the span scorer are fitted once for each fold, without that fold, and averaged. The networks
 learn from the scores that each example got from the model that had not seen it, so they know how far to
 trust those on new text.
 """
@@ -17,14 +17,15 @@ from titlecore.arrays import Arrays
 from titlecore.counts.totals import Totals
 from titlecore.kernels.jit import Array
 from titlecore.records import Document, batched
-from titlecore.tagging import network, sequence, statistics, wording
-from titlecore.tagging.bayes import probability
-from titlecore.tagging.cues import cue_arrays
-from titlecore.tagging.examples import Examples, Inputs, gather
-from titlecore.tagging.learned import FORMAT
-from titlecore.tagging.lessons import Lesson, Teacher, left_unlabelled
+from titlecore.tagging import statistics
+from titlecore.tagging.learned import crf, network, span_scorer
+from titlecore.tagging.learned.analysis import cue_arrays
+from titlecore.tagging.learned.examples import Examples, Inputs, gather
+from titlecore.tagging.learned.spans import enclosed_spans, unmarked_spans
+from titlecore.tagging.learned.tagger import FORMAT
+from titlecore.tagging.learned.weak_labels import Labeller, TaggedText, left_unlabelled
 from titlecore.tagging.marks import MARKED
-from titlecore.tagging.spans import enclosed_spans, unmarked_spans
+from titlecore.tagging.published.bayes import probability
 from titlecore.text.segmenter import Segmenter
 
 _FOLDS = 3
@@ -32,11 +33,11 @@ _FEWEST_TITLES = 10
 # These bound time and memory, whatever the corpus.
 _HIDDEN_CHARACTERS = 2_000_000
 _QUOTING_CHARACTERS = 2_500_000
-_MOST_CHARACTERS = 3_600_000  # Of the sequence model's lines.
+_MOST_CHARACTERS = 3_600_000  # Of the CRF's lines.
 
 _LONGEST_LINE = 200
 _EMPTY_LINES_KEPT = 0.15
-_LABELLED_EPOCHS, _HIDDEN_EPOCHS, _WORDING_EPOCHS = 9, 2, 3
+_LABELLED_EPOCHS, _HIDDEN_EPOCHS, _SCORER_EPOCHS = 9, 2, 3
 _LABELLED_TITLE_WEIGHT = 1.25  # Labels miss titles more often than they invent them.
 _HIDDEN_TITLE_WEIGHT = 0.15  # Writers leave fewer titles unmarked than hiding the marks makes.
 _QUOTED_PRIOR = 0.2  # The share of titles among the quotations of a writer who has no title marks.
@@ -53,16 +54,16 @@ def fit(totals: Totals, tables: Arrays, segmenter: Segmenter) -> Arrays:
     marking = totals.sample(statistics.WITH_MARKS)
     learned = {
         "format": np.array([FORMAT]),
-        **sequence.TEMPLATES.arrays(),
-        **wording.TEMPLATES.arrays(),
+        **crf.TEMPLATES.arrays(),
+        **span_scorer.TEMPLATES.arrays(),
         **cue_arrays(segmenter),
         **left_unlabelled(labelled, tables, segmenter),
     }
-    teacher = Teacher(tables, learned, segmenter)
+    labeller = Labeller(tables, learned, segmenter)
     if not labelled and not marking:
         return {}
 
-    enclosed = gather(_enclosed_examples(teacher, labelled, quoting + marking))
+    enclosed = gather(_enclosed_examples(labeller, labelled, quoting + marking))
     hidden = _first(marking, _HIDDEN_CHARACTERS)
     del marking
     titles = sum(len((document.meta or {})["titles"]) for document in labelled)
@@ -70,7 +71,7 @@ def fit(totals: Totals, tables: Arrays, segmenter: Segmenter) -> Arrays:
         return {}
     learned |= _fit_enclosed(enclosed)
     del enclosed
-    return learned | _fit_unmarked(teacher, labelled, hidden, _first(quoting, _HIDDEN_CHARACTERS // 3))
+    return learned | _fit_unmarked(labeller, labelled, hidden, _first(quoting, _HIDDEN_CHARACTERS // 3))
 
 
 def _first(documents: list[Document], characters: int) -> list[Document]:
@@ -79,15 +80,15 @@ def _first(documents: list[Document], characters: int) -> list[Document]:
 
 
 def _enclosed_examples(
-    teacher: Teacher, labelled: list[Document], others: list[Document]
+    labeller: Labeller, labelled: list[Document], others: list[Document]
 ) -> Iterator[Examples]:
     """Folded by string, so that the networks learn what the words of a new title are worth."""
-    for documents, teach in ((labelled, teacher.labelled), (others, teacher.unlabelled)):
+    for documents, label in ((labelled, labeller.labelled), (others, labeller.unlabelled)):
         for batch in batched(documents):
-            lesson = teach(batch)
-            spans = enclosed_spans(lesson.analysis.passages)
+            tagged = label(batch)
+            spans = enclosed_spans(tagged.analysis.passages)
             folds = (spans.keys >> np.uint64(8)).astype(np.int64) % _FOLDS
-            yield Examples.of(lesson, spans, None, folds)
+            yield Examples.of(tagged, spans, None, folds)
 
 
 def _fit_enclosed(examples: Examples) -> Arrays:
@@ -96,12 +97,12 @@ def _fit_enclosed(examples: Examples) -> Arrays:
     importance = examples.importance()
     # That a marked span was left unlabelled says what the labels leave out, and nothing of quotations.
     importance[marked & examples.labelled & ~examples.titles] = 0
-    inputs = examples.inputs(_fit_wording(examples, importance, 1)[1])
+    inputs = examples.inputs(_fit_span_scorer(examples, importance, 1)[1])
     first = _fit_network("quoted", inputs, examples.titles, _with_prior(examples, importance))
     # Some writers quote their titles. Quotations that look just like titles are taken out of the non-titles.
     chances = probability(network.log_odds(first["quoted_network"], inputs.values))
     importance[~marked & ~examples.labelled & (chances > _SUSPECT)] = 0
-    weights, scores = _fit_wording(examples, importance, _WORDING_EPOCHS)
+    weights, scores = _fit_span_scorer(examples, importance, _SCORER_EPOCHS)
     inputs = examples.inputs(scores)
     return {
         "enclosed_wording": weights,
@@ -118,61 +119,61 @@ def _with_prior(examples: Examples, importance: Array) -> Array:
 
 
 def _fit_unmarked(
-    teacher: Teacher, labelled: list[Document], hidden: list[Document], quoting: list[Document]
+    labeller: Labeller, labelled: list[Document], hidden: list[Document], quoting: list[Document]
 ) -> Arrays:
-    chains = _fit_sequence(teacher, labelled, hidden)
+    crfs = _fit_crf(labeller, labelled, hidden)
     examples = gather(
         _unmarked_examples(
-            teacher, labelled, hidden, _first(hidden, _HIDDEN_CHARACTERS // 3) + quoting, chains
+            labeller, labelled, hidden, _first(hidden, _HIDDEN_CHARACTERS // 3) + quoting, crfs
         )
     )
     importance = examples.importance()
-    weights, scores = _fit_wording(examples, importance, _WORDING_EPOCHS)
+    weights, scores = _fit_span_scorer(examples, importance, _SCORER_EPOCHS)
     importance[examples.titles & examples.labelled] *= _LABELLED_TITLE_WEIGHT
     # The press, though, is as often named without marks as with them.
     importance[examples.titles & ~examples.labelled & ~examples.periodicals] *= _HIDDEN_TITLE_WEIGHT
     return {
-        "sequence": sequence.quantised(np.mean(chains, axis=0)),
+        "sequence": crf.quantised(np.mean(crfs, axis=0)),
         "unmarked_wording": weights,
         **_fit_network("unmarked", examples.inputs(scores), examples.titles, importance),
     }
 
 
 def _unmarked_examples(
-    teacher: Teacher,
+    labeller: Labeller,
     labelled: list[Document],
     hidden: list[Document],
     as_written: list[Document],
-    chains: list[Array],
+    crfs: list[Array],
 ) -> Iterator[Examples]:
-    stored = [sequence.quantised(chain) for chain in chains]
-    for documents, teach in (
-        (labelled, teacher.labelled),
-        (hidden, partial(teacher.unlabelled, hide_marks=True)),
-        (as_written, partial(teacher.unlabelled, doubt=True)),
+    stored = [crf.quantised(posterior) for posterior in crfs]
+    for documents, label in (
+        (labelled, labeller.labelled),
+        (hidden, partial(labeller.unlabelled, hide_marks=True)),
+        (as_written, partial(labeller.unlabelled, doubt=True)),
     ):
         for fold in range(_FOLDS):
             for batch in batched(documents[fold::_FOLDS]):
-                lesson = teach(batch)
-                chain = sequence.run(lesson.analysis, stored[fold])
-                spans = unmarked_spans(lesson.analysis, chain)
-                yield Examples.of(lesson, spans, chain, np.full(len(spans.starts), fold))
+                tagged = label(batch)
+                posterior = crf.run(tagged.analysis, stored[fold])
+                spans = unmarked_spans(tagged.analysis, posterior)
+                yield Examples.of(tagged, spans, posterior, np.full(len(spans.starts), fold))
 
 
-def _fit_wording(examples: Examples, importance: Array, epochs: int) -> tuple[Array, Array]:
+def _fit_span_scorer(examples: Examples, importance: Array, epochs: int) -> tuple[Array, Array]:
     """The averaged weights, and each example's scores from the model that did not see it."""
     random = np.random.default_rng(0)
-    total = np.zeros((wording.ROWS, 2), np.float32)
-    scores = np.zeros((len(importance), len(wording.SCORES)), np.float32)
+    total = np.zeros((span_scorer.ROWS, 2), np.float32)
+    scores = np.zeros((len(importance), len(span_scorer.SCORES)), np.float32)
     for fold in range(_FOLDS):
         held = examples.folds == fold
         # A light example is seen less often rather than more faintly, which takes less time.
         chosen = [np.flatnonzero(~held & (random.random(len(held)) < importance)) for _ in range(epochs)]
         order = np.concatenate([random.permutation(each) for each in chosen])
-        weights = wording.train(examples.rows, examples.titles, order)
-        scores[held] = wording.score(examples.rows[held], wording.quantised(weights))
+        weights = span_scorer.train(examples.rows, examples.titles, order)
+        scores[held] = span_scorer.score(examples.rows[held], span_scorer.quantised(weights))
         total += weights
-    return wording.quantised(total / _FOLDS), scores
+    return span_scorer.quantised(total / _FOLDS), scores
 
 
 def _fit_network(name: str, inputs: Inputs, titles: Array, importance: Array) -> Arrays:
@@ -187,37 +188,37 @@ def _fit_network(name: str, inputs: Inputs, titles: Array, importance: Array) ->
     }
 
 
-def _fit_sequence(teacher: Teacher, labelled: list[Document], hidden: list[Document]) -> list[Array]:
+def _fit_crf(labeller: Labeller, labelled: list[Document], hidden: list[Document]) -> list[Array]:
     """For each fold, weights that have not seen it."""
     random = np.random.default_rng(0)
-    lines = sequence.Lines(_MOST_CHARACTERS)
+    lines = crf.Lines(_MOST_CHARACTERS)
     folds, epochs = [], []
-    for documents, teach, hide, empty_share, times in (
-        (labelled, teacher.labelled, False, 1.0, _LABELLED_EPOCHS),
-        (labelled, teacher.labelled, True, 0.0, _LABELLED_EPOCHS // 2),
-        (hidden, teacher.unlabelled, True, _EMPTY_LINES_KEPT, _HIDDEN_EPOCHS),
+    for documents, label, hide, empty_share, times in (
+        (labelled, labeller.labelled, False, 1.0, _LABELLED_EPOCHS),
+        (labelled, labeller.labelled, True, 0.0, _LABELLED_EPOCHS // 2),
+        (hidden, labeller.unlabelled, True, _EMPTY_LINES_KEPT, _HIDDEN_EPOCHS),
     ):
         for fold in range(_FOLDS):
             for batch in batched(each for each in documents[fold::_FOLDS] if not hide or _has_marks(each)):
-                lesson = teach(batch, hide_marks=hide)
-                bounds = _cut_lines(lesson)
-                titled = np.add.reduceat(lesson.tags < sequence.OUTSIDE, bounds[:-1]) > 0
+                tagged = label(batch, hide_marks=hide)
+                bounds = _cut_lines(tagged)
+                titled = np.add.reduceat(tagged.tags < crf.OUTSIDE, bounds[:-1]) > 0
                 chosen = titled | (random.random(len(titled)) < empty_share)
-                added = lines.add(lesson.analysis, lesson.tags, bounds, chosen)
+                added = lines.add(tagged.analysis, tagged.tags, bounds, chosen)
                 folds += [fold] * added
                 epochs += [times] * added
     line_folds, line_epochs = np.array(folds, np.int64), np.array(epochs, np.int64)
     orders = (np.repeat(np.arange(len(folds)), line_epochs * (line_folds != fold)) for fold in range(_FOLDS))
-    return [sequence.train(lines, random.permutation(order)) for order in orders]
+    return [crf.train(lines, random.permutation(order)) for order in orders]
 
 
 def _has_marks(document: Document) -> bool:
     return any("《" in field or "〈" in field for field in (document.text, document.title or ""))
 
 
-def _cut_lines(lesson: Lesson) -> Array:
+def _cut_lines(tagged: TaggedText) -> Array:
     """Bounds before each passage, and in long passages before each full stop that is outside titles."""
-    letters, passages = lesson.analysis.letters, lesson.analysis.passages
-    cuts = np.flatnonzero((letters == ord("。")) & (lesson.tags == sequence.OUTSIDE))
+    letters, passages = tagged.analysis.letters, tagged.analysis.passages
+    cuts = np.flatnonzero((letters == ord("。")) & (tagged.tags == crf.OUTSIDE))
     cuts = cuts[np.diff(passages.bounds)[passages.owners(cuts)] > _LONGEST_LINE]
     return np.sort(np.append(passages.bounds, cuts))

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from titlecore.arrays import Arrays
 from titlecore.feature_names import pack
-from titlecore.tagging import sequence, wording
+from titlecore.tagging.learned import crf, span_scorer
 
 _OF_TEXT = (
     "documents that mark it",
@@ -56,7 +56,7 @@ _OF_UNMARKED = (
     "a likely title just before",
     "a likely title just after",
 )
-_OF_WORDING = (
+_OF_SPAN_SCORER = (
     "near context",
     "wide context",
     "own words",
@@ -97,7 +97,7 @@ _CUE_CLASSES = (
     "chat",
     "list",
 )
-_SEQUENCE_TEMPLATES = {
+_CRF_TEMPLATES = {
     "character before": 0,
     "character after": 1,
     "pair of characters": 2,
@@ -114,7 +114,7 @@ _SEQUENCE_TEMPLATES = {
     "pair before": 13,
     "marks and line breaks": 14,
 }
-_WORDING_TEMPLATES = {
+_SPAN_SCORER_TEMPLATES = {
     "characters beside it": 0,
     "words beside it": 1,
     "parts of speech beside it": 2,
@@ -154,10 +154,10 @@ _WORDING_TEMPLATES = {
 def names() -> Arrays:
     """The arrays that later formats store beside the weights."""
     return {
-        "marked_inputs": pack(_OF_TEXT + _OF_WORDING),
-        "quoted_inputs": pack(_OF_TEXT + _OF_WORDING),
-        "unmarked_inputs": pack(_OF_TEXT + _OF_UNMARKED + _OF_WORDING),
+        "marked_inputs": pack(_OF_TEXT + _OF_SPAN_SCORER),
+        "quoted_inputs": pack(_OF_TEXT + _OF_SPAN_SCORER),
+        "unmarked_inputs": pack(_OF_TEXT + _OF_UNMARKED + _OF_SPAN_SCORER),
         "cue_names": pack(_CUE_CLASSES),
-        **sequence.TEMPLATES.arrays(_SEQUENCE_TEMPLATES),
-        **wording.TEMPLATES.arrays(_WORDING_TEMPLATES),
+        **crf.TEMPLATES.arrays(_CRF_TEMPLATES),
+        **span_scorer.TEMPLATES.arrays(_SPAN_SCORER_TEMPLATES),
     }

@@ -1,6 +1,6 @@
 """The named numbers that describe a span to the network. Each is of about unit size, and mostly 0.
 
-Models find their measures by name, so a measure whose meaning changes needs a new name.
+Models find their features by name, so a feature whose meaning changes needs a new name.
 """
 
 from __future__ import annotations
@@ -8,8 +8,9 @@ from __future__ import annotations
 import numpy as np
 
 from titlecore.kernels.jit import Array, compiled
-from titlecore.tagging import wording
-from titlecore.tagging.analysis import (
+from titlecore.tagging.languages import chinese
+from titlecore.tagging.learned import span_scorer
+from titlecore.tagging.learned.analysis import (
     CUE_ENDS,
     CUE_STARTS,
     DIGIT,
@@ -25,13 +26,13 @@ from titlecore.tagging.analysis import (
     UPPER,
     Analysis,
 )
-from titlecore.tagging.attestation import IN_PLAIN, LEFT_UNLABELLED, own_keys, strengths
+from titlecore.tagging.learned.crf import Posterior
+from titlecore.tagging.learned.gazetteer import IN_PLAIN, LEFT_UNLABELLED, own_keys, strengths
+from titlecore.tagging.learned.spans import Spans
 from titlecore.tagging.marks import MARKED
-from titlecore.tagging.sequence import Chain
-from titlecore.tagging.spans import Spans
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS, IN_QUOTES
 
-Measures = dict[str, Array]
+Features = dict[str, Array]
 LENGTH = "length of the document"
 
 _CUE_GROUPS = {
@@ -43,15 +44,15 @@ _CUE_GROUPS = {
 _GROUP_OF = {name: group for group, names in enumerate(_CUE_GROUPS.values()) for name in names}
 _WORKS, _NO_GROUP = list(_CUE_GROUPS).index("works"), len(_CUE_GROUPS)
 _NEARBY = 60
-_STOPS = tuple(map(ord, ",。!?;"))
+_STOPS = tuple(map(ord, chinese.CLAUSE_ENDS))
 _COLON, _LF = map(ord, ":\n")
 
 
-def of_text(analysis: Analysis, spans: Spans) -> Measures:
+def of_text(analysis: Analysis, spans: Spans) -> Features:
     """What the span itself, its surroundings and the tables say."""
     starts, ends, notes, words = spans.starts, spans.ends, analysis.notes, analysis.words
     lengths = ends - starts
-    counts = analysis.attested(spans.keys, spans.owners)
+    counts = analysis.document_counts(spans.keys, spans.owners)
     logs = np.log1p(counts.astype(np.float32)) / 2
     inside = _inside(analysis.letters, notes, starts, ends, analysis.cue_class("show"))
     first_word, last_word = words.at[starts], words.at[ends - 1]
@@ -92,7 +93,7 @@ def of_text(analysis: Analysis, spans: Spans) -> Measures:
     }
 
 
-def of_document(analysis: Analysis, spans: Spans) -> Measures:
+def of_document(analysis: Analysis, spans: Spans) -> Features:
     passages = analysis.passages
     marked = passages.enclosed.owners[passages.enclosed.markings == MARKED]
     return {
@@ -105,8 +106,8 @@ def of_document(analysis: Analysis, spans: Spans) -> Measures:
     }
 
 
-def of_chain(analysis: Analysis, spans: Spans, chain: Chain) -> Measures:
-    chances = chain.of_spans(spans.starts, spans.ends).clip(1e-5, 1 - 1e-4)
+def of_crf(analysis: Analysis, spans: Spans, posterior: Posterior) -> Features:
+    chances = posterior.of_spans(spans.starts, spans.ends).clip(1e-5, 1 - 1e-4)
     odds = np.log(chances / (1 - chances)) / 3
     chance = chances[:, 0]
     sizes = np.diff(analysis.passages.bounds)[spans.owners]
@@ -138,9 +139,9 @@ def groups(spans: Spans) -> Array:
     )
 
 
-def of_wording(scores: Array, groups: Array) -> Measures:
-    """The scores of `wording`, for the span and for its fellows."""
-    named = {name: scores[:, column].astype(float) / 3 for name, column in wording.SCORES.items()}
+def of_span_scorer(scores: Array, groups: Array) -> Features:
+    """The scores of `span_scorer`, for the span and for its fellows."""
+    named = {name: scores[:, column].astype(float) / 3 for name, column in span_scorer.SCORES.items()}
     strings, lists = groups.T
     repeats, others = _of_others(strings, named["near context"] + named["wide context"])
     members, fellows = _of_others(lists, named["own words"])
@@ -162,8 +163,8 @@ def _of_others(groups: Array, values: Array) -> tuple[Array, Array]:
     return others, (np.bincount(groups, values)[groups] - values) / others.clip(min=1)
 
 
-def matrix(measures: Measures) -> Array:
-    return np.ascontiguousarray(np.array(list(measures.values()), np.float32).T)
+def matrix(features: Features) -> Array:
+    return np.ascontiguousarray(np.array(list(features.values()), np.float32).T)
 
 
 def is_no_work(analysis: Analysis, spans: Spans) -> Array:
@@ -181,7 +182,7 @@ def is_periodical(analysis: Analysis, spans: Spans) -> Array:
 def ends_periodical(analysis: Analysis, offsets: Array) -> Array:
     """Whether a word for a periodical ends with each character. 报 is one where it is a word by itself."""
     at = analysis.words.at
-    alone = (analysis.letters[offsets] == ord("报")) & (at[offsets - 1] != at[offsets])
+    alone = (analysis.letters[offsets] == ord(chinese.NEWSPAPER)) & (at[offsets - 1] != at[offsets])
     return alone | (analysis.notes[offsets, CUE_ENDS] == analysis.cue_class("periodical"))
 
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.tagging import bayes, decisions
+from titlecore.tagging import decisions
 from titlecore.tagging.decisions import REFUSED, Decisions
 from titlecore.tagging.marks import MARKED, QUOTED, Enclosed
 from titlecore.tagging.matching import StringSet, mentions, on_word_boundaries
 from titlecore.tagging.passages import Passages
+from titlecore.tagging.published import bayes
 
 
 class Rules:
@@ -22,8 +23,11 @@ class Rules:
     def decide(self, passages: Passages, verifier: bayes.Verifier | None) -> Decisions:
         spans = passages.enclosed
         marked = spans.take(spans.markings == MARKED)
-        furniture = np.isin(marked.keys, self._boilerplate)
-        hr1 = np.where(furniture, REFUSED, 1), np.where(furniture, decisions.BOILERPLATE, decisions.MARKS)
+        is_boilerplate = np.isin(marked.keys, self._boilerplate)
+        hr1 = (
+            np.where(is_boilerplate, REFUSED, 1),
+            np.where(is_boilerplate, decisions.BOILERPLATE, decisions.MARKS),
+        )
 
         text = passages.codes, passages.segmenter.kinds, passages.segmenter.prefixes
         found = self._lexicon.matches(passages, lambda each: on_word_boundaries(*text, *each[:2]))

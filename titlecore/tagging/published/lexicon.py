@@ -12,10 +12,10 @@ from titlecore.counts.tally import Tally
 from titlecore.counts.totals import Totals
 from titlecore.kernels.jit import Array, compiled
 from titlecore.tagging import statistics
-from titlecore.tagging.bayes import MOST_RECURRENCES, RECURRENCE
 from titlecore.tagging.marks import MARKED, PLAIN, QUOTED
 from titlecore.tagging.matching import Matches, StringSet, covered
 from titlecore.tagging.passages import Passages
+from titlecore.tagging.published.bayes import MOST_RECURRENCES, RECURRENCE
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS, IN_QUOTES
 from titlecore.text.batch import Batch
 from titlecore.text.codes import Strings
@@ -54,18 +54,18 @@ def known_strings(totals: Totals) -> Known:
         counts = counts.clip(max=2**31 - 1).astype(np.int32)
         supplied = (counts[:, IN_CATALOGUE] > 0) | (counts[:, IN_LABELS] > 0)
         parts.append((found[supplied], counts[supplied]))
-        kept = ~supplied & (_attestation(counts) > 1)
+        kept = ~supplied & (_support(counts) > 1)
         keys, documents = np.append(keys, found[kept]), np.concatenate([documents, counts[kept]])
         if len(keys) > MOST_STRINGS:
             pruned += len(keys) - MOST_STRINGS
-            best = np.sort(np.argsort(-_attestation(documents), kind="stable")[:MOST_STRINGS])
+            best = np.sort(np.argsort(-_support(documents), kind="stable")[:MOST_STRINGS])
             keys, documents = keys[best], documents[best]
     keys, documents = map(np.concatenate, zip(*parts, (keys, documents), strict=True))
     order = np.argsort(keys, kind="stable")
     return Known(keys[order], documents[order], pruned)
 
 
-def _attestation(documents: Array) -> Array:
+def _support(documents: Array) -> Array:
     return 4 * documents[:, IN_MARKS].astype(np.int64) + documents[:, IN_QUOTES]
 
 

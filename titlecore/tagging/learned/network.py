@@ -1,4 +1,4 @@
-"""A small neural network that turns a span's measures into the log odds that it is a title.
+"""A small neural network that turns a span's features into the log odds that it is a title.
 
 Its weights are one float32 matrix. Row `i` is input `i`'s weight for each hidden unit; then come the units'
 biases, and their output weights. Unit 0 is linear and the rest are rectified.

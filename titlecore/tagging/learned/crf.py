@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from titlecore.kernels.intrinsics import LANES, add_rows, add_scaled, of_three_integers
 from titlecore.kernels.jit import Array, compiled, hot, prefetch
-from titlecore.tagging.analysis import (
+from titlecore.tagging.learned.analysis import (
     CUE_ENDS,
     CUE_STARTS,
     GRADE_ENDS,
@@ -22,8 +23,7 @@ from titlecore.tagging.analysis import (
     SHAPE,
     Analysis,
 )
-from titlecore.tagging.intrinsics import LANES, add_rows, add_scaled, of_three_integers
-from titlecore.tagging.templates import Templates
+from titlecore.tagging.learned.templates import Templates
 
 BEGIN, MIDDLE, END, SINGLE, OUTSIDE, UNKNOWN = range(6)
 _ROW_BITS, _FEW_BITS = 18, 15
@@ -38,7 +38,7 @@ _DAMPING = 0.2
 _DROPOUT = 0.25
 
 # A template's number is also its column, so the numbers have no gaps. The hash has room for 16.
-TEMPLATES = Templates("sequence")
+TEMPLATES = Templates("sequence")  # Its name in model files.
 _CHARACTER_BEFORE = TEMPLATES.add("character before", 0)
 _CHARACTER_AFTER = TEMPLATES.add("character after", 1)
 _PAIR = TEMPLATES.add("pair of characters", 2)
@@ -122,7 +122,7 @@ def _text(analysis: Analysis) -> tuple[Array, Array, Array, Array, Array, Array]
     return analysis.letters, analysis.notes, words.keys, words.tags, words.ranks, words.at
 
 
-class Chain(NamedTuple):
+class Posterior(NamedTuple):
     """For each character, the chance that a title begins at it or is just it; and, given that one is open,
     that it goes on or ends. The columns are the tags."""
 
@@ -142,7 +142,7 @@ class Chain(NamedTuple):
             room = count
 
 
-def run(analysis: Analysis, weights: Array, untrained: Array = _NO_COLUMNS) -> Chain:
+def run(analysis: Analysis, weights: Array, untrained: Array = _NO_COLUMNS) -> Posterior:
     """`weights` are int8. Their sums are exact, so a passage's place in a batch does not matter.
 
     The `untrained` columns are sent to row 0, which weighs nothing.
@@ -153,7 +153,7 @@ def run(analysis: Analysis, weights: Array, untrained: Array = _NO_COLUMNS) -> C
     odds = scores[4 : 4 * size + 4].reshape(size, 4)
     _exponentiate(scores, _EXPONENTIALS)
     _smooth(odds, analysis.letters, np.empty(size, np.float64), False)
-    return Chain(odds)
+    return Posterior(odds)
 
 
 _EXPONENTIALS = np.exp(np.arange(-_LIMIT * SCALE, _LIMIT * SCALE + 1) / SCALE).astype(np.float32)
@@ -195,7 +195,7 @@ def _score(
 
 @hot
 def _smooth(odds: Array, letters: Array, ahead: Array, marginal: bool) -> None:
-    """Forward-backward. Turns each tag's odds against OUTSIDE into a `Chain`'s chances, or into marginals."""
+    """Forward-backward. Turns each tag's odds against OUTSIDE into a `Posterior`, or into marginals."""
     ratio = 0.0  # What the rest of the line weighs if a title is open, against what it weighs if none is.
     for i in range(len(odds) - 1, -1, -1):
         if letters[i] == _LF:

@@ -9,11 +9,11 @@ import numpy as np
 
 from titlecore.feature_names import Names
 from titlecore.kernels.jit import Array
-from titlecore.tagging import measures
-from titlecore.tagging.learned import describe
-from titlecore.tagging.lessons import Lesson
-from titlecore.tagging.sequence import Chain
-from titlecore.tagging.spans import Spans
+from titlecore.tagging.learned import features
+from titlecore.tagging.learned.crf import Posterior
+from titlecore.tagging.learned.spans import Spans
+from titlecore.tagging.learned.tagger import describe
+from titlecore.tagging.learned.weak_labels import TaggedText
 
 _MOST_EXAMPLES = 200_000
 _FULL_WEIGHT_MENTIONS = 3  # A string's mentions in the corpus share at most this weight.
@@ -27,13 +27,13 @@ class Inputs(NamedTuple):
 
 
 class Examples(NamedTuple):
-    """Parallel arrays, and the `names` of the columns of `measured`.
+    """Parallel arrays, and the `names` of the columns of `values`.
 
     Examples whose verdict is not `known` teach nothing, but are the fellows of those that do.
     """
 
     rows: Array
-    measured: Array
+    values: Array
     groups: Array
     keys: Array
     markings: Array
@@ -45,22 +45,22 @@ class Examples(NamedTuple):
     names: Names
 
     @classmethod
-    def of(cls, lesson: Lesson, spans: Spans, chain: Chain | None, folds: Array) -> Examples:
-        rows, described = describe(lesson.analysis, spans, chain)
-        if lesson.labelled and chain is not None:
+    def of(cls, tagged: TaggedText, spans: Spans, posterior: Posterior | None, folds: Array) -> Examples:
+        rows, described = describe(tagged.analysis, spans, posterior)
+        if tagged.labelled and posterior is not None:
             # Labelled texts are mostly short. Some pass as long, or the network would learn that a long
             # document has no unmarked titles.
             lengthened = np.log(2 + spans.owners % 9)
-            described[measures.LENGTH] = np.where(spans.owners % 4, described[measures.LENGTH], lengthened)
+            described[features.LENGTH] = np.where(spans.owners % 4, described[features.LENGTH], lengthened)
         return cls(
             rows,
-            measures.matrix(described),
-            measures.groups(spans),
+            features.matrix(described),
+            features.groups(spans),
             spans.keys,
             spans.markings,
-            measures.is_periodical(lesson.analysis, spans),
-            *lesson.verdicts(spans),
-            np.full(len(rows), lesson.labelled),
+            features.is_periodical(tagged.analysis, spans),
+            *tagged.verdicts(spans),
+            np.full(len(rows), tagged.labelled),
             folds,
             tuple(described),
         )
@@ -74,9 +74,9 @@ class Examples(NamedTuple):
         importance[counted] = np.minimum(1, _FULL_WEIGHT_MENTIONS / counts[strings])
         return importance
 
-    def inputs(self, wording_scores: Array) -> Inputs:
-        added = measures.of_wording(wording_scores, self.groups)
-        return Inputs((*self.names, *added), np.hstack([self.measured, measures.matrix(added)]))
+    def inputs(self, span_scores: Array) -> Inputs:
+        added = features.of_span_scorer(span_scores, self.groups)
+        return Inputs((*self.names, *added), np.hstack([self.values, features.matrix(added)]))
 
 
 def gather(parts: Iterator[Examples]) -> Examples:

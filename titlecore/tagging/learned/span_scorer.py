@@ -1,4 +1,4 @@
-"""A logistic model of the words in and round a span, with hashed features.
+"""The span scorer: a logistic model of the words in and round a span, with hashed features.
 
 It gives four scores: from the near context, the wide context and the span's own words, each alone, and all.
 """
@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from titlecore.kernels.intrinsics import of_three_integers
 from titlecore.kernels.jit import Array, compiled, hot, prefetch
-from titlecore.tagging.analysis import CUE_ENDS, CUE_STARTS, SHAPE, Analysis
-from titlecore.tagging.intrinsics import of_three_integers
+from titlecore.tagging.learned.analysis import CUE_ENDS, CUE_STARTS, SHAPE, Analysis
+from titlecore.tagging.learned.spans import Spans
+from titlecore.tagging.learned.templates import Templates
 from titlecore.tagging.marks import STOP
-from titlecore.tagging.spans import Spans
-from titlecore.tagging.templates import Templates
 from titlecore.text.keys import extend
 
 SCORES = {"near context": 0, "wide context": 1, "own words": 2, "all words": 3}  # The columns of `score`.
@@ -40,7 +40,7 @@ def _wide(start: int, end: int) -> list[int]:
     return [_WIDE + _WIDE_SIDE * side + column for side in (0, 1) for column in range(start, end)]
 
 
-TEMPLATES = Templates("wording")
+TEMPLATES = Templates("wording")  # Its name in model files.
 # Of each side of the span.
 _CHARACTERS = TEMPLATES.add("characters beside it", 0, _near(0, 3))
 _WORDS = TEMPLATES.add("words beside it", 1, _near(3, 6))

@@ -1,4 +1,4 @@
-"""Turns documents into lessons: labelled ones as they are, and others by what their title marks say."""
+"""Tags text for training: by its labels if it has them, or else by the weak labels of its title marks."""
 
 from __future__ import annotations
 
@@ -10,13 +10,13 @@ import numpy as np
 from titlecore.arrays import Arrays
 from titlecore.kernels.jit import Array
 from titlecore.records import Document, batched
-from titlecore.tagging import measures, sequence
-from titlecore.tagging.analysis import CUE_ENDS, Analysis
-from titlecore.tagging.attestation import IN_PLAIN, LEFT_UNLABELLED, Attestation, Withheld, own_keys
+from titlecore.tagging.learned import crf, features
+from titlecore.tagging.learned.analysis import CUE_ENDS, Analysis
+from titlecore.tagging.learned.gazetteer import IN_PLAIN, LEFT_UNLABELLED, Gazetteer, Withheld, own_keys
+from titlecore.tagging.learned.spans import Spans, enclosed_spans
 from titlecore.tagging.marks import MARKED, QUOTED, title_keys
 from titlecore.tagging.matching import StringSet, covered, mentions
 from titlecore.tagging.passages import Passages
-from titlecore.tagging.spans import Spans, enclosed_spans
 from titlecore.tagging.statistics import IN_LABELS, IN_MARKS, IN_QUOTES
 from titlecore.text.keys import build_index
 from titlecore.text.segmenter import Segmenter
@@ -26,8 +26,8 @@ _DOUBTFUL_STRENGTH = 0.25
 _DOUBTFUL_QUOTATION, _PERIODICAL_NAME = 12, 6  # Characters.
 
 
-class Lesson(NamedTuple):
-    """Text, and a tag of `sequence` for each character: UNKNOWN where there may be a title or none."""
+class TaggedText(NamedTuple):
+    """Text, and a tag of `crf` for each character: UNKNOWN where there may be a title or none."""
 
     analysis: Analysis
     tags: Array
@@ -36,76 +36,74 @@ class Lesson(NamedTuple):
     def verdicts(self, spans: Spans) -> tuple[Array, Array]:
         """Whether each span is a title, and whether that is known: it is not, within UNKNOWN text."""
         tags, starts, ends = self.tags, spans.starts, spans.ends
-        unknown, middles = (
-            np.append(0, np.cumsum(tags == tag)) for tag in (sequence.UNKNOWN, sequence.MIDDLE)
-        )
-        whole = (tags[starts] == sequence.BEGIN) & (tags[ends - 1] == sequence.END)
+        unknown, middles = (np.append(0, np.cumsum(tags == tag)) for tag in (crf.UNKNOWN, crf.MIDDLE))
+        whole = (tags[starts] == crf.BEGIN) & (tags[ends - 1] == crf.END)
         whole &= middles[ends] - middles[starts] == ends - starts - 2
-        titles = whole | ((tags[starts] == sequence.SINGLE) & (ends - starts == 1))
+        titles = whole | ((tags[starts] == crf.SINGLE) & (ends - starts == 1))
         return titles, titles | (unknown[ends] - unknown[starts] < ends - starts)
 
 
-class Teacher:
+class Labeller:
     def __init__(self, tables: Arrays, learned: Arrays, segmenter: Segmenter) -> None:
-        self._attestation = Attestation(tables, learned)
+        self._gazetteer = Gazetteer(tables, learned)
         self._boilerplate = tables["boilerplate_keys"]
         self._learned, self._segmenter = learned, segmenter
 
-    def labelled(self, documents: Sequence[Document], *, hide_marks: bool = False) -> Lesson:
+    def labelled(self, documents: Sequence[Document], *, hide_marks: bool = False) -> TaggedText:
         passages = Passages(documents, self._segmenter)
         starts, ends = passages.labels("titles")
-        found = self._attestation.strings.matches(passages)
+        found = self._gazetteer.strings.matches(passages)
         withheld = _withheld(
             passages,
             {
                 IN_LABELS: (title_keys(passages.codes, starts, ends), starts),
-                LEFT_UNLABELLED: (self._attestation.strings.keys[found.entries], found.starts),
+                LEFT_UNLABELLED: (self._gazetteer.strings.keys[found.entries], found.starts),
             },
             0.0,
         )
-        tags = np.full(len(passages.codes), sequence.OUTSIDE, np.uint8)
-        tags[_cover(passages.bounds[:-1], passages.text_starts)] = sequence.UNKNOWN
-        tags[_cover(*passages.labels("neutral"))] = sequence.UNKNOWN
+        tags = np.full(len(passages.codes), crf.OUTSIDE, np.uint8)
+        tags[_cover(passages.bounds[:-1], passages.text_starts)] = crf.UNKNOWN
+        tags[_cover(*passages.labels("neutral"))] = crf.UNKNOWN
         spaces = passages.codes == ord(" ")  # Some labels take in a space, which no result may.
         wide = ends - starts > 2
         _tag_titles(tags, starts + (spaces[starts] & wide), ends - (spaces[ends - 1] & wide))
         if hide_marks:
             passages, tags = _without_marks(passages, tags)
-        return Lesson(Analysis(passages, self._attestation, self._learned, withheld), tags, True)
+        return TaggedText(Analysis(passages, self._gazetteer, self._learned, withheld), tags, True)
 
     def unlabelled(
         self, documents: Sequence[Document], *, hide_marks: bool = False, doubt: bool = False
-    ) -> Lesson:
+    ) -> TaggedText:
         """What is marked is a title, unless it is boilerplate, a law or no work. The rest is none, unless the
         same document marks it. To `doubt`, as hiding does too, is to leave out likely unmarked titles."""
         passages = Passages(documents, self._segmenter)
-        enclosed, found = passages.enclosed, self._attestation.strings.matches(passages)
+        enclosed, found = passages.enclosed, self._gazetteer.strings.matches(passages)
         in_marks, in_quotes = enclosed.take(enclosed.markings == MARKED), enclosed.take(enclosed.possible)
         withheld = _withheld(
             passages,
             {
                 IN_MARKS: (in_marks.keys, in_marks.starts),
                 IN_QUOTES: (in_quotes.keys, in_quotes.starts),
-                IN_PLAIN: (self._attestation.strings.keys[found.entries], found.starts),
+                IN_PLAIN: (self._gazetteer.strings.keys[found.entries], found.starts),
             },
             _FORGOTTEN,
         )
-        analysis = Analysis(passages, self._attestation, self._learned, withheld)
+        analysis = Analysis(passages, self._gazetteer, self._learned, withheld)
         spans = enclosed_spans(passages)
         marked = spans.take(spans.markings == MARKED)
         size = len(passages.codes)
-        tags = np.full(size, sequence.OUTSIDE, np.uint8)
-        tags[_cover(*mentions(passages, marked.starts, marked.ends).found[:2])] = sequence.UNKNOWN
+        tags = np.full(size, crf.OUTSIDE, np.uint8)
+        tags[_cover(*mentions(passages, marked.starts, marked.ends).found[:2])] = crf.UNKNOWN
         if doubt or hide_marks:
-            tags[_doubtful(analysis, spans.take(spans.markings == QUOTED))] = sequence.UNKNOWN
-        others = measures.is_no_work(analysis, marked)
-        unsure = measures.is_law(analysis, marked) | np.isin(marked.keys, self._boilerplate)
-        tags[_cover(marked.starts[others], marked.ends[others])] = sequence.OUTSIDE
+            tags[_doubtful(analysis, spans.take(spans.markings == QUOTED))] = crf.UNKNOWN
+        others = features.is_no_work(analysis, marked)
+        unsure = features.is_law(analysis, marked) | np.isin(marked.keys, self._boilerplate)
+        tags[_cover(marked.starts[others], marked.ends[others])] = crf.OUTSIDE
         _tag_titles(tags, marked.starts[~others & ~unsure], marked.ends[~others & ~unsure])
         if not hide_marks:
-            return Lesson(analysis, tags, False)
+            return TaggedText(analysis, tags, False)
         passages, tags = _without_marks(passages, tags)
-        return Lesson(Analysis(passages, self._attestation, self._learned, withheld), tags, False)
+        return TaggedText(Analysis(passages, self._gazetteer, self._learned, withheld), tags, False)
 
 
 def left_unlabelled(documents: list[Document], tables: Arrays, segmenter: Segmenter) -> Arrays:
@@ -131,12 +129,12 @@ def left_unlabelled(documents: list[Document], tables: Arrays, segmenter: Segmen
 def _doubtful(analysis: Analysis, quoted: Spans) -> Array:
     """The offsets of what may well be a title that its writer left unmarked."""
     known = analysis.known
-    periodical = measures.ends_periodical(analysis, known.ends - 1)
+    periodical = features.ends_periodical(analysis, known.ends - 1)
     known = known.take(
         (analysis.strengths >= _DOUBTFUL_STRENGTH) & ((known.ends - known.starts > 2) | periodical)
     )
     ends = np.flatnonzero(analysis.notes[:, CUE_ENDS]) + 1
-    ends = np.setdiff1d(ends[measures.ends_periodical(analysis, ends - 1)], known.ends)
+    ends = np.setdiff1d(ends[features.ends_periodical(analysis, ends - 1)], known.ends)
     short = quoted.take(quoted.ends - quoted.starts <= _DOUBTFUL_QUOTATION)
     names = (ends - _PERIODICAL_NAME).clip(min=0), ends
     return np.concatenate([_cover(spans[0], spans[1]) for spans in (known, short, names)])
@@ -158,9 +156,9 @@ def _tag_titles(tags: Array, starts: Array, ends: Array) -> None:
     """The spans come by start. One that starts inside an earlier one is left out."""
     outer = starts >= np.maximum.accumulate(np.append(0, ends))[:-1]
     starts, ends = starts[outer], ends[outer]
-    tags[_cover(starts, ends)] = sequence.MIDDLE
-    tags[starts], tags[ends - 1] = sequence.BEGIN, sequence.END
-    tags[starts[ends - starts == 1]] = sequence.SINGLE
+    tags[_cover(starts, ends)] = crf.MIDDLE
+    tags[starts], tags[ends - 1] = crf.BEGIN, crf.END
+    tags[starts[ends - starts == 1]] = crf.SINGLE
 
 
 def _without_marks(passages: Passages, tags: Array) -> tuple[Passages, Array]:

@@ -1,0 +1,1 @@
+"""What tagging knows of a language: its marks and its cue words."""

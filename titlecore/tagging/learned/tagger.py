@@ -1,0 +1,102 @@
+"""The learned method: weigh the marked, quoted and likely unmarked spans, then make them consistent."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from titlecore import feature_names
+from titlecore.arrays import Arrays
+from titlecore.kernels.jit import Array
+from titlecore.tagging import decisions
+from titlecore.tagging.decisions import REFUSED, Decisions
+from titlecore.tagging.learned import consistency, crf, features, format_1, network, span_scorer
+from titlecore.tagging.learned.analysis import Analysis
+from titlecore.tagging.learned.features import Features
+from titlecore.tagging.learned.gazetteer import Gazetteer
+from titlecore.tagging.learned.spans import Spans, enclosed_spans, unmarked_spans
+from titlecore.tagging.marks import MARKED, PLAIN, QUOTED
+from titlecore.tagging.passages import Passages
+from titlecore.tagging.published.bayes import probability
+
+FORMAT = 2  # Of the learned arrays. Features are found by name, so adding or moving one does not change it.
+NETWORKS = {MARKED: "marked", QUOTED: "quoted", PLAIN: "unmarked"}
+_EVIDENCE = np.array([decisions.MARKS, decisions.QUOTES, decisions.UNMARKED])
+# Log odds for a quotation by a writer who has title marks for titles. Hidden marks cannot teach this.
+_QUOTED_BESIDE_MARKS = -2.5
+
+
+class Weighing(NamedTuple):
+    """Spans, their features, and the log odds from the network and from the writer's habit."""
+
+    spans: Spans
+    features: Features
+    odds: Array
+    habit: Array
+
+
+def describe(analysis: Analysis, spans: Spans, posterior: crf.Posterior | None) -> tuple[Array, Features]:
+    """The span scorer's hashed features, and the named ones that do not depend on its scores."""
+    described = features.of_text(analysis, spans)
+    if posterior is not None:
+        described |= features.of_document(analysis, spans) | features.of_crf(analysis, spans, posterior)
+    return span_scorer.describe(analysis, spans), described
+
+
+class LearnedTagger:
+    def __init__(self, tables: Arrays, learned: Arrays) -> None:
+        found = int(learned["format"][0])
+        feature_names.check_format("learned tagger", found, (1, FORMAT))
+        self.arrays = learned = learned | format_1.names() if found == 1 else learned
+        self._inputs = {name: feature_names.unpack(learned[f"{name}_inputs"]) for name in NETWORKS.values()}
+        self._untrained_crf = crf.TEMPLATES.untrained_columns(learned)
+        self._untrained_scorer = span_scorer.TEMPLATES.untrained_columns(learned)
+        self._gazetteer = Gazetteer(tables, learned)
+        self._boilerplate = tables["boilerplate_keys"]
+
+    def weigh(self, passages: Passages) -> tuple[Analysis, list[Weighing]]:
+        analysis = Analysis(passages, self._gazetteer, self.arrays)
+        posterior = crf.run(analysis, self.arrays["sequence"], self._untrained_crf)
+        enclosed = self._weigh(analysis, enclosed_spans(passages), None)
+        spans = enclosed.spans
+        works = (
+            (spans.markings == MARKED)
+            & ~features.is_law(analysis, spans)
+            & ~np.isin(spans.keys, self._boilerplate)
+        )
+        marks_titles = np.bincount(spans.owners[works], minlength=len(passages.bounds)) > 0
+        enclosed.habit[marks_titles[spans.owners] & (spans.markings == QUOTED)] = _QUOTED_BESIDE_MARKS
+        return analysis, [enclosed, self._weigh(analysis, unmarked_spans(analysis, posterior), posterior)]
+
+    def _weigh(self, analysis: Analysis, spans: Spans, posterior: crf.Posterior | None) -> Weighing:
+        rows, described = describe(analysis, spans, posterior)
+        rows[:, self._untrained_scorer] = 0
+        scores = span_scorer.score(
+            rows, self.arrays["enclosed_wording" if posterior is None else "unmarked_wording"]
+        )
+        described |= features.of_span_scorer(scores, features.groups(spans))
+        odds = np.zeros(len(rows))
+        for marking in (MARKED, QUOTED) if posterior is None else (PLAIN,):
+            name, chosen = NETWORKS[marking], spans.markings == marking
+            inputs = features.matrix(self.inputs(name, described))
+            odds[chosen] = network.log_odds(self.arrays[f"{name}_network"], inputs[chosen])
+        return Weighing(spans, described, odds, np.zeros(len(rows)))
+
+    def inputs(self, name: str, described: Features) -> Features:
+        """The features that one of the `NETWORKS` has weights for, in the order of those weights."""
+        return feature_names.select(described, self._inputs[name])
+
+    def decide(self, passages: Passages) -> Decisions:
+        return consistency.make_consistent(*self.judge(passages))
+
+    def judge(self, passages: Passages) -> tuple[Analysis, Decisions]:
+        """Each span by itself, ranked by its marking."""
+        analysis, weighings = self.weigh(passages)
+        parts = []
+        for spans, _, odds, habit in weighings:
+            is_boilerplate = np.isin(spans.keys, self._boilerplate)
+            scores = np.where(is_boilerplate, REFUSED, probability(odds + habit))
+            evidence = np.where(is_boilerplate, decisions.BOILERPLATE, _EVIDENCE[spans.markings])
+            parts.append(Decisions.of(spans.starts, spans.ends, scores, evidence, spans.markings))
+        return analysis, Decisions.join(parts)
