@@ -22,14 +22,16 @@ import orjson
 
 from titlecore.counts.tally import Tally
 from titlecore.counts.totals import MemoryTotals
-from titlecore.headlining import features, headliner, ranker, realisation, training
-from titlecore.headlining.associations import Associations
+from titlecore.headlining import headliner
 from titlecore.headlining.evaluation import evaluate, figures
-from titlecore.headlining.morphology import Rewrites
+from titlecore.headlining.learned import features, ranker, training
+from titlecore.headlining.learned.associations import Associations
+from titlecore.headlining.learned.morphology import Rewrites
 from titlecore.headlining.options import HeadlineOptions
 from titlecore.headlining.statistics import count_text
 from titlecore.headlining.tables import derive
-from titlecore.headlining.words import Words
+from titlecore.headlining.words import SegmentedTexts
+from titlecore.headlining.writing import realisation
 from titlecore.kernels.jit import Array
 from titlecore.metrics.headlines import rouge_l, title_word_overlap, word_keys
 from titlecore.records import Document, batched
@@ -84,7 +86,7 @@ def run_yake(documents: Sequence[Document], language: str, size: int) -> dict[st
     for document in documents:
         text = document.text
         if language == "zh":
-            words = Words([text], default_segmenter())
+            words = SegmentedTexts([text], default_segmenter())
             tokens = np.arange(len(words.normal.tokens.keys))
             text = " ".join(words.quote(tokens, tokens)).replace("。", ".").replace("，", ",")
         found = [word for word, _ in extractor.extract_keywords(text)]

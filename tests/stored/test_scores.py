@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.stored.scores import scores
-from titlecore.headlining import generation, ranker
+from titlecore.headlining.learned import absent_words, ranker
 from titlecore.model.loaded import Scorers
 from titlecore.model.store import Store
 from titlecore.tagging.learned import features as tag_features
@@ -51,10 +51,10 @@ def reshuffled(describe):
 
     def changed(*arguments):
         made = describe(*arguments)
-        features = made.features if isinstance(made, generation.NewWords) else made
+        features = made.features if isinstance(made, absent_words.NewWords) else made
         added = {f"new: {describe.__name__}": np.arange(len(next(iter(features.values()))))}
         features = added | dict(reversed(features.items()))
-        return made._replace(features=features) if isinstance(made, generation.NewWords) else features
+        return made._replace(features=features) if isinstance(made, absent_words.NewWords) else features
 
     return changed
 

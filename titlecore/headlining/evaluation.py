@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from titlecore.errors import UsageError
-from titlecore.headlining import selection
+from titlecore.headlining import title_words
 from titlecore.headlining.headliner import Headliner
 from titlecore.headlining.statistics import by_language
-from titlecore.headlining.words import Words
+from titlecore.headlining.words import SegmentedTexts
 from titlecore.kernels.jit import Array
 from titlecore.metrics.bootstrap import interval
 from titlecore.metrics.headlines import rouge_l, title_word_overlap, word_keys
@@ -105,8 +105,8 @@ def _systems(
     bodies = word_keys(texts, segmenter)
     leads = [body[:size] for body in bodies]
     yield "first-k", [list(dict.fromkeys(body))[:size] for body in bodies], leads, []
-    words = Words(texts, segmenter)
-    weighted = selection.select(words, selection.tf_idf(words, headliner.counts(language)), size)
+    words = SegmentedTexts(texts, segmenter)
+    weighted = title_words.select(words, title_words.tf_idf(words, headliner.counts(language)), size)
     keys = word_keys([" ".join(each) for each in weighted.lists()], segmenter)
     yield "tf-idf", keys, keys, []
     # The best that copying can do: up to K of the title's words that the body has, in the title's order.

@@ -7,20 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from titlecore.headlining import fallback
-from titlecore.headlining.features import Features, matrix
+from titlecore.headlining.bmw.selection import FORMULAS
+from titlecore.headlining.fallback import selection as fallback
 from titlecore.headlining.groups import best
 from titlecore.headlining.layout import Layout
-from titlecore.headlining.network import Network
-from titlecore.headlining.ranker import Ranker, Ranking
-from titlecore.headlining.selection import FORMULAS
+from titlecore.headlining.learned.features import Features, matrix
+from titlecore.headlining.learned.network import Network
+from titlecore.headlining.learned.ranker import Ranker, Ranking
 from titlecore.headlining.tables import Counts
-from titlecore.headlining.words import Words
+from titlecore.headlining.words import SegmentedTexts
 
 Table = dict[str, Any]
 
 
-def by_formula(words: Words, counts: Counts, method: str, most: int) -> list[Table]:
+def by_formula(words: SegmentedTexts, counts: Counts, method: str, most: int) -> list[Table]:
     scores, found = FORMULAS[method](words, counts), counts.words(words.type_keys)
     columns = {
         "Score": scores,
@@ -32,14 +32,14 @@ def by_formula(words: Words, counts: Counts, method: str, most: int) -> list[Tab
     return [_word_table(f"Title words, by P(in the title | in the body){weight}", words, columns, most)]
 
 
-def unsupervised(words: Words, counts: Counts, most: int) -> list[Table]:
+def unsupervised(words: SegmentedTexts, counts: Counts, most: int) -> list[Table]:
     layout = Layout(words)
     factors = {name.capitalize(): each for name, each in fallback.factors(words, layout, counts).items()}
     columns = {"Score": fallback.chances(words, layout, counts), **factors}
     return [_word_table("Title words, by the product of three factors", words, columns, most)]
 
 
-def learned(words: Words, ranker: Ranker, most: int) -> list[Table]:
+def learned(words: SegmentedTexts, ranker: Ranker, most: int) -> list[Table]:
     """A word's shares, with that of an average word, add up to the log odds of its chance."""
     ranking = ranker.rank(words, Layout(words))
     selected = ranker.select(ranking, most)
@@ -61,7 +61,7 @@ def learned(words: Words, ranker: Ranker, most: int) -> list[Table]:
     ]
 
 
-def _word_table(title: str, words: Words, columns: Features, most: int) -> Table:
+def _word_table(title: str, words: SegmentedTexts, columns: Features, most: int) -> Table:
     types, _ = best(columns["Score"], words.type_bounds, most)
     cells = zip(
         words.spell(words.firsts[types]), *(each[types].tolist() for each in columns.values()), strict=True

@@ -9,18 +9,21 @@ import numpy as np
 
 from titlecore.arrays import Arrays
 from titlecore.errors import UsageError
-from titlecore.headlining import explanation, fallback, ranker, selection
+from titlecore.headlining import explanation, title_words
 from titlecore.headlining import tables as scoring_tables
+from titlecore.headlining.bmw.ordering import Headlines, order
+from titlecore.headlining.bmw.selection import FORMULAS
+from titlecore.headlining.fallback import selection as fallback
 from titlecore.headlining.groups import locate
 from titlecore.headlining.layout import Layout
+from titlecore.headlining.learned import ranker
 from titlecore.headlining.options import METHODS, HeadlineOptions
-from titlecore.headlining.ordering import Headlines, order
-from titlecore.headlining.passages import Passages, Spans
-from titlecore.headlining.realisation import realise
-from titlecore.headlining.selection import FORMULAS, Selection
 from titlecore.headlining.statistics import UNSPACED, by_language
 from titlecore.headlining.tables import Counts, split_languages
-from titlecore.headlining.words import Words
+from titlecore.headlining.title_words import Selection
+from titlecore.headlining.words import SegmentedTexts
+from titlecore.headlining.writing.realisation import realise
+from titlecore.headlining.writing.sentences import Offsets, Sentences
 from titlecore.records import Document, Row
 from titlecore.text.batch import Batch
 from titlecore.text.segmenter import Segmenter
@@ -44,7 +47,7 @@ class Headliner:
         learned: Arrays,
         segmenter: Segmenter,
         options: HeadlineOptions,
-        protected: Callable[[Batch], list[Spans]] | None = None,
+        protected: Callable[[Batch], list[Offsets]] | None = None,
     ) -> None:
         self.segmenter = segmenter
         self.options = options
@@ -103,8 +106,8 @@ class Headliner:
             return [self._row(method, [], [], NO_COUNTS) for _ in documents]
         counts, size = self.counts(language), self.size(language)
         if method in FORMULAS:
-            words = Words([document.text for document in documents], self.segmenter)
-            selected = selection.select(words, FORMULAS[method](words, counts), size)
+            words = SegmentedTexts([document.text for document in documents], self.segmenter)
+            selected = title_words.select(words, FORMULAS[method](words, counts), size)
             written = order(selected, counts, self.options)
         else:
             selected, written = self._compose(documents, language, method)
@@ -121,7 +124,7 @@ class Headliner:
         if not row["words"]:
             tables = []
         elif method in FORMULAS:
-            tables = explanation.by_formula(Words([text], self.segmenter), counts, method, size)
+            tables = explanation.by_formula(SegmentedTexts([text], self.segmenter), counts, method, size)
         else:
             words = ranker.read([text], self.segmenter)
             if method == "learned":
@@ -144,12 +147,12 @@ class Headliner:
                 return selected, order(_without_new_numbers(selected, words), counts, self.options)
         else:
             chances = fallback.chances(words, layout, counts)
-            selected = selection.select(words, chances, size)
+            selected = title_words.select(words, chances, size)
         clipped = np.array([len(document.text) > ranker.MOST_CHARACTERS for document in documents], np.bool_)
-        passages = Passages(words, layout, chances, self._spans(documents), clipped)
-        return selected, realise(passages, language, counts, size, self.options)
+        sentences = Sentences(words, layout, chances, self._spans(documents), clipped)
+        return selected, realise(sentences, language, counts, size, self.options)
 
-    def _spans(self, documents: Sequence[Document]) -> list[Spans]:
+    def _spans(self, documents: Sequence[Document]) -> list[Offsets]:
         """The tagger is given only what a headline can come from, and never the document's own title."""
         if not self._protected:
             return []
@@ -167,7 +170,7 @@ class Headliner:
         return row
 
 
-def _without_new_numbers(selected: Selection, words: Words) -> Selection:
+def _without_new_numbers(selected: Selection, words: SegmentedTexts) -> Selection:
     """Less the words such as "3rd" that hold a digit and are not in the body."""
     copied = locate(words.type_keys, words.type_bounds, selected.keys, selected.bounds) >= 0
     kept = np.flatnonzero(

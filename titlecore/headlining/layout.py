@@ -6,7 +6,7 @@ import functools
 
 import numpy as np
 
-from titlecore.headlining.words import Words
+from titlecore.headlining.words import SegmentedTexts
 from titlecore.kernels.jit import Array, hot, inlined
 from titlecore.text.characters import HAN
 from titlecore.text.codes import encode
@@ -50,7 +50,7 @@ class Layout:
     -1), `positions` in the text, and `sentences` and `clauses`, which are numbered on from text to text.
     """
 
-    def __init__(self, words: Words) -> None:
+    def __init__(self, words: SegmentedTexts) -> None:
         size = len(words.keys)
         self.before, self.after, self.shapes = np.zeros((3, size), np.int32)
         _describe(
@@ -69,7 +69,7 @@ class Layout:
         han = np.flatnonzero(words.kinds == HAN)
         self.entries[han] = find_all(words.segmenter.word_index, words.segmenter.word_keys, words.keys[han])
 
-    def _sentence_starts(self, words: Words) -> Array:
+    def _sentence_starts(self, words: SegmentedTexts) -> Array:
         starts = self.before & (STOP | BORDER) > 0
         at = np.flatnonzero(~starts & (self.before & (DOT | NEWLINE) > 0))
         gap, shape, previous = self.before[at], self.shapes[at], self.shapes[at - 1]

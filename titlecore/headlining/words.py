@@ -15,7 +15,7 @@ from titlecore.text.characters import SYMBOL
 from titlecore.text.segmenter import Segmenter
 
 
-class Words:
+class SegmentedTexts:
     """The words of some texts in NFC, without punctuation, and perhaps only the first `most` of each.
 
     By occurrence: `starts`, `ends` (into `raw` and `folded`), `keys`, `kinds`, `owners` (texts), `types`.

@@ -34,7 +34,7 @@ def fit(
     totals: Totals, tables: Callable[[str], Arrays], segmenter: Segmenter
 ) -> Iterator[tuple[str, Arrays]]:
     """The learned parts, likewise. `tables` gives a derived part by its name."""
-    from titlecore.headlining import training as headline_training
+    from titlecore.headlining.learned import training as headline_training
     from titlecore.tagging.learned import training as tag_training
 
     yield "tagging-learned", tag_training.fit(totals, tables("tagging"), segmenter)

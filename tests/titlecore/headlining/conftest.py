@@ -5,10 +5,10 @@ import pytest
 from titlecore.counts.tally import Tally
 from titlecore.counts.totals import MemoryTotals
 from titlecore.headlining.headliner import Headliner
+from titlecore.headlining.learned.training import fit
 from titlecore.headlining.options import HeadlineOptions
 from titlecore.headlining.statistics import count_text
 from titlecore.headlining.tables import derive
-from titlecore.headlining.training import fit
 from titlecore.records import Document, batched
 from titlecore.text.batch import Batch
 from titlecore.text.segmenter import default_segmenter

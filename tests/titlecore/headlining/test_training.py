@@ -5,10 +5,10 @@ import pytest
 
 from titlecore.errors import ModelError
 from titlecore.feature_names import pack
-from titlecore.headlining import ranker, training
-from titlecore.headlining.features import word_features
-from titlecore.headlining.morphology import learn_endings, stem_keys
-from titlecore.headlining.network import Examples, fit_network, probability
+from titlecore.headlining.learned import ranker, training
+from titlecore.headlining.learned.features import word_features
+from titlecore.headlining.learned.morphology import learn_endings, stem_keys
+from titlecore.headlining.learned.network import Examples, fit_network, probability
 from titlecore.metrics.headlines import title_word_overlap
 from titlecore.records import Document
 from titlecore.text.codes import encode

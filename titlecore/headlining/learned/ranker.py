@@ -12,18 +12,18 @@ from typing import NamedTuple
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.headlining import format_1
-from titlecore.headlining.associations import Associations
-from titlecore.headlining.features import Bodies, Features, matrix, phrase_features, word_features
-from titlecore.headlining.generation import Lexicon, NewWords, new_words
 from titlecore.headlining.groups import best, distinct, owners_of
 from titlecore.headlining.layout import Layout
-from titlecore.headlining.morphology import Rewrites
-from titlecore.headlining.network import Network, probability
-from titlecore.headlining.rates import Rates
-from titlecore.headlining.selection import Selection
+from titlecore.headlining.learned import format_1
+from titlecore.headlining.learned.absent_words import NewWords, TitleLexicon, new_words
+from titlecore.headlining.learned.associations import Associations
+from titlecore.headlining.learned.context_rates import ContextRates
+from titlecore.headlining.learned.features import Bodies, Features, matrix, phrase_features, word_features
+from titlecore.headlining.learned.morphology import Rewrites
+from titlecore.headlining.learned.network import Network, probability
 from titlecore.headlining.tables import Counts, split_languages, version_of
-from titlecore.headlining.words import Words
+from titlecore.headlining.title_words import Selection
+from titlecore.headlining.words import SegmentedTexts
 from titlecore.kernels.jit import Array
 from titlecore.text.segmenter import Segmenter
 
@@ -46,8 +46,8 @@ class Ranking(NamedTuple):
     new_chances: Array
 
 
-def read(texts: Sequence[str], segmenter: Segmenter) -> Words:
-    return Words([text[:MOST_CHARACTERS] for text in texts], segmenter, MOST_WORDS)
+def read(texts: Sequence[str], segmenter: Segmenter) -> SegmentedTexts:
+    return SegmentedTexts([text[:MOST_CHARACTERS] for text in texts], segmenter, MOST_WORDS)
 
 
 def stored_languages(learned: Arrays) -> dict[str, Arrays]:
@@ -65,13 +65,13 @@ class Ranker:
         self.counts = counts
         self.endings = arrays["endings"]
         self.copied = float(arrays["copied"][0])  # The share of title words that their bodies have.
-        self.rates = Rates(part(arrays, "rates"))
-        self.lexicon = Lexicon(part(arrays, "lexicon"))
+        self.rates = ContextRates(part(arrays, "rates"))
+        self.lexicon = TitleLexicon(part(arrays, "lexicon"))
         self.associations = Associations(part(arrays, "associations"))
         self.rewrites = Rewrites(part(arrays, "rewrites"))
         self.first, self.second, self.third = (Network(part(arrays, n)) for n in ("first", "second", "third"))
 
-    def rank(self, words: Words, layout: Layout) -> Ranking:
+    def rank(self, words: SegmentedTexts, layout: Layout) -> Ranking:
         bodies = Bodies(words, layout, self.endings)
         features = word_features(
             bodies, self.counts.words(words.type_keys), self.counts.documents, self.rates

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from titlecore.headlining import layout as marks
-from titlecore.headlining.grammar.cuts import (
+from titlecore.headlining.writing.grammar.cuts import (
     COMPLETES,
     OPEN,
     PHRASE,

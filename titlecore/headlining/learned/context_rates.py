@@ -30,12 +30,12 @@ def count_contexts(counts: Array, keys: Array, labels: Array, sign: int) -> None
     np.add.at(counts.reshape(-1), np.concatenate([slots, slots[labels] + 1]), np.int32(sign))
 
 
-class Rates:
+class ContextRates:
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
 
     @classmethod
-    def learn(cls, counts: Array) -> Rates:
+    def learn(cls, counts: Array) -> ContextRates:
         codes = np.round(_STEPS * np.log2(np.arange(counts.max() + 1) + 1)).clip(max=255).astype(np.uint8)
         return cls({"codes": codes[counts]})
 

@@ -10,7 +10,7 @@ from collections import defaultdict
 import numpy as np
 
 from titlecore.headlining import layout as marks
-from titlecore.headlining.grammar.cuts import OPEN, ROUGH, Cuts, WordClasses
+from titlecore.headlining.writing.grammar.cuts import OPEN, ROUGH, Cuts, WordClasses
 
 # An `adjunct` ends a phrase that the verb can do without, an `argument` one that it needs, and a `participle`
 # a clause that describes the next noun. A `dependent` word needs the word before it. A `finite` verb ends a

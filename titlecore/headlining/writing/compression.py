@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from titlecore.headlining.grammar.cuts import COMPLETES, OPEN, PHRASE, REOPENS, ROUGH, WHOLE
+from titlecore.headlining.writing.grammar.cuts import COMPLETES, OPEN, PHRASE, REOPENS, ROUGH, WHOLE
 from titlecore.kernels.jit import Array, hot
 
 _STATES = 3

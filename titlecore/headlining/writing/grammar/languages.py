@@ -6,9 +6,9 @@ import functools
 
 import numpy as np
 
-from titlecore.headlining.grammar import chinese, english, verb_final
-from titlecore.headlining.grammar.cuts import OPEN, Cuts, WordClasses
-from titlecore.headlining.passages import Passages
+from titlecore.headlining.writing.grammar import chinese, english, verb_final
+from titlecore.headlining.writing.grammar.cuts import OPEN, Cuts, WordClasses
+from titlecore.headlining.writing.sentences import Sentences
 from titlecore.kernels.jit import Array
 from titlecore.text.keys import build_index, find_all
 
@@ -19,7 +19,7 @@ _NEGATIONS = WordClasses(
 )
 
 
-def cuts_for(text: Passages, language: str) -> Cuts:
+def cuts_for(text: Sentences, language: str) -> Cuts:
     cuts = Cuts(text)
     if language == "zh":
         chinese.mark(cuts)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from titlecore.headlining.words import Words
+from titlecore.headlining.words import SegmentedTexts
 from titlecore.kernels.jit import Array, hot, inlined
 
 _BRACKETS = "()[]{}<>【】〔〕〖〗"
@@ -33,7 +33,7 @@ class Enclosures(NamedTuple):
     brackets: Array
 
 
-def enclosures(words: Words) -> Enclosures:
+def enclosures(words: SegmentedTexts) -> Enclosures:
     tokens = words.normal.tokens
     depths = np.zeros((2, len(words.keys) + 1), np.int32)
     firsts, lasts, brackets = words.tokens.copy(), words.tokens.copy(), np.zeros(len(words.keys), np.int64)

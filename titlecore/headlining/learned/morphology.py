@@ -15,7 +15,7 @@ import numpy as np
 
 from titlecore.arrays import Arrays
 from titlecore.headlining.groups import bounds_of, locate, ranges
-from titlecore.headlining.words import Words
+from titlecore.headlining.words import SegmentedTexts
 from titlecore.kernels.jit import Array, compiled
 from titlecore.text.characters import LETTER
 from titlecore.text.codes import Strings, encode, gather
@@ -44,7 +44,7 @@ def learn_endings(vocabulary: Iterable[str]) -> Array:
     return string_keys(sorted({ending for pair, count in common if count >= least for ending in pair} - {""}))
 
 
-def inflects(words: Words, occurrences: Array) -> Array:
+def inflects(words: SegmentedTexts, occurrences: Array) -> Array:
     return (words.kinds[occurrences] == LETTER) & (words.folded[words.starts[occurrences]] > ord("9"))
 
 
@@ -59,7 +59,7 @@ def stem_keys(codes: Array, starts: Array, ends: Array, endings: Array) -> Array
     return span_keys(codes, starts, cuts)
 
 
-def count_rewrites(bodies: Words, titles: Words, absent: Array) -> Counter[tuple[str, str]]:
+def count_rewrites(bodies: SegmentedTexts, titles: SegmentedTexts, absent: Array) -> Counter[tuple[str, str]]:
     """How the title types `absent` from their bodies differ from the body word that starts most like them."""
     wanted = titles.firsts[absent]
     wanted = wanted[inflects(titles, wanted)]

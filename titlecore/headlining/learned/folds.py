@@ -7,13 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from titlecore.headlining import ranker
-from titlecore.headlining.features import Bodies
 from titlecore.headlining.groups import locate, owners_of
 from titlecore.headlining.layout import Layout
-from titlecore.headlining.rates import count_contexts
+from titlecore.headlining.learned import ranker
+from titlecore.headlining.learned.context_rates import count_contexts
+from titlecore.headlining.learned.features import Bodies
 from titlecore.headlining.tables import Counts, WordCounts
-from titlecore.headlining.words import Words
+from titlecore.headlining.words import SegmentedTexts
 from titlecore.kernels.jit import Array
 from titlecore.records import Document
 from titlecore.text.segmenter import Segmenter
@@ -29,7 +29,9 @@ class Fold:
     ) -> None:
         self._counts = counts
         self.words = words = ranker.read([each.text for each in documents], segmenter)
-        self.titles = titles = Words([(each.title or "")[:_LONGEST_TITLE] for each in documents], segmenter)
+        self.titles = titles = SegmentedTexts(
+            [(each.title or "")[:_LONGEST_TITLE] for each in documents], segmenter
+        )
         self.bodies = Bodies(words, Layout(words), endings)
         self.labels = self.in_title(words.type_keys, words.type_bounds)
         found = locate(words.type_keys, words.type_bounds, titles.type_keys, titles.type_bounds)

@@ -6,19 +6,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from titlecore.headlining.enclosures import enclosures
 from titlecore.headlining.groups import best, bounds_of, owners_of, ranges, total
 from titlecore.headlining.layout import BORDER, ELLIPSIS, IDEOGRAPH, Layout
-from titlecore.headlining.words import Words
+from titlecore.headlining.words import SegmentedTexts
+from titlecore.headlining.writing.enclosures import enclosures
 from titlecore.kernels.jit import Array, compiled
 
-Spans = list[tuple[int, int]]
+Offsets = list[tuple[int, int]]
 
 SENTENCES = 3
 LONGEST_SENTENCE = 150  # Words. A headline comes from the start of a longer one.
 
 
-class Passages:
+class Sentences:
     """Flat arrays over the words of the chosen sentences, which `bounds` groups by sentence.
 
     `text_bounds` groups the sentences by text. `before` and `after` are a word's punctuation. `held` says
@@ -27,7 +27,12 @@ class Passages:
     """
 
     def __init__(
-        self, words: Words, layout: Layout, chances: Array, protected: Sequence[Spans], clipped: Array
+        self,
+        words: SegmentedTexts,
+        layout: Layout,
+        chances: Array,
+        protected: Sequence[Offsets],
+        clipped: Array,
     ) -> None:
         self.words = words
         marks = enclosures(words)

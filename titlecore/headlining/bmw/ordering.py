@@ -10,9 +10,9 @@ import numpy as np
 
 from titlecore.headlining.groups import bounds_of, owners_of, ranges
 from titlecore.headlining.options import HeadlineOptions
-from titlecore.headlining.selection import Selection
 from titlecore.headlining.statistics import EDGE
 from titlecore.headlining.tables import Counts
+from titlecore.headlining.title_words import Selection
 from titlecore.kernels.jit import Array, compiled
 
 Headlines = list[tuple[str, float]]  # With their scores, best first.

@@ -6,15 +6,15 @@ import re
 
 import numpy as np
 
-from titlecore.headlining.compression import Goal, Lattice, best_paths
-from titlecore.headlining.grammar.cuts import ROUGH, Cuts
-from titlecore.headlining.grammar.languages import cuts_for
+from titlecore.headlining.bmw.ordering import Headlines, join
 from titlecore.headlining.groups import distinct, ranges
 from titlecore.headlining.options import HeadlineOptions
-from titlecore.headlining.ordering import Headlines, join
-from titlecore.headlining.passages import Passages
 from titlecore.headlining.statistics import EDGE
 from titlecore.headlining.tables import Counts
+from titlecore.headlining.writing.compression import Goal, Lattice, best_paths
+from titlecore.headlining.writing.grammar.cuts import ROUGH, Cuts
+from titlecore.headlining.writing.grammar.languages import cuts_for
+from titlecore.headlining.writing.sentences import Sentences
 from titlecore.kernels.jit import Array
 
 MOST_CANDIDATES = 100
@@ -27,7 +27,7 @@ _CHINESE_PIECE = re.compile(r"(?:《[^《》\n]*》|「[^「」\n]*」|“[^“�
 
 
 def realise(
-    text: Passages, language: str, counts: Counts, usual: int, options: HeadlineOptions
+    text: Sentences, language: str, counts: Counts, usual: int, options: HeadlineOptions
 ) -> list[Headlines]:
     """For each text, its best headlines. `usual` is the length of a title, in words."""
     if not len(text.keys):
@@ -103,7 +103,7 @@ def _fluency(counts: Counts, firsts: Array, seconds: Array) -> Array:
     return _FLUENCY * np.log(ratio).clip(-3, 2)
 
 
-def _render(text: Passages, paths: Array, chinese: bool) -> list[str]:
+def _render(text: Sentences, paths: Array, chinese: bool) -> list[str]:
     """Each path as the source's own text, piece by piece.
 
     Punctuation beside a dropped stretch stays once, except the pair of commas round an aside.

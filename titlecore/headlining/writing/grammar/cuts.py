@@ -11,7 +11,7 @@ import functools
 import numpy as np
 
 from titlecore.headlining import layout as marks
-from titlecore.headlining.passages import Passages
+from titlecore.headlining.writing.sentences import Sentences
 from titlecore.kernels.jit import Array
 from titlecore.text.keys import build_index, find_all, span_keys, string_keys
 
@@ -55,7 +55,7 @@ class WordClasses:
             [entry for name in names for entry in self._lists[name].split() if "-" not in entry]
         )
 
-    def of(self, text: Passages) -> Classes:
+    def of(self, text: Sentences) -> Classes:
         bits = np.zeros(len(text.keys), np.int64)
         for length, (index, keys, flags) in self._tables.items():
             rows = np.flatnonzero(text.widths >= abs(length))
@@ -72,7 +72,7 @@ class Cuts:
     nothing may part from the word before.
     """
 
-    def __init__(self, text: Passages) -> None:
+    def __init__(self, text: Sentences) -> None:
         self.text = text
         self.start = np.where(text.first, 0, ROUGH)
         self.states = np.full(len(text.keys), OPEN)
@@ -144,7 +144,7 @@ class Cuts:
         return firsts[sound], nexts[sound], costs[sound]
 
 
-def _bound(text: Passages) -> Array:
+def _bound(text: Sentences) -> Array:
     """Words inside quotes, protected spans, names, numbers and hyphenated words."""
     han, number = text.shapes & marks.IDEOGRAPH > 0, text.shapes & marks.NUMBER > 0
     capital = text.shapes & marks.CAPITAL > 0

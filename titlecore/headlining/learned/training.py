@@ -13,16 +13,16 @@ import numpy as np
 
 from titlecore.arrays import Arrays
 from titlecore.counts.totals import Totals
-from titlecore.headlining import ranker
 from titlecore.headlining import tables as scoring_tables
-from titlecore.headlining.associations import CueIndex
-from titlecore.headlining.features import FIRST_GUESS, matrix, phrase_features, word_features
-from titlecore.headlining.folds import Fold
-from titlecore.headlining.generation import Lexicon, new_words
 from titlecore.headlining.groups import best, bounds_of
-from titlecore.headlining.morphology import Rewrites, count_rewrites, inflects, learn_endings
-from titlecore.headlining.network import Examples, fit_network, probability
-from titlecore.headlining.rates import Rates, empty_counts
+from titlecore.headlining.learned import ranker
+from titlecore.headlining.learned.absent_words import TitleLexicon, new_words
+from titlecore.headlining.learned.associations import CueIndex
+from titlecore.headlining.learned.context_rates import ContextRates, empty_counts
+from titlecore.headlining.learned.features import FIRST_GUESS, matrix, phrase_features, word_features
+from titlecore.headlining.learned.folds import Fold
+from titlecore.headlining.learned.morphology import Rewrites, count_rewrites, inflects, learn_endings
+from titlecore.headlining.learned.network import Examples, fit_network, probability
 from titlecore.headlining.statistics import UNSPACED, statistic
 from titlecore.headlining.tables import Counts, join_languages, split_languages
 from titlecore.kernels.jit import Array
@@ -54,12 +54,12 @@ def fit(totals: Totals, tables: Arrays, segmenter: Segmenter) -> Arrays:
         endings = learn_endings(
             _vocabulary(documents + totals.sample(statistic(language, "bodies")), segmenter) if spaced else []
         )
-        lessons = _Lessons(documents, int(sizes[len(documents) - 1]), Counts(arrays), endings, segmenter)
-        learned[language] = {**lessons.fit(), "endings": endings}
+        trainer = _Trainer(documents, int(sizes[len(documents) - 1]), Counts(arrays), endings, segmenter)
+        learned[language] = {**trainer.fit(), "endings": endings}
     return join_languages(learned, ranker.VERSION)
 
 
-class _Lessons:
+class _Trainer:
     """What one language's documents teach, in a form from which any of the kept folds can be held out."""
 
     def __init__(
@@ -85,7 +85,7 @@ class _Lessons:
             ):
                 self._folds.append(fold)
         self._copied = 1 - sum(map(len, absent)) / max(sum(len(each.firsts) for each in titles), 1)
-        self._lexicon = Lexicon.learn(titles, endings)
+        self._lexicon = TitleLexicon.learn(titles, endings)
         targets = []
         for own, missing in zip(titles, absent, strict=True):
             entries = self._lexicon.find(own.type_keys[missing])
@@ -122,7 +122,7 @@ class _Lessons:
             "first": first.arrays,
             "second": fit_network(phrases).arrays,
             "third": fit_network(generated).arrays,
-            "rates": Rates.learn(self._contexts).arrays,
+            "rates": ContextRates.learn(self._contexts).arrays,
             "lexicon": self._lexicon.arrays,
             "associations": self._cues.learn(self._fold_of >= 0).arrays,
             "rewrites": Rewrites.learn(rewrites, len(self._fold_of)).arrays,
@@ -132,7 +132,7 @@ class _Lessons:
 
     def _word_examples(self, fold: Fold) -> Examples:
         fold.count_contexts(self._contexts, -1)
-        rates = Rates.learn(self._contexts)
+        rates = ContextRates.learn(self._contexts)
         fold.count_contexts(self._contexts, 1)
         counts = fold.counts_of(fold.words.type_keys, fold.words.type_bounds)
         features = word_features(fold.bodies, counts, self._documents, rates)

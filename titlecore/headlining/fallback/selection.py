@@ -5,16 +5,16 @@ from __future__ import annotations
 import numpy as np
 
 from titlecore.headlining import layout as marks
-from titlecore.headlining.grammar.languages import function_words
 from titlecore.headlining.layout import Layout
 from titlecore.headlining.tables import Counts
-from titlecore.headlining.words import Words
+from titlecore.headlining.words import SegmentedTexts
+from titlecore.headlining.writing.grammar.languages import function_words
 from titlecore.kernels.jit import Array
 
 _FEWEST_DOCUMENTS = 30  # With fewer counted, a word's length says more of its rarity than its count does.
 
 
-def factors(words: Words, layout: Layout, counts: Counts | None) -> dict[str, Array]:
+def factors(words: SegmentedTexts, layout: Layout, counts: Counts | None) -> dict[str, Array]:
     """By type, each between 0 and 1. Their product is the word's chance."""
     firsts = words.firsts
     widths, shapes = (words.ends - words.starts)[firsts], layout.shapes[firsts]
@@ -34,5 +34,5 @@ def factors(words: Words, layout: Layout, counts: Counts | None) -> dict[str, Ar
     }
 
 
-def chances(words: Words, layout: Layout, counts: Counts | None) -> Array:
+def chances(words: SegmentedTexts, layout: Layout, counts: Counts | None) -> Array:
     return np.prod(list(factors(words, layout, counts).values()), axis=0).astype(np.float32)

@@ -9,14 +9,14 @@ from functools import cached_property
 
 import numpy as np
 
-from titlecore.headlining import fallback
 from titlecore.headlining import layout as marks
+from titlecore.headlining.fallback import selection as fallback
 from titlecore.headlining.groups import distinct, highest, total
 from titlecore.headlining.layout import Layout
-from titlecore.headlining.morphology import stem_keys
-from titlecore.headlining.rates import Rates
+from titlecore.headlining.learned.context_rates import ContextRates
+from titlecore.headlining.learned.morphology import stem_keys
 from titlecore.headlining.tables import WordCounts, pair_keys
-from titlecore.headlining.words import Words
+from titlecore.headlining.words import SegmentedTexts
 from titlecore.kernels.jit import Array
 from titlecore.text.keys import span_keys, string_keys
 
@@ -44,7 +44,7 @@ def matrix(features: Features) -> Array:
 class Bodies:
     """Bodies with all that depends on no title: `stems` by type, and the keys of contexts and cues."""
 
-    def __init__(self, words: Words, layout: Layout, endings: Array) -> None:
+    def __init__(self, words: SegmentedTexts, layout: Layout, endings: Array) -> None:
         self.words, self.layout = words, layout
         self.starts, self.ends = words.starts[words.firsts], words.ends[words.firsts]
         self.stems = stem_keys(words.folded, self.starts, self.ends, endings)
@@ -119,7 +119,7 @@ def _salted(contexts: Features) -> Features:
     return {name: keys ^ salt for (name, keys), salt in zip(contexts.items(), salts, strict=True)}
 
 
-def word_features(bodies: Bodies, counts: WordCounts, documents: int, rates: Rates) -> Features:
+def word_features(bodies: Bodies, counts: WordCounts, documents: int, rates: ContextRates) -> Features:
     """By type. `counts` are of the types, over so many documents."""
     guess = fallback.chances(bodies.words, bodies.layout, None)
     return (
@@ -129,7 +129,7 @@ def word_features(bodies: Bodies, counts: WordCounts, documents: int, rates: Rat
     )
 
 
-def _rate_features(bodies: Bodies, counts: WordCounts, documents: int, rates: Rates) -> Features:
+def _rate_features(bodies: Bodies, counts: WordCounts, documents: int, rates: ContextRates) -> Features:
     words, size = bodies.words, len(bodies.words.firsts)
     rate = ((counts.both + 4 * _USUAL_RATE) / (counts.titled + 4)).astype(np.float32)
     rarity = log((documents + 1) / (counts.bodies + 1))

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.headlining.associations import EVIDENCE, Associations
-from titlecore.headlining.features import Bodies, Features, log
 from titlecore.headlining.groups import best, distinct, highest, locate, owners_of, total
-from titlecore.headlining.morphology import Rewrites, inflects, stem_keys
+from titlecore.headlining.learned.associations import EVIDENCE, Associations
+from titlecore.headlining.learned.features import Bodies, Features, log
+from titlecore.headlining.learned.morphology import Rewrites, inflects, stem_keys
 from titlecore.headlining.tables import WordCounts
-from titlecore.headlining.words import Words
+from titlecore.headlining.words import SegmentedTexts
 from titlecore.kernels.jit import Array
 from titlecore.text.codes import Strings, encode
 from titlecore.text.keys import build_index, find_all
@@ -28,7 +28,7 @@ _REWRITTEN_WORDS = 12
 _FORMS = 12
 
 
-class Lexicon:
+class TitleLexicon:
     """The training titles' words: `keys`, `stems`, and the spelling that titles use most."""
 
     def __init__(self, arrays: Arrays) -> None:
@@ -37,7 +37,7 @@ class Lexicon:
         self.spellings = Strings(arrays["codes"], arrays["bounds"])
 
     @classmethod
-    def learn(cls, titles: Sequence[Words], endings: Array) -> Lexicon:
+    def learn(cls, titles: Sequence[SegmentedTexts], endings: Array) -> TitleLexicon:
         """Numbers are left out, since a number that the body lacks would be made up."""
         counted: Counter[tuple[int, str]] = Counter()
         for words in titles:
@@ -75,7 +75,7 @@ def new_words(
     bodies: Bodies,
     chances: Array,
     counts_of: CountsOf,
-    lexicon: Lexicon,
+    lexicon: TitleLexicon,
     associations: Associations,
     rewrites: Rewrites,
 ) -> NewWords:

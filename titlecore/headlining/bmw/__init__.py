@@ -1,0 +1,1 @@
+"""The published method of Banko, Mittal and Witbrock (BMW): select title words, then order them."""

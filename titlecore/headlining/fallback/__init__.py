@@ -1,0 +1,1 @@
+"""The method that needs no titles: it selects words by their position, frequency and rarity."""
