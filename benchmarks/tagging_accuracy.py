@@ -15,6 +15,7 @@ from titlecore.records import Document, Row
 from titlecore.starter import starter_arrays
 from titlecore.tagging.decisions import UNMARKED, Decisions
 from titlecore.tagging.evaluation import evaluate
+from titlecore.tagging.learned.tagger import LearnedTagger
 from titlecore.tagging.options import TagOptions
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.tagger import Tagger
@@ -27,8 +28,8 @@ class _WithoutAgreement(Tagger):
     """Judges each span by itself."""
 
     def weigh(self, passages: Passages) -> Decisions:
-        assert self.learned
-        _, weighed = self.learned.judge(passages)
+        assert isinstance(self.scorer, LearnedTagger)
+        _, weighed = self.scorer.judge(passages)
         return weighed._replace(ranks=weighed.ranks + (weighed.ranks > 0) * (1 - weighed.scores) / 2)
 
 

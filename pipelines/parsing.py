@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, NoReturn
 
 from pipelines.commands import COMMANDS, FAMILIES
 from pipelines.options import Command
-from titlecore import __version__
 from titlecore.errors import UsageError
+from titlecore.version import __version__
 
 _KIND_NAMES = {str: "text", int: "a whole number", float: "a number", bool: "true or false"}
 

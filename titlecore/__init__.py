@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from titlecore.errors import ModelError, TitlecoreError, UsageError
 from titlecore.records import Document, Headline, Title
+from titlecore.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from titlecore.model.loaded import Model
 
-__version__ = "0.1.0"
 __all__ = ["Document", "Headline", "Model", "ModelError", "Title", "TitlecoreError", "UsageError", "load"]
 
 

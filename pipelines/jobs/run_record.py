@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from pipelines.options import Command
-from titlecore import __version__
 from titlecore.errors import TitlecoreError
 from titlecore.model.store import now
 from titlecore.results.schemas import FORMAT_VERSION
+from titlecore.version import __version__
 
 _SECRET = re.compile(r"--[\w-]*(secret|password|token|key|credential|connection_string)[\w-]*", re.IGNORECASE)
 

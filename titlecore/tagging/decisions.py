@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,22 +26,11 @@ EVIDENCE = {
     "never": "it is listed as never a title",
 }
 NAMES = list(EVIDENCE)
-(
-    MARKS,
-    LEXICON,
-    SENTENCE,
-    COLON,
-    POSSIBLE,
-    BAYES,
-    BOILERPLATE,
-    QUOTES,
-    UNMARKED,
-    REPEAT,
-    TRANSLATION,
-    ALWAYS,
-    NEVER,
-) = range(13)
+MARKS, LEXICON, SENTENCE, COLON, POSSIBLE, BAYES, BOILERPLATE = range(7)
+QUOTES, UNMARKED, REPEAT, TRANSLATION, ALWAYS, NEVER = range(7, len(NAMES))
 REFUSED = -1.0  # The score of a span that no threshold admits.
+# A span's start and end, and the terms of its log odds, each as [feature, value, weight].
+SpanWeights = tuple[tuple[int, int], list[list[Any]]]
 
 
 class Decisions(NamedTuple):

@@ -20,8 +20,8 @@ from titlecore.tagging.decisions import NAMES, Decisions
 from titlecore.tagging.marks import MARKED, PLAIN, QUOTED, title_keys
 from titlecore.tagging.matching import StringSet
 from titlecore.tagging.passages import Passages
-from titlecore.tagging.published import rules
 from titlecore.tagging.published.bayes import FEATURES, probability
+from titlecore.tagging.published.rules import Rules, RulesWithBayes
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS
 from titlecore.tagging.tagger import Tagger
 
@@ -75,6 +75,8 @@ class _Scores:
 
     def __init__(self, tagger: Tagger) -> None:
         self.tagger = tagger
+        self.rules = Rules(tagger.tables, {}, tagger.options)
+        self.published = RulesWithBayes(tagger.tables, {}, tagger.options)
         self.per_document: list[Array] = []
         self.outcomes: defaultdict[Any, list[int]] = defaultdict(lambda: [0, 0, 0])
         self.tree: Counter[tuple[str, bool]] = Counter()  # By rule, and whether the string is a title.
@@ -148,8 +150,8 @@ class _Scores:
 
     def _add_published(self, passages: Passages, gold: Gold) -> None:
         """The paper's tables 2 to 4, which describe the rules and naive Bayes whatever the method."""
-        verifier = self.tagger.verifier
-        weighed = self.tagger.rules.decide(passages, None)
+        verifier = self.published.verifier
+        weighed = self.rules.decide(passages)
         by_tree = _titles(passages, weighed, 1)
         rule_of = {
             span: evidence
@@ -164,20 +166,15 @@ class _Scores:
                 left += verdict and evidence == decisions.POSSIBLE
         self.tree["unquoted", True] += len(gold.titles - rule_of.keys())
 
-        possible = self.tagger.rules.possible(passages)
+        possible = self.rules.possible(passages)
         possible = possible.take(_in_text(passages, possible.starts))
-        evidence = verifier.evidence(rules.observe(passages, possible))
+        evidence = verifier.evidence(passages, possible)
         for features in _COMBINATIONS:
             posterior = probability(verifier.prior_weight + evidence[:, features].sum(axis=1))
             self._add(features, gold, _spans(possible.take(posterior >= 0.5)), left)
         self._add("decision tree", gold, by_tree, len(gold.titles) - left)
         self._add("naive Bayes", gold, _spans(possible.take(verifier.posterior(evidence) >= 0.5)), left)
-        self._add(
-            "total",
-            gold,
-            _titles(passages, self.tagger.rules.decide(passages, verifier), 0.5),
-            len(gold.titles),
-        )
+        self._add("total", gold, _titles(passages, self.published.decide(passages), 0.5), len(gold.titles))
 
     def _rows(self, names: Iterable[Any]) -> list[list[Any]]:
         return [[name, *self.outcomes[name], *precision_recall_f1(*self.outcomes[name])] for name in names]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from titlecore.errors import UsageError
+from titlecore.tagging.methods import METHODS
 
-METHODS = ("rules", "bayes", "learned")
 FEATURES = ("context", "component", "length", "recurrence")
 
 
@@ -47,7 +47,7 @@ class TagOptions:
 
     method: str | None = field(
         default=None,
-        metadata={"help": "how to tag (default: the best that the model holds)", "choices": METHODS},
+        metadata={"help": "how to tag (default: the best that the model holds)", "choices": tuple(METHODS)},
     )
     features: tuple[str, ...] = field(
         default=FEATURES, metadata={"help": "the features that bayes uses", "choices": FEATURES}

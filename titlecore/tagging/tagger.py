@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
+import pkgutil
 from typing import Any
 
 import numpy as np
 
 from titlecore.arrays import Arrays
 from titlecore.errors import UsageError
-from titlecore.records import Row
+from titlecore.records import Document, Row
 from titlecore.tagging.corrections import Corrections
 from titlecore.tagging.decisions import NAMES, Decisions
-from titlecore.tagging.learned.tagger import LearnedTagger
+from titlecore.tagging.explanation import explain
+from titlecore.tagging.methods import METHODS, Method
 from titlecore.tagging.options import TagOptions
 from titlecore.tagging.passages import Passages
-from titlecore.tagging.published.bayes import Verifier
-from titlecore.tagging.published.rules import Rules
 from titlecore.text.batch import Batch
 from titlecore.text.segmenter import Segmenter
 
@@ -29,25 +29,21 @@ class Tagger:
                 "the model cannot tag: it was counted on no Chinese text; "
                 "run `titlecore count` or `titlecore train` on some"
             )
-        self.method = options.method or ("learned" if learned else "bayes")
-        if self.method == "learned" and not learned:
+        held = [name for name, entry in METHODS.items() if learned or not entry.trained]
+        self.method = options.method or held[-1]
+        if self.method not in held:
             raise UsageError(
                 "the model has no learned tagger; run `titlecore train` on Chinese text that has titles "
-                "in 《》 or with --labelled, or use --method bayes"
+                f"in 《》 or with --labelled, or use --method {held[-1]}"
             )
         self.tables, self.segmenter, self.options = tables, segmenter, options
-        self.rules = Rules(tables)
-        self.verifier = Verifier(tables, options.features, options.prior)
-        self.learned = LearnedTagger(tables, learned) if self.method == "learned" else None
+        self.scorer: Method = pkgutil.resolve_name(METHODS[self.method].path)(tables, learned, options)
         corrected = options.always or options.never
         self._corrections = Corrections(options.always, options.never, segmenter) if corrected else None
 
     def weigh(self, passages: Passages) -> Decisions:
         """Every span that the method looked at, whether or not it is a title."""
-        if self.learned:
-            weighed = self.learned.decide(passages)
-        else:
-            weighed = self.rules.decide(passages, self.verifier if self.method == "bayes" else None)
+        weighed = self.scorer.decide(passages)
         weighed = weighed._replace(scores=weighed.scores.round(4))
         if self._corrections:
             weighed = self._corrections.apply(passages, weighed, self.options.threshold)
@@ -65,9 +61,10 @@ class Tagger:
 
     def explain(self, text: str) -> dict[str, Any]:
         """Why each span of `text` was taken or refused."""
-        from titlecore.tagging.explanation import explain
-
-        return explain(self, text)
+        passages = Passages([Document("", None, text)], self.segmenter)
+        weights = dict(self.scorer.weights(passages))
+        explained = explain(passages, self.weigh(passages), weights, self.options.threshold)
+        return {"task": "tag", "method": self.method, **explained}
 
 
 def rows(passages: Passages, spans: Decisions) -> list[tuple[int, Row]]:

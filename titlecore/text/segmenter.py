@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from titlecore import __version__
 from titlecore.arrays import Arrays, load_arrays, save_arrays
 from titlecore.errors import ModelError
 from titlecore.kernels.jit import Array, compiled, hot, inlined
@@ -30,6 +29,7 @@ from titlecore.text.keys import (
     prefix_flags,
     string_keys,
 )
+from titlecore.version import __version__
 
 _BLOCK = 1024
 

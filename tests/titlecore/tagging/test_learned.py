@@ -87,7 +87,7 @@ def scores(model, changes=()):
     """Of every span of a text, with some of the learned arrays changed."""
     text = "電影「鹿島燈」和演唱會《森湖》見於《山城日報》與《森林法》。中央社推薦你看鹿島燈湖，很好看。"
     tagger = Tagger(model.tables, model.learned | dict(changes), model.segmenter, TagOptions())
-    weighings = tagger.learned.weigh(Passages([Document("", None, text)], model.segmenter))[1]
+    weighings = tagger.scorer.weigh(Passages([Document("", None, text)], model.segmenter))[1]
     return np.concatenate([each.odds for each in weighings]).tolist()
 
 

@@ -9,7 +9,7 @@ from titlecore.records import Document
 from titlecore.tagging import matching
 from titlecore.tagging.marks import MARKED, PLAIN
 from titlecore.tagging.matching import StringSet, mentions
-from titlecore.tagging.options import METHODS
+from titlecore.tagging.methods import METHODS
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.published import lexicon
 from titlecore.text.keys import string_keys

@@ -7,7 +7,7 @@ import pytest
 
 from titlecore.records import Document
 from titlecore.tagging.evaluation import evaluate
-from titlecore.tagging.options import METHODS
+from titlecore.tagging.methods import METHODS
 from titlecore.tagging.tagger import NO_HAN
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,13 +11,14 @@ from titlecore import feature_names
 from titlecore.arrays import Arrays
 from titlecore.kernels.jit import Array
 from titlecore.tagging import decisions
-from titlecore.tagging.decisions import REFUSED, Decisions
+from titlecore.tagging.decisions import REFUSED, Decisions, SpanWeights
 from titlecore.tagging.learned import consistency, crf, features, format_1, network, span_scorer
 from titlecore.tagging.learned.analysis import Analysis
 from titlecore.tagging.learned.features import Features
 from titlecore.tagging.learned.gazetteer import Gazetteer
 from titlecore.tagging.learned.spans import Spans, enclosed_spans, unmarked_spans
 from titlecore.tagging.marks import MARKED, PLAIN, QUOTED
+from titlecore.tagging.options import TagOptions
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.published.bayes import probability
 
@@ -25,6 +27,7 @@ NETWORKS = {MARKED: "marked", QUOTED: "quoted", PLAIN: "unmarked"}
 _EVIDENCE = np.array([decisions.MARKS, decisions.QUOTES, decisions.UNMARKED])
 # Log odds for a quotation by a writer who has title marks for titles. Hidden marks cannot teach this.
 _QUOTED_BESIDE_MARKS = -2.5
+_LEAST_EXPLAINED = 0.1  # Smaller shares of the log odds are listed together.
 
 
 class Weighing(NamedTuple):
@@ -45,7 +48,7 @@ def describe(analysis: Analysis, spans: Spans, posterior: crf.Posterior | None) 
 
 
 class LearnedTagger:
-    def __init__(self, tables: Arrays, learned: Arrays) -> None:
+    def __init__(self, tables: Arrays, learned: Arrays, options: TagOptions) -> None:
         found = int(learned["format"][0])
         feature_names.check_format("learned tagger", found, (1, FORMAT))
         self.arrays = learned = learned | format_1.names() if found == 1 else learned
@@ -100,3 +103,20 @@ class LearnedTagger:
             evidence = np.where(is_boilerplate, decisions.BOILERPLATE, _EVIDENCE[spans.markings])
             parts.append(Decisions.of(spans.starts, spans.ends, scores, evidence, spans.markings))
         return analysis, Decisions.join(parts)
+
+    def weights(self, passages: Passages) -> Iterator[SpanWeights]:
+        for spans, described, _, habits in self.weigh(passages)[1]:
+            for span, marking in enumerate(spans.markings.tolist()):
+                name = NETWORKS[marking]
+                own = self.inputs(name, {each: values[span : span + 1] for each, values in described.items()})
+                (inputs,) = features.matrix(own)
+                base, shares = network.contributions(
+                    self.arrays[f"{name}_network"], inputs, self.arrays[f"{name}_usual"]
+                )
+                shown = [i for i in np.argsort(-np.abs(shares)) if abs(shares[i]) >= _LEAST_EXPLAINED]
+                rows: list[list[Any]] = [[f"a usual {name} span", None, base]]
+                rows += [[list(own)[i], f"{inputs[i]:.2f}", float(shares[i])] for i in shown]
+                rows.append(["all other features", None, float(shares.sum() - shares[shown].sum())])
+                if habits[span]:
+                    rows.append(["the writer has title marks for titles", None, float(habits[span])])
+                yield (int(spans.starts[span]), int(spans.ends[span])), rows

@@ -10,10 +10,12 @@ import numpy as np
 from titlecore.arrays import Arrays
 from titlecore.counts.pruning import by_sub, commonest, summed
 from titlecore.kernels.jit import Array, hot, inlined
+from titlecore.tagging.decisions import SpanWeights
 from titlecore.tagging.marks import STOP, Enclosed, any_mark
-from titlecore.tagging.matching import run_start
+from titlecore.tagging.matching import mentions, run_start
 from titlecore.tagging.passages import Passages
 from titlecore.text.characters import SYMBOL
+from titlecore.text.codes import Strings
 from titlecore.text.keys import EMPTY, build_index, extend, find_all
 from titlecore.text.segmenter import prefetch_words, token_at
 
@@ -180,14 +182,32 @@ class Verifier:
         found = find_all(self._tables["bayes_slots"], self._tables["bayes_values"], values)
         return self._tables["bayes_weights"][found]
 
-    def evidence(self, observed: Observations) -> Array:
+    def evidence(self, passages: Passages, spans: Enclosed) -> Array:
         """The summed weights of each feature, switched on or not: a row for each span."""
+        observed = observe(passages, spans, mentions(passages, spans.starts, spans.ends).counts)
         cells = observed.spans * len(FEATURES) + feature_of(observed.values)
         size = (len(observed.bounds) - 1) * len(FEATURES)
         return np.bincount(cells, self.weights(observed.values), size).reshape(-1, len(FEATURES))
 
     def posterior(self, evidence: Array) -> Array:
         return probability(self.prior_weight + (evidence * self.switches).sum(axis=1))
+
+    def explain(self, passages: Passages, spans: Enclosed) -> Iterator[SpanWeights]:
+        values, places, bounds = observe(passages, spans, mentions(passages, spans.starts, spans.ends).counts)
+        weights, features = self.weights(values), feature_of(values)
+        for span, (start, end, opening) in enumerate(np.column_stack(spans[:3]).tolist()):
+            rows: list[list[Any]] = [["prior", f"{self.prior:g}", self.prior_weight]]
+            for i in sorted(range(bounds[span], bounds[span + 1]), key=lambda i: (features[i], places[i])):
+                if features[i] in (CONTEXT, COMPONENT):
+                    at = int(places[i])
+                    rest = passages.codes[at : opening if at < opening else end if at < end else at + 100]
+                    length = passages.segmenter.tokens(Strings(rest, np.array([0, len(rest)]))).ends[0]
+                    value = "".join(map(chr, passages.raw[at : at + length]))
+                else:
+                    value = str(values[i] >> np.uint64(2))
+                if self.switches[features[i]]:
+                    rows.append([FEATURES[features[i]], value, float(weights[i])])
+            yield (start, end), rows
 
 
 def probability(log_odds: Array) -> Array:
