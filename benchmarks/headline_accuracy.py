@@ -24,7 +24,7 @@ from titlecore.counts.tally import Tally
 from titlecore.counts.totals import MemoryTotals
 from titlecore.headlining import headliner
 from titlecore.headlining.evaluation import evaluate, figures
-from titlecore.headlining.learned import features, ranker, training
+from titlecore.headlining.learned import features, training
 from titlecore.headlining.learned.associations import Associations
 from titlecore.headlining.learned.morphology import Rewrites
 from titlecore.headlining.options import HeadlineOptions
@@ -33,6 +33,7 @@ from titlecore.headlining.tables import derive
 from titlecore.headlining.words import SegmentedTexts
 from titlecore.headlining.writing import realisation
 from titlecore.kernels.jit import Array
+from titlecore.learning.network import matrix
 from titlecore.metrics.headlines import rouge_l, title_word_overlap, word_keys
 from titlecore.records import Document, batched
 from titlecore.text.batch import Batch
@@ -100,10 +101,12 @@ def run_yake(documents: Sequence[Document], language: str, size: int) -> dict[st
 
 
 def without_features(*groups: str) -> list[Any]:
-    def matrix(named: features.Features) -> Array:
-        return features.matrix({name: each * (not name.startswith(groups)) for name, each in named.items()})
+    """A feature that is always 0 in training gets no weight."""
 
-    return [mock.patch.object(module, "matrix", matrix) for module in (training, ranker)]
+    def zeroed(named: features.Features) -> Array:
+        return matrix({name: each * (not name.startswith(groups)) for name, each in named.items()})
+
+    return [mock.patch.object(training, "matrix", zeroed)]
 
 
 def without_morphology() -> list[Any]:

@@ -11,11 +11,11 @@ from titlecore.headlining.bmw.selection import FORMULAS
 from titlecore.headlining.fallback import selection as fallback
 from titlecore.headlining.groups import best
 from titlecore.headlining.layout import Layout
-from titlecore.headlining.learned.features import Features, matrix
-from titlecore.headlining.learned.network import Network
+from titlecore.headlining.learned.features import Features
 from titlecore.headlining.learned.ranker import Ranker, Ranking
 from titlecore.headlining.tables import Counts
 from titlecore.headlining.words import SegmentedTexts
+from titlecore.learning.network import Network
 
 Table = dict[str, Any]
 
@@ -87,9 +87,9 @@ def _shares(ranker: Ranker, ranking: Ranking, row: int) -> dict[str, float]:
         passes = [(ranker.first, own), *((ranker.second, own | column(ranking.phrases, at)) for at in listed)]
     shares: dict[str, float] = defaultdict(float)
     for network, features in passes:
-        base, parts = network.shares(matrix(network.inputs(features)))
+        base, parts = network.shares(network.inputs(features), network.centre)
         shares["average word"] += base
-        for name, share in zip(network.names, parts[:, 0].tolist(), strict=True):
+        for name, share in zip(network.names, parts[0].tolist(), strict=True):
             shares[name.partition(":")[0]] += share
     return shares
 

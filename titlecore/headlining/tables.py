@@ -10,7 +10,6 @@ import numpy as np
 from titlecore.arrays import Arrays
 from titlecore.counts.pruning import by_sub, commonest
 from titlecore.counts.totals import Totals
-from titlecore.feature_names import check_format
 from titlecore.headlining.statistics import (
     BODY_ONLY,
     BOTH,
@@ -22,6 +21,7 @@ from titlecore.headlining.statistics import (
     statistic,
 )
 from titlecore.kernels.jit import Array, compiled
+from titlecore.learning.feature_names import check_format
 from titlecore.text.keys import build_index, find_all
 from titlecore.text.segmenter import Segmenter
 

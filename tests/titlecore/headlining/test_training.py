@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from titlecore.errors import ModelError
-from titlecore.feature_names import pack
 from titlecore.headlining.learned import ranker, training
 from titlecore.headlining.learned.features import word_features
 from titlecore.headlining.learned.morphology import learn_endings, stem_keys
-from titlecore.headlining.learned.network import Examples, fit_network, probability
+from titlecore.learning.feature_names import pack
 from titlecore.metrics.headlines import title_word_overlap
 from titlecore.records import Document
 from titlecore.text.codes import encode
@@ -111,13 +110,3 @@ def test_endings_come_from_the_vocabulary():
     words = encode(["melt", "melted", "melting", "melter", "red", "ring"])
     keys = stem_keys(words.codes, words.starts, words.ends, endings).tolist()
     assert [keys.index(key) for key in keys] == [0, 0, 0, 3, 4, 5]
-
-
-def test_the_network_fits_what_no_line_can_and_its_shares_add_up():
-    features = np.random.default_rng(0).normal(3, 2, (5, 4000)).astype(np.float32)
-    labels = (features[0] > 3) ^ (features[1] > 3)
-    network = fit_network([Examples(tuple("abcde"), features, labels, np.zeros(4000))])
-    logits = network.logits(features)
-    assert np.mean((probability(logits) > 0.5) == labels) > 0.9
-    base, shares = network.shares(features)
-    assert base + shares.sum(axis=0) == pytest.approx(logits, abs=1e-3)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from titlecore.errors import ModelError
-from titlecore.feature_names import pack
+from titlecore.learning.feature_names import pack
 from titlecore.records import Document
 from titlecore.tagging.learned import analysis, crf, features, span_scorer
 from titlecore.tagging.learned.analysis import Analysis

@@ -37,10 +37,6 @@ def log(values: Array) -> Array:
     return logs
 
 
-def matrix(features: Features) -> Array:
-    return np.array(list(features.values()), np.float32)
-
-
 class Bodies:
     """Bodies with all that depends on no title: `stems` by type, and the keys of contexts and cues."""
 

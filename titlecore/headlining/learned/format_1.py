@@ -6,7 +6,7 @@ These lists describe models that were released. They must never change.
 from __future__ import annotations
 
 from titlecore.arrays import Arrays
-from titlecore.feature_names import pack
+from titlecore.learning.feature_names import pack
 
 _OF_WORDS = (
     "first guess: fallback",

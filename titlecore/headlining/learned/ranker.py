@@ -18,13 +18,15 @@ from titlecore.headlining.learned import format_1
 from titlecore.headlining.learned.absent_words import NewWords, TitleLexicon, new_words
 from titlecore.headlining.learned.associations import Associations
 from titlecore.headlining.learned.context_rates import ContextRates
-from titlecore.headlining.learned.features import Bodies, Features, matrix, phrase_features, word_features
+from titlecore.headlining.learned.features import Bodies, Features, phrase_features, word_features
 from titlecore.headlining.learned.morphology import Rewrites
-from titlecore.headlining.learned.network import Network, probability
 from titlecore.headlining.tables import Counts, split_languages, version_of
 from titlecore.headlining.title_words import Selection
 from titlecore.headlining.words import SegmentedTexts
 from titlecore.kernels.jit import Array
+from titlecore.learning import feature_names
+from titlecore.learning.logistic import probability
+from titlecore.learning.network import Network
 from titlecore.text.segmenter import Segmenter
 
 VERSION = 2  # Of the arrays. Features are found by name, so adding or moving one does not change it.
@@ -60,6 +62,22 @@ def part(arrays: Arrays, name: str) -> Arrays:
     return {key.partition(".")[2]: array for key, array in arrays.items() if key.startswith(f"{name}.")}
 
 
+def _network(arrays: Arrays) -> Network:
+    weights = np.vstack([arrays["weights"].T, arrays["biases"], arrays["outputs"]])
+    return Network(feature_names.unpack(arrays["inputs"]), np.ascontiguousarray(weights), arrays["means"])
+
+
+def network_arrays(network: Network) -> Arrays:
+    """What is stored of one pass."""
+    return {
+        "inputs": feature_names.pack(network.names),
+        "means": np.asarray(network.centre),
+        "weights": np.ascontiguousarray(network.weights[:-2].T),
+        "biases": network.weights[-2],
+        "outputs": network.weights[-1],
+    }
+
+
 class Ranker:
     def __init__(self, arrays: Arrays, counts: Counts) -> None:
         self.counts = counts
@@ -69,19 +87,21 @@ class Ranker:
         self.lexicon = TitleLexicon(part(arrays, "lexicon"))
         self.associations = Associations(part(arrays, "associations"))
         self.rewrites = Rewrites(part(arrays, "rewrites"))
-        self.first, self.second, self.third = (Network(part(arrays, n)) for n in ("first", "second", "third"))
+        self.first, self.second, self.third = (
+            _network(part(arrays, n)) for n in ("first", "second", "third")
+        )
 
     def rank(self, words: SegmentedTexts, layout: Layout) -> Ranking:
         bodies = Bodies(words, layout, self.endings)
         features = word_features(
             bodies, self.counts.words(words.type_keys), self.counts.documents, self.rates
         )
-        logits = self.first.logits(matrix(self.first.inputs(features)))
-        chances = probability(logits)
-        shortlist, _ = best(logits, words.type_bounds, SHORTLIST)
+        odds = self.first.log_odds(self.first.inputs(features))
+        chances = probability(odds)
+        shortlist, _ = best(odds, words.type_bounds, SHORTLIST)
         phrases = phrase_features(bodies, chances, shortlist)
         listed = {name: values.take(shortlist) for name, values in features.items()}
-        logits[shortlist] += self.second.logits(matrix(self.second.inputs(listed | phrases)))
+        odds[shortlist] += self.second.log_odds(self.second.inputs(listed | phrases))
         new = new_words(
             bodies,
             chances,
@@ -90,8 +110,8 @@ class Ranker:
             self.associations,
             self.rewrites,
         )
-        new_chances = probability(self.third.logits(matrix(self.third.inputs(new.features))))
-        return Ranking(bodies, probability(logits), features, shortlist, phrases, new, new_chances)
+        new_chances = probability(self.third.log_odds(self.third.inputs(new.features)))
+        return Ranking(bodies, probability(odds), features, shortlist, phrases, new, new_chances)
 
     def choose(self, ranking: Ranking, most: int) -> tuple[Array, Array]:
         """The best words, one of each stem, and their bounds. New words are numbered on from the types."""

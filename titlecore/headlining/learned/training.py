@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,13 +20,16 @@ from titlecore.headlining.learned import ranker
 from titlecore.headlining.learned.absent_words import TitleLexicon, new_words
 from titlecore.headlining.learned.associations import CueIndex
 from titlecore.headlining.learned.context_rates import ContextRates, empty_counts
-from titlecore.headlining.learned.features import FIRST_GUESS, matrix, phrase_features, word_features
+from titlecore.headlining.learned.features import FIRST_GUESS, phrase_features, word_features
 from titlecore.headlining.learned.folds import Fold
 from titlecore.headlining.learned.morphology import Rewrites, count_rewrites, inflects, learn_endings
-from titlecore.headlining.learned.network import Examples, fit_network, probability
 from titlecore.headlining.statistics import UNSPACED, statistic
 from titlecore.headlining.tables import Counts, join_languages, split_languages
 from titlecore.kernels.jit import Array
+from titlecore.learning import adam
+from titlecore.learning.feature_names import Names
+from titlecore.learning.logistic import probability
+from titlecore.learning.network import Network, matrix
 from titlecore.records import Document, batched
 from titlecore.text.codes import gather
 from titlecore.text.segmenter import Segmenter
@@ -38,6 +42,20 @@ _NETWORK_WORDS = 600_000
 _FOLDS = 10
 _VOCABULARY = 60_000
 _VOCABULARY_CHARACTERS = 6_000_000
+_MOST_NEGATIVES = 150_000
+_UNITS, _BATCH, _RATE, _EPOCHS = 16, 512, 0.01, 8
+_FEWEST_STEPS, _MOST_STEPS = 300, 2500
+_PENALTIES = (8.0, 15.0)  # L2, on the linear and the hidden weights, against the summed loss.
+_FEW_EXAMPLES = 20_000  # With fewer than about this, the penalties grow.
+
+
+class _Examples(NamedTuple):
+    """For each word: a row of `inputs`, whether it is in the title, and the log odds to correct."""
+
+    names: Names
+    inputs: Array
+    labels: Array
+    offsets: Array
 
 
 def fit(totals: Totals, tables: Arrays, segmenter: Segmenter) -> Arrays:
@@ -95,19 +113,21 @@ class _Trainer:
 
     def fit(self) -> Arrays:
         examples = [self._word_examples(fold) for fold in self._folds]
-        first = fit_network(examples).plus_feature(FIRST_GUESS)
+        first = _fit_network(examples)
+        # The linear unit takes over the log odds that it has learned to correct.
+        guess = first.names.index(FIRST_GUESS)
+        first.weights[guess, 0] += 1
+        first.weights[-2, 0] += np.take(first.centre, guess)
         rewrites: Counter[tuple[str, str]] = sum(self._rewrites, Counter())
         phrases, generated = [], []
         for number, fold in enumerate(self._folds):
-            columns = examples.pop(0).features
-            logits = first.logits(columns)
-            chances = probability(logits)
-            shortlist, _ = best(logits, fold.words.type_bounds, ranker.SHORTLIST)
+            inputs = examples.pop(0).inputs
+            odds = first.log_odds(inputs)
+            chances = probability(odds)
+            shortlist, _ = best(odds, fold.words.type_bounds, ranker.SHORTLIST)
             added = phrase_features(fold.bodies, chances, shortlist)
-            columns = np.concatenate([columns.take(shortlist, axis=1), matrix(added)])
-            phrases.append(
-                Examples((*first.names, *added), columns, fold.labels[shortlist], logits[shortlist])
-            )
+            inputs = np.hstack([inputs[shortlist], matrix(added)])
+            phrases.append(_Examples((*first.names, *added), inputs, fold.labels[shortlist], odds[shortlist]))
             others = self._fold_of != number
             taught = Rewrites.learn(rewrites - self._rewrites[number], int(others.sum()))
             new = new_words(
@@ -115,13 +135,13 @@ class _Trainer:
             )
             labels = fold.in_title(new.keys, new.bounds)
             generated.append(
-                Examples(tuple(new.features), matrix(new.features), labels, np.zeros(len(labels)))
+                _Examples(tuple(new.features), matrix(new.features), labels, np.zeros(len(labels)))
             )
         self._folds.clear()
         parts = {
-            "first": first.arrays,
-            "second": fit_network(phrases).arrays,
-            "third": fit_network(generated).arrays,
+            "first": ranker.network_arrays(first),
+            "second": ranker.network_arrays(_fit_network(phrases)),
+            "third": ranker.network_arrays(_fit_network(generated)),
             "rates": ContextRates.learn(self._contexts).arrays,
             "lexicon": self._lexicon.arrays,
             "associations": self._cues.learn(self._fold_of >= 0).arrays,
@@ -130,15 +150,37 @@ class _Trainer:
         named = {f"{part}.{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
         return {**named, "copied": np.array([self._copied])}
 
-    def _word_examples(self, fold: Fold) -> Examples:
+    def _word_examples(self, fold: Fold) -> _Examples:
         fold.count_contexts(self._contexts, -1)
         rates = ContextRates.learn(self._contexts)
         fold.count_contexts(self._contexts, 1)
         counts = fold.counts_of(fold.words.type_keys, fold.words.type_bounds)
         features = word_features(fold.bodies, counts, self._documents, rates)
-        names, columns = tuple(features), matrix(features)
-        # With the fallback's logits to correct, a tiny corpus stays near the fallback.
-        return Examples(names, columns, fold.labels, columns[names.index(FIRST_GUESS)])
+        # With the fallback's log odds to correct, a tiny corpus stays near the fallback.
+        return _Examples(tuple(features), matrix(features), fold.labels, features[FIRST_GUESS])
+
+
+def _fit_network(parts: Sequence[_Examples]) -> Network:
+    """Standardises the inputs, and thins the negative examples, which the offsets then allow for."""
+    random = np.random.default_rng(0)
+    share = min(1, _MOST_NEGATIVES / max(sum(int((~each.labels).sum()) for each in parts), 1))
+    kept = [(each, np.flatnonzero(each.labels | (random.random(len(each.labels)) < share))) for each in parts]
+    labels = np.concatenate([each.labels[at] for each, at in kept]).astype(np.float32)
+    offsets = (np.concatenate([each.offsets[at] for each, at in kept]) - np.log(share)).astype(np.float32)
+    inputs = np.concatenate([each.inputs[at] for each, at in kept])
+    size, width = inputs.shape
+    some = inputs[:: size // 20_000 + 1].astype(np.float64)
+    means, spreads = (some.mean(axis=0), some.std(axis=0)) if size else np.zeros((2, width))
+    scales = np.where(spreads > 1e-4, 1 / np.maximum(spreads, 0.1), 0)
+    inputs -= means.astype(np.float32)
+    inputs *= scales.astype(np.float32)
+    steps = int(np.clip(_EPOCHS * size // _BATCH, _FEWEST_STEPS, _MOST_STEPS))
+    bias = np.log((labels.sum() + 0.01) / (probability(offsets).sum() + 1))
+    linear, hidden = np.divide(_PENALTIES, max(size, 1)) * (1 + _FEW_EXAMPLES / (size + 500))
+    settings = adam.Settings(_UNITS, _BATCH, steps, _RATE, bias, (linear, hidden))
+    weights = adam.fit(adam.Examples(inputs, labels, np.ones_like(labels), offsets), settings, random)
+    weights[:width] *= scales[:, None]
+    return Network(parts[0].names, weights, means.astype(np.float32))
 
 
 def _joined(parts: list[tuple[Array, Array]]) -> tuple[Array, Array]:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from titlecore import feature_names
 from titlecore.arrays import Arrays
 from titlecore.kernels.jit import Array, hot
+from titlecore.learning import feature_names
 from titlecore.tagging.languages.chinese import CUE_WORDS
 from titlecore.tagging.learned.gazetteer import (
     LEAST_STRENGTH,

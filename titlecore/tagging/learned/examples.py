@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from titlecore.feature_names import Names
 from titlecore.kernels.jit import Array
+from titlecore.learning.feature_names import Names
 from titlecore.tagging.learned import features
 from titlecore.tagging.learned.crf import Posterior
 from titlecore.tagging.learned.spans import Spans

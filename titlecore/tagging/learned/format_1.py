@@ -6,7 +6,7 @@ These lists describe models that were released, the starter model among them. Th
 from __future__ import annotations
 
 from titlecore.arrays import Arrays
-from titlecore.feature_names import pack
+from titlecore.learning.feature_names import pack
 from titlecore.tagging.learned import crf, span_scorer
 
 _OF_TEXT = (

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from titlecore import feature_names
 from titlecore.arrays import Arrays
 from titlecore.kernels.jit import Array
+from titlecore.learning import feature_names
 from titlecore.tagging import decisions
 from titlecore.tagging.decisions import REFUSED, Decisions, SpanWeights
 from titlecore.tagging.learned import consistency, crf, features, format_1, network, span_scorer

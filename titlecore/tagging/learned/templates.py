@@ -10,9 +10,9 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from titlecore import feature_names
 from titlecore.arrays import Arrays
 from titlecore.kernels.jit import Array
+from titlecore.learning import feature_names
 
 
 class Templates:

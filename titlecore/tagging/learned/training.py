@@ -12,10 +12,10 @@ from functools import partial
 
 import numpy as np
 
-from titlecore import feature_names
 from titlecore.arrays import Arrays
 from titlecore.counts.totals import Totals
 from titlecore.kernels.jit import Array
+from titlecore.learning import feature_names
 from titlecore.records import Document, batched
 from titlecore.tagging import statistics
 from titlecore.tagging.learned import crf, network, span_scorer

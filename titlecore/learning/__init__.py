@@ -1,0 +1,1 @@
+"""What the learned methods of both tasks share: one network, its optimiser, and features by name."""
