@@ -180,7 +180,7 @@ def main() -> None:
         systems["no model"] = run(headliner.Headliner({}, {}, writer.segmenter, HeadlineOptions()), dev)
         if not arguments.no_yake:
             systems["yake"] = run_yake(
-                dev[:: len(dev) // YAKE_DOCUMENTS + 1], language, writer.size(language)
+                dev[:: len(dev) // YAKE_DOCUMENTS + 1], language, writer.setup(language).size
             )
         for system, scores in systems.items():
             for key, cells in results.items():

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from titlecore.errors import UsageError
-from titlecore.headlining import title_words
 from titlecore.headlining.headliner import Headliner
 from titlecore.headlining.statistics import by_language
+from titlecore.headlining.title_words import select
 from titlecore.headlining.words import SegmentedTexts
 from titlecore.kernels.jit import Array
 from titlecore.metrics.bootstrap import interval
@@ -64,7 +64,7 @@ def evaluate(headliner: Headliner, documents: Iterable[Document]) -> dict[str, A
         language: {
             "method": headliner.method(language),
             "documents": len(systems["oracle"]),
-            "words": headliner.size(language),
+            "words": headliner.setup(language).size,
             "systems": {name: figures(matrix) for name, matrix in systems.items()},
         }
         for language, systems in matrices.items()
@@ -96,8 +96,9 @@ def _systems(
     headliner: Headliner, documents: Sequence[Document], language: str, titles: Keys
 ) -> Iterator[tuple[str, Keys, Keys, list[Row]]]:
     """Each system's name, selected words, headline words, and rows if it is a method."""
-    segmenter, size = headliner.segmenter, headliner.size(language)
-    for method in dict.fromkeys([headliner.method(language), *headliner.methods(language)]):
+    setup = headliner.setup(language)
+    segmenter, counts, size = setup.segmenter, setup.counts, setup.size
+    for method in dict.fromkeys([headliner.method(language), *headliner.held(language)]):
         rows = headliner.write(documents, language, method)
         selected = word_keys([" ".join(row["words"]) for row in rows], segmenter)
         yield method, selected, word_keys([row["headline"] for row in rows], segmenter), rows
@@ -106,7 +107,8 @@ def _systems(
     leads = [body[:size] for body in bodies]
     yield "first-k", [list(dict.fromkeys(body))[:size] for body in bodies], leads, []
     words = SegmentedTexts(texts, segmenter)
-    weighted = title_words.select(words, title_words.tf_idf(words, headliner.counts(language)), size)
+    idf = np.log((counts.documents + 1) / (counts.words(words.type_keys).bodies + 1))
+    weighted = select(words, words.frequencies * idf, size)
     keys = word_keys([" ".join(each) for each in weighted.lists()], segmenter)
     yield "tf-idf", keys, keys, []
     # The best that copying can do: up to K of the title's words that the body has, in the title's order.

@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from titlecore.errors import UsageError
-
-METHODS = ("learned", "bmw-tf", "bmw", "fallback")  # Best first.
+from titlecore.headlining.methods import METHODS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,7 +14,7 @@ class HeadlineOptions:
         default=None,
         metadata={
             "help": "how to write headlines (default: the best that the model holds for each language)",
-            "choices": METHODS,
+            "choices": tuple(METHODS),
         },
     )
     words: int | None = field(

@@ -29,7 +29,6 @@ VERSION = 1
 MOST_WORDS = 500_000
 MOST_BIGRAMS = 1_000_000
 _LONGEST_TITLE = 200  # Longer titles count as this long.
-_BACK_OFF = 10.0  # The weight of the unigram model beside a word's own bigrams, in occurrences.
 
 
 class WordCounts(NamedTuple):
@@ -50,6 +49,7 @@ class Counts:
         self.documents = int(self.lengths.sum())
         self.titled = self.documents - int(self.lengths[0])
         self.title_words = int(self.lengths @ np.arange(len(self.lengths)))
+        self.vocabulary = len(arrays["word_counts"])  # With one entry for all the unseen words.
 
     @classmethod
     def empty(cls) -> Counts:
@@ -74,19 +74,6 @@ class Counts:
     def title_counts(self, keys: Array) -> Array:
         """Occurrences in titles, where `EDGE` occurs once a title."""
         return np.where(keys == EDGE, self.titled, self.words(keys).titles)
-
-    def unigram(self, occurrences: Array) -> Array:
-        return (occurrences + 0.5) / (self.title_words + self.titled + 0.5 * len(self._arrays["word_counts"]))
-
-    def following(self, firsts: Array, seconds: Array) -> Array:
-        """The title language model: P(second | first), smoothed towards P(second)."""
-        prior = _BACK_OFF * self.unigram(self.title_counts(seconds))
-        return (self.bigrams(firsts, seconds) + prior) / (self.title_counts(firsts) + _BACK_OFF)
-
-    def length_model(self) -> Array:
-        """P(a title has n words), by n."""
-        smoothed = np.append(0, self.lengths[1:]) + 1 / len(self.lengths)
-        return smoothed / smoothed.sum()
 
 
 def derive(totals: Totals, segmenter: Segmenter) -> Arrays:

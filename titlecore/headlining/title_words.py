@@ -1,15 +1,15 @@
-"""The title words that a method selects for each document."""
+"""What every method gives: title words, headlines, and a table that explains the words."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from titlecore.headlining.groups import best
-from titlecore.headlining.tables import Counts
 from titlecore.headlining.words import SegmentedTexts
 from titlecore.kernels.jit import Array
+
+Headlines = list[tuple[str, float]]  # Of one document, with their scores, best first.
+Table = dict[str, Any]
 
 
 class Selection(NamedTuple):
@@ -31,5 +31,9 @@ def select(words: SegmentedTexts, scores: Array, most: int) -> Selection:
     return Selection(words.type_keys[types], scores[types], words.spell(words.firsts[types]), bounds)
 
 
-def tf_idf(words: SegmentedTexts, counts: Counts) -> Array:
-    return words.frequencies * np.log((counts.documents + 1) / (counts.words(words.type_keys).bodies + 1))
+def word_table(title: str, words: SegmentedTexts, columns: dict[str, Array], most: int) -> Table:
+    """For `explain`: the words of one text that `select` takes by the column "Score", with every column."""
+    types, _ = best(columns["Score"], words.type_bounds, most)
+    cells = words.spell(words.firsts[types]), *(each[types].tolist() for each in columns.values())
+    rows = [list(row) for row in zip(*cells, strict=True)]
+    return {"name": "words", "title": title, "columns": ["Word", *columns], "rows": rows}

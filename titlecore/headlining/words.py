@@ -14,6 +14,9 @@ from titlecore.text.batch import Texts
 from titlecore.text.characters import SYMBOL
 from titlecore.text.segmenter import Segmenter
 
+# A body's lead is its first words, within its first characters. Only BMW reads further.
+LEAD_WORDS, LEAD_CHARACTERS = 300, 3000
+
 
 class SegmentedTexts:
     """The words of some texts in NFC, without punctuation, and perhaps only the first `most` of each.
@@ -91,3 +94,25 @@ class SegmentedTexts:
         starts, ends = normal.starts.copy(), normal.ends.copy()
         starts[here], ends[here] = source.starts[there] + len(text), source.ends[there] + len(text)
         return text + "".join(self._source.texts), starts, ends
+
+
+def read_leads(texts: Sequence[str], segmenter: Segmenter) -> SegmentedTexts:
+    return SegmentedTexts([text[:LEAD_CHARACTERS] for text in texts], segmenter, LEAD_WORDS)
+
+
+def unspaced(character: str) -> bool:
+    """Whether this is Han, kana or their punctuation, which take no space beside them."""
+    return (
+        "\u2e80" <= character <= "\u30ff"
+        or "\u3400" <= character <= "\u9fff"
+        or "\uf900" <= character <= "\ufaff"
+        or "\uff01" <= character <= "\uff0f"
+        or "\U00020000" <= character <= "\U0003ffff"
+    )
+
+
+def join(pieces: list[str]) -> str:
+    text = pieces[0]
+    for piece in pieces[1:]:
+        text += piece if unspaced(text[-1]) or unspaced(piece[0]) else " " + piece
+    return text

@@ -7,7 +7,8 @@ import pytest
 
 from titlecore.errors import UsageError
 from titlecore.headlining.evaluation import evaluate
-from titlecore.headlining.options import METHODS, HeadlineOptions
+from titlecore.headlining.methods import METHODS
+from titlecore.headlining.options import HeadlineOptions
 from titlecore.metrics.headlines import word_keys
 from titlecore.records import Document
 from titlecore.text.batch import Batch

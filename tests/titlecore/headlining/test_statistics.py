@@ -7,6 +7,7 @@ import pytest
 from titlecore.counts.table import add_tables
 from titlecore.errors import ModelError
 from titlecore.headlining import tables
+from titlecore.headlining.bmw.ordering import bigram_probability
 from titlecore.headlining.statistics import EDGE
 from titlecore.records import Document
 from titlecore.text.keys import string_keys
@@ -49,7 +50,7 @@ def test_counts_agree_with_plain_python(model_of, language):
     keys, names = np.append(keys, EDGE), [*WORDS, ""]
     found = counts.bigrams(np.repeat(keys, len(keys)), np.tile(keys, len(keys)))
     assert found.tolist() == [bigrams[first, second] for first in names for second in names]
-    assert counts.following(np.full(len(keys), keys[0]), keys).sum() == pytest.approx(1)
+    assert bigram_probability(counts, np.full(len(keys), keys[0]), keys).sum() == pytest.approx(1)
 
 
 def test_the_counts_of_parts_add_up(model_of):

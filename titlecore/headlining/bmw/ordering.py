@@ -1,4 +1,4 @@
-"""The published method's second phase: a beam search for the best order of the selected words.
+"""BMW's second phase, surface realisation: a beam search for the best order of the selected words.
 
 A headline's score is log P(its length), plus the mean over its words of log selection score and log bigram
 probability. A sum in place of the mean would always favour a headline of one word.
@@ -12,39 +12,37 @@ from titlecore.headlining.groups import bounds_of, owners_of, ranges
 from titlecore.headlining.options import HeadlineOptions
 from titlecore.headlining.statistics import EDGE
 from titlecore.headlining.tables import Counts
-from titlecore.headlining.title_words import Selection
+from titlecore.headlining.title_words import Headlines, Selection
+from titlecore.headlining.words import join, unspaced
 from titlecore.kernels.jit import Array, compiled
 
-Headlines = list[tuple[str, float]]  # With their scores, best first.
-
+_BACK_OFF = 10.0  # The weight of the unigram model beside a word's own bigrams, in occurrences.
 _BEAM = 16
 _MOST_WORDS = 40  # The words in use are bits of one integer.
 _LEAST_SCORE = 1e-4  # Stands for a selection score of 0.
 
 
-def unspaced(character: str) -> bool:
-    """Whether this is Han, kana or their punctuation, which take no space beside them."""
-    return (
-        "\u2e80" <= character <= "\u30ff"
-        or "\u3400" <= character <= "\u9fff"
-        or "\uf900" <= character <= "\ufaff"
-        or "\uff01" <= character <= "\uff0f"
-        or "\U00020000" <= character <= "\U0003ffff"
-    )
+def bigram_probability(counts: Counts, firsts: Array, seconds: Array) -> Array:
+    """The title language model: P(second | first), smoothed towards P(second)."""
+    prior = _BACK_OFF * unigram_probability(counts, seconds)
+    return (counts.bigrams(firsts, seconds) + prior) / (counts.title_counts(firsts) + _BACK_OFF)
 
 
-def join(pieces: list[str]) -> str:
-    text = pieces[0]
-    for piece in pieces[1:]:
-        text += piece if unspaced(text[-1]) or unspaced(piece[0]) else " " + piece
-    return text
+def unigram_probability(counts: Counts, keys: Array) -> Array:
+    return (counts.title_counts(keys) + 0.5) / (counts.title_words + counts.titled + 0.5 * counts.vocabulary)
+
+
+def length_probability(counts: Counts) -> Array:
+    """P(a title has n words), by n."""
+    smoothed = np.append(0, counts.lengths[1:]) + 1 / len(counts.lengths)
+    return smoothed / smoothed.sum()
 
 
 def order(selection: Selection, counts: Counts, options: HeadlineOptions) -> list[Headlines]:
     sizes = np.minimum(np.diff(selection.bounds), _MOST_WORDS)
     steps, step_bounds = _steps(selection, sizes, counts)
     gains = np.log(np.maximum(selection.scores, _LEAST_SCORE), dtype=np.float64)
-    lengths = np.log(counts.length_model())
+    lengths = np.log(length_probability(counts))
     widths = np.array([len(word) for word in selection.spellings], np.int64)
     spaced = np.array([not unspaced(word[0]) for word in selection.spellings], np.bool_)
     headlines = []
@@ -73,7 +71,7 @@ def _steps(selection: Selection, sizes: Array, counts: Counts) -> tuple[Array, A
     keys[ranges(bounds[:-1], sizes)] = selection.keys[ranges(selection.bounds[:-1], sizes)]
     owners = owners_of(bounds)
     firsts, seconds = np.repeat(keys, sizes[owners] + 1), keys[ranges(bounds[owners], sizes[owners] + 1)]
-    return np.log(counts.following(firsts, seconds)), bounds_of((sizes + 1) ** 2)
+    return np.log(bigram_probability(counts, firsts, seconds)), bounds_of((sizes + 1) ** 2)
 
 
 @compiled

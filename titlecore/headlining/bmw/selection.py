@@ -1,23 +1,13 @@
-"""BMW's first phase: a word's score is P(it is in the title | it is in the body)."""
+"""BMW's first phase, content selection: the title words are the body's words with the highest scores."""
 
-from __future__ import annotations
-
-import numpy as np
-
-from titlecore.headlining.tables import Counts
-from titlecore.headlining.words import SegmentedTexts
+from titlecore.headlining.tables import WordCounts
 from titlecore.kernels.jit import Array
 
 
-def bmw(words: SegmentedTexts, counts: Counts) -> Array:
-    """P(in the title | in the body) of each type, unsmoothed as published: 0 for a word never seen."""
-    found = counts.words(words.type_keys)
-    return found.both / np.maximum(found.titled, 1)
+def title_probability(counts: WordCounts, weights: Array | int) -> Array:
+    """Each word's weight times P(it is in the title | it is in the body).
 
-
-def bmw_tf(words: SegmentedTexts, counts: Counts) -> Array:
-    found = counts.words(words.type_keys)
-    return words.frequencies * found.both / np.maximum(found.titled, 1)
-
-
-FORMULAS = {"bmw": bmw, "bmw-tf": bmw_tf}
+    That is the documents with the word in both title and body, over the titled documents with it in the body.
+    As published, it is not smoothed, so a word that was never seen scores 0.
+    """
+    return weights * counts.both / counts.titled.clip(min=1)

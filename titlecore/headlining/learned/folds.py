@@ -9,11 +9,10 @@ import numpy as np
 
 from titlecore.headlining.groups import locate, owners_of
 from titlecore.headlining.layout import Layout
-from titlecore.headlining.learned import ranker
 from titlecore.headlining.learned.context_rates import count_contexts
 from titlecore.headlining.learned.features import Bodies
 from titlecore.headlining.tables import Counts, WordCounts
-from titlecore.headlining.words import SegmentedTexts
+from titlecore.headlining.words import SegmentedTexts, read_leads
 from titlecore.kernels.jit import Array
 from titlecore.records import Document
 from titlecore.text.segmenter import Segmenter
@@ -28,7 +27,7 @@ class Fold:
         self, documents: Sequence[Document], counts: Counts, endings: Array, segmenter: Segmenter
     ) -> None:
         self._counts = counts
-        self.words = words = ranker.read([each.text for each in documents], segmenter)
+        self.words = words = read_leads([each.text for each in documents], segmenter)
         self.titles = titles = SegmentedTexts(
             [(each.title or "")[:_LONGEST_TITLE] for each in documents], segmenter
         )

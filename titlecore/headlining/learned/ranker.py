@@ -6,7 +6,6 @@ A third scores words that the body lacks.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,11 +26,8 @@ from titlecore.kernels.jit import Array
 from titlecore.learning import feature_names
 from titlecore.learning.logistic import probability
 from titlecore.learning.network import Network
-from titlecore.text.segmenter import Segmenter
 
 VERSION = 2  # Of the arrays. Features are found by name, so adding or moving one does not change it.
-MOST_WORDS = 300  # Of a body, the ranker reads this many words,
-MOST_CHARACTERS = 3000  # and no further than this.
 SHORTLIST = 24
 _LEAST_CHANCE = 0.03  # For a word that the body lacks.
 
@@ -46,10 +42,6 @@ class Ranking(NamedTuple):
     phrases: Features
     new: NewWords
     new_chances: Array
-
-
-def read(texts: Sequence[str], segmenter: Segmenter) -> SegmentedTexts:
-    return SegmentedTexts([text[:MOST_CHARACTERS] for text in texts], segmenter, MOST_WORDS)
 
 
 def stored_languages(learned: Arrays) -> dict[str, Arrays]:
@@ -91,8 +83,8 @@ class Ranker:
             _network(part(arrays, n)) for n in ("first", "second", "third")
         )
 
-    def rank(self, words: SegmentedTexts, layout: Layout) -> Ranking:
-        bodies = Bodies(words, layout, self.endings)
+    def rank(self, words: SegmentedTexts) -> Ranking:
+        bodies = Bodies(words, Layout(words), self.endings)
         features = word_features(
             bodies, self.counts.words(words.type_keys), self.counts.documents, self.rates
         )

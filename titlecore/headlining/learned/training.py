@@ -25,6 +25,7 @@ from titlecore.headlining.learned.folds import Fold
 from titlecore.headlining.learned.morphology import Rewrites, count_rewrites, inflects, learn_endings
 from titlecore.headlining.statistics import UNSPACED, statistic
 from titlecore.headlining.tables import Counts, join_languages, split_languages
+from titlecore.headlining.words import LEAD_WORDS, read_leads
 from titlecore.kernels.jit import Array
 from titlecore.learning import adam
 from titlecore.learning.feature_names import Names
@@ -67,7 +68,7 @@ def fit(totals: Totals, tables: Arrays, segmenter: Segmenter) -> Arrays:
             continue
         spaced = language not in UNSPACED
         widths = np.array([len(document.text) for document in documents]) / (6 if spaced else 1.8)
-        sizes = np.cumsum(widths.clip(1, ranker.MOST_WORDS))
+        sizes = np.cumsum(widths.clip(1, LEAD_WORDS))
         documents = documents[: np.searchsorted(sizes, _MOST_WORDS)]
         endings = learn_endings(
             _vocabulary(documents + totals.sample(statistic(language, "bodies")), segmenter) if spaced else []
@@ -194,7 +195,7 @@ def _vocabulary(documents: list[Document], segmenter: Segmenter) -> list[str]:
     counted: Counter[str] = Counter()
     size = 0
     for batch in batched(documents, 1 << 20):
-        words = ranker.read([document.text for document in batch], segmenter)
+        words = read_leads([document.text for document in batch], segmenter)
         _, firsts, counts = np.unique(words.type_keys, return_index=True, return_counts=True)
         wanted = inflects(words, words.firsts[firsts])
         at = words.firsts[firsts[wanted]]

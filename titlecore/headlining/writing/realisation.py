@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
-from titlecore.headlining.bmw.ordering import Headlines, join
+from titlecore.headlining.bmw.ordering import bigram_probability, unigram_probability
 from titlecore.headlining.groups import distinct, ranges
-from titlecore.headlining.options import HeadlineOptions
+from titlecore.headlining.language_setup import Setup
+from titlecore.headlining.layout import Layout
 from titlecore.headlining.statistics import EDGE
 from titlecore.headlining.tables import Counts
+from titlecore.headlining.title_words import Headlines
+from titlecore.headlining.words import LEAD_CHARACTERS, SegmentedTexts, join
 from titlecore.headlining.writing.compression import Goal, Lattice, best_paths
 from titlecore.headlining.writing.grammar.cuts import ROUGH, Cuts
 from titlecore.headlining.writing.grammar.languages import cuts_for
 from titlecore.headlining.writing.sentences import Sentences
 from titlecore.kernels.jit import Array
+from titlecore.records import Document
+from titlecore.text.batch import Batch
 
 MOST_CANDIDATES = 100
 _LONGEST = 40  # Words, unless titles are longer or the user allows more.
@@ -27,9 +33,14 @@ _CHINESE_PIECE = re.compile(r"(?:《[^《》\n]*》|「[^「」\n]*」|“[^“�
 
 
 def realise(
-    text: Sentences, language: str, counts: Counts, usual: int, options: HeadlineOptions
+    documents: Sequence[Document], words: SegmentedTexts, layout: Layout, chances: Array, setup: Setup
 ) -> list[Headlines]:
-    """For each text, its best headlines. `usual` is the length of a title, in words."""
+    """For each document, its best headlines. `words` are the documents' leads, and `chances` are by type."""
+    # The tagger is given only what a headline can come from, and never the document's own title.
+    leads = [Document(each.id, None, each.text[:LEAD_CHARACTERS], each.language) for each in documents]
+    spans = setup.protected(Batch(leads, setup.segmenter)) if setup.protected else []
+    clipped = np.array([len(each.text) > LEAD_CHARACTERS for each in documents], np.bool_)
+    text, options, usual = Sentences(words, layout, chances, spans, clipped), setup.options, setup.size
     if not len(text.keys):
         return [[] for _ in range(len(text.words))]
     longest = min(options.max_words or max(_LONGEST, 2 * usual), int(np.diff(text.bounds).max()))
@@ -38,8 +49,8 @@ def realise(
     most = min(options.candidates or 1, MOST_CANDIDATES)
     enough = _ENOUGH if options.max_words or options.max_chars else -np.inf
     goal = Goal(lengths, float(usual), options.max_chars or 2**31, enough)
-    paths, scores = best_paths(_lattice(cuts_for(text, language), counts), goal, most)
-    written = iter(_render(text, paths[scores > -np.inf], language == "zh"))
+    paths, scores = best_paths(_lattice(cuts_for(text, setup.language), setup.counts), goal, most)
+    written = iter(_render(text, paths[scores > -np.inf], setup.language == "zh"))
     headlines = []
     for own in scores.tolist():
         found: dict[str, float] = {}
@@ -99,7 +110,7 @@ def _chained(firsts: Array, nexts: Array, costs: Array, size: int) -> tuple[Arra
 
 def _fluency(counts: Counts, firsts: Array, seconds: Array) -> Array:
     """How much likelier titles make the second word after the first than anywhere."""
-    ratio = counts.following(firsts, seconds) / counts.unigram(counts.title_counts(seconds))
+    ratio = bigram_probability(counts, firsts, seconds) / unigram_probability(counts, seconds)
     return _FLUENCY * np.log(ratio).clip(-3, 2)
 
 

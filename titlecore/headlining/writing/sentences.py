@@ -7,12 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from titlecore.headlining.groups import best, bounds_of, owners_of, ranges, total
+from titlecore.headlining.language_setup import Offsets
 from titlecore.headlining.layout import BORDER, ELLIPSIS, IDEOGRAPH, Layout
 from titlecore.headlining.words import SegmentedTexts
 from titlecore.headlining.writing.enclosures import enclosures
 from titlecore.kernels.jit import Array, compiled
-
-Offsets = list[tuple[int, int]]
 
 SENTENCES = 3
 LONGEST_SENTENCE = 150  # Words. A headline comes from the start of a longer one.

@@ -3,6 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
+from titlecore.headlining.bmw.ordering import bigram_probability, length_probability
 from titlecore.headlining.statistics import EDGE
 from titlecore.records import Document
 from titlecore.text.keys import string_keys
@@ -32,13 +33,16 @@ def test_ties_go_to_the_earlier_word(model):
 
 
 def test_the_beam_finds_the_best_order(model):
-    counts = model.headliner().counts("en")
+    counts = model.headliner().setup("en").counts
     rates = {"oil": 1, "prices": 2 / 3, "rise": 1 / 2}
 
     def score(words):
         keys = np.concatenate([[EDGE], string_keys(words), [EDGE]])
-        total = np.log(counts.following(keys[:-1], keys[1:])).sum() + np.log([rates[w] for w in words]).sum()
-        return total / len(words) + np.log(counts.length_model()[len(words)])
+        total = (
+            np.log(bigram_probability(counts, keys[:-1], keys[1:])).sum()
+            + np.log([rates[w] for w in words]).sum()
+        )
+        return total / len(words) + np.log(length_probability(counts)[len(words)])
 
     orders = [each for size in (1, 2, 3) for each in itertools.permutations(rates, size)]
     row = model.row("rise prices oil", method="bmw", candidates=20)
