@@ -15,7 +15,7 @@ from pipelines.console import Console
 from pipelines.options import ScoringJob
 from titlecore.corpus.accounts import over_limit
 from titlecore.errors import TitlecoreError, UsageError
-from titlecore.formats import charsets, reading
+from titlecore.formats import decoding, reading
 from titlecore.formats.options import ReadOptions
 from titlecore.model.loaded import Scorers, as_document
 from titlecore.records import Document, Reject, batched
@@ -121,14 +121,14 @@ def _json_lines(
 def _plain_lines(
     block: bytes, offset: int, options: ReadOptions, reject: Callable[[Reject], None]
 ) -> Iterator[Document]:
-    encoding = charsets.choose(block, options.encoding, None) if block else "utf-8"
-    if not encoding or "16" in encoding or b"\0" in block:
+    encoding = decoding.choose(block, options.encoding)
+    if "16" in encoding or b"\0" in block:
         raise UsageError(
             "standard input is not lines of text in a known encoding; pass --encoding or --format"
         )
     for line in block.splitlines(keepends=True):
-        text = charsets.decode(line.rstrip(b"\r\n"), encoding).removeprefix("\ufeff")
-        if charsets.UNDECODED.search(text):
+        text = decoding.decode(line.rstrip(b"\r\n"), encoding).removeprefix("\ufeff")
+        if decoding.UNDECODED.search(text):
             reject(Reject(STANDARD_INPUT, str(offset), "undecodable bytes", f"not {encoding}"))
         elif text.strip():
             yield replace(

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from titlecore.formats import charsets
+from titlecore.formats import decoding
 from titlecore.formats.compression import decompressor
 from titlecore.formats.faults import BadFile, Truncated, blame
 from titlecore.formats.source import Source
@@ -70,7 +70,7 @@ def _each(
 
 def _decoded_name(name: bytes) -> str:
     """Windows writes names in its own code page."""
-    return charsets.decode(name, charsets.detect(name) or "gb18030")
+    return decoding.decode(name, decoding.choose(name, declared="gb18030"))
 
 
 def _name(entry: zipfile.ZipInfo) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from titlecore.formats.charsets import UNDECODED
+from titlecore.formats.decoding import UNDECODED
 from titlecore.formats.faults import BadRecord
 from titlecore.formats.source import Source
 from titlecore.formats.wrapping import WIDE

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from titlecore.formats import charsets, field_names, json_values, markup
+from titlecore.formats import field_names, json_values, markup
 from titlecore.formats.faults import BadFile
 from titlecore.formats.source import Source
 
@@ -25,6 +25,7 @@ _HTML_ROOTS = re.compile(
 )
 _BIO_LINE = re.compile(r"(?:.*[ \t])(?:O|([BIESMLU])(?:[-_][\w.-]+)?)\s*")
 _JSON_ARRAY = re.compile(r'\[\s*(?:\{\s*["}]|"(?:[^"\\\n]|\\.)*"\s*[,\]]|\]\s*$|$)')
+_CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c\x7f]")
 _BY_SUFFIX = {name: name for name in ("jsonl", "csv", "tsv", "html", "markdown", "bio", "marc", "warc")}
 _BY_SUFFIX |= {name: name for name in ("avro", "parquet", "xlsx")}
 _BY_SUFFIX |= {"ndjson": "jsonl", "json": "jsonl", "tab": "tsv", "psv": "csv", "htm": "html"}
@@ -49,7 +50,7 @@ def detect(source: Source) -> str:
     by_name = _BY_SUFFIX.get(source.suffix)
     if known := _json(text, source) or _markup(text, by_name):
         return known
-    if charsets.is_binary(text) and by_name != "jsonl":
+    if _is_binary(text[:4096]) and by_name != "jsonl":
         raise BadFile("unsupported format", "it is binary, and in no format that titlecore reads")
     lines = text.splitlines()[:200]
     if by_name != "csv" and _is_bio(lines):
@@ -63,6 +64,10 @@ def detect(source: Source) -> str:
     if by_name and (by_name, source.role) != ("html", "catalogue"):
         return by_name
     return "list" if source.role == "catalogue" else "text"
+
+
+def _is_binary(text: str) -> bool:
+    return len(_CONTROL.findall(text)) > 2 + len(text) // 20
 
 
 def _json(text: str, source: Source) -> str | None:

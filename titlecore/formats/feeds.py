@@ -9,7 +9,7 @@ from typing import Any
 
 import feedparser
 
-from titlecore.formats import charsets, markup
+from titlecore.formats import decoding, markup
 from titlecore.formats.faults import BadRecord, blame
 from titlecore.formats.source import Source
 from titlecore.formats.webpage import visible_text
@@ -29,7 +29,7 @@ def read(source: Source) -> Iterator[Document]:
     meta = {"stated_language": stated and (stated[1] or stated[2])}
     for number, text in markup.records(source, "entry" if markup.local(name) == "feed" else "item"):
         try:
-            feed, damage = charsets.mended(before + text + after)
+            feed, damage = decoding.mended(before + text + after)
             parsed = feedparser.parse(
                 io.BytesIO(feed.encode()),  # A string would be taken for a URL or a path.
                 response_headers=_HEADERS,

@@ -13,7 +13,7 @@ from typing import Any
 import orjson
 
 from titlecore.formats import field_names, labels
-from titlecore.formats.charsets import UNDECODED
+from titlecore.formats.decoding import UNDECODED
 from titlecore.formats.faults import MAX_NESTING, BadHeader, BadRecord, blame, too_deep
 from titlecore.formats.languages import language_code
 from titlecore.formats.source import Source, undecodable
@@ -83,7 +83,7 @@ def plain_record(
     for key in record if keys is None else keys:
         value = record[key]
         if type(value) is bytes and _is_content(key, source):
-            record[key] = json_safe(source.decode(value))
+            record[key] = json_safe(source.decode_value(value))
         elif value is not None and type(value) is not str:
             record[key] = json_safe(value)
     return record

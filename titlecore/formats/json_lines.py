@@ -18,7 +18,7 @@ from titlecore.records import Document
 def is_plain(source: Source) -> bool:
     """Whether lines can be cut from the bytes as they are."""
     head = source.stream.head
-    return source.encoding in ("utf-8", None) and (b"\n" in head or b"}\r{" not in head)
+    return source.encoding == "utf-8" and (b"\n" in head or b"}\r{" not in head)
 
 
 def read(source: Source) -> Iterator[Document]:

@@ -1,27 +1,30 @@
 """MARC 21, UNIMARC, CNMARC and CMARC in ISO 2709. A record's position is its byte offset.
 
 Lengths and leaders are often wrong once a file has been converted, so records and fields are cut at their
-terminators, and each record's encoding is decided from its bytes.
+terminators. For the same reason a record whose leader says MARC-8 may be in any encoding.
 """
 
 from __future__ import annotations
 
+import itertools
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
 
-from titlecore.formats import bibliographic, charsets
+from titlecore.formats import bibliographic, decoding
 from titlecore.formats.faults import BadRecord, blame
 from titlecore.formats.source import Source
 from titlecore.records import Document
 
 _START = re.compile(rb"[\d ]{5}[^\x1e]{7}[\d ]{5}[^\x1e]{7}((?:\w{3}\d{9})++)\x1e")
 _LATER_START = re.compile(rb"\d{5}[a-z]{2}[^\x1e]{3}22\d{5}[^\x1e]{3}45[^\x1e]{2}(?:\w{3}\d{9})++\x1e")
+_UNICODE_MARC21 = re.compile(rb".{9}a.{14}(?:\w{12})*?245", re.DOTALL)
+_EAST_ASIAN = ("gb18030", "cp950", "cp932", "cp949")
 _PADDING = b"\xef\xbb\xbf\r\n\0\x1a"
 
 
 def read(source: Source) -> Iterator[Document]:
-    last: str | None = None
+    encodings = _Encodings(source)
     for offset, chunk in source.records(source.stream, b"\x1d"):
         # A record that has lost its end must not take the next one with it.
         starts = [0, *(found.start() for found in _LATER_START.finditer(chunk, 8))]
@@ -31,9 +34,8 @@ def read(source: Source) -> Iterator[Document]:
                 continue
             try:
                 raw = _fields(data)
-                last = _encoding(data, raw, source.options.encoding, last)
-                source.note_encoding(last)
-                decode = _decoder(last)
+                source.note_encoding(encoding := encodings.of(data, is_marc21="245" in dict(raw)))
+                decode = _decoder(encoding)
                 fields = [_field(tag, decode(value)) for tag, value in raw if tag in bibliographic.TAGS]
                 yield bibliographic.document(fields, offset + start, source)
             except Exception as error:
@@ -68,30 +70,45 @@ def _decoder(encoding: str) -> Callable[[bytes], str]:
         from titlecore.formats import marc8
 
         return marc8.decode
-    return lambda value: charsets.decode(value, encoding)
+    return lambda value: decoding.decode(value, encoding)
 
 
-def _encoding(data: bytes, fields: list[tuple[str, bytes]], forced: str | None, last: str | None) -> str:
-    """`last` is the encoding of the record before, which settles a close call."""
-    if name := charsets.canonical(forced):
-        return name
-    is_marc21 = any(tag == "245" for tag, _ in fields)
-    if data.isascii() and b"\x1b" not in data:
-        return "marc-8" if is_marc21 and data[9:10] == b" " and b"&#x" in data else last or "utf-8"
-    text = re.sub(rb"\x1f.", b"\n", b"\n".join(value for _, value in fields))
-    found = charsets.detect(text, last if last in ("gb18030", "cp950", "big5hkscs") else None)
-    if found == "utf-8" and not data.isascii():
-        return found
-    if b"\x1b" in data:
-        return "marc-8"
-    if found and found != "cp1252":
-        return found
-    if is_marc21 and _is_marc8(text):
-        return "marc-8"
-    # In ISO 5426, which is not read, these bytes are accents that precede a small letter.
-    if found and (is_marc21 or not re.search(rb"[a-z][\xc1-\xcf][a-z]", text)):
-        return found
-    raise BadRecord("unknown encoding", charsets.unknown_encoding().detail)
+class _Encodings:
+    """Chooses each record's encoding. chardet is asked once, at the first record that leaves it open."""
+
+    def __init__(self, source: Source) -> None:
+        self._forced = decoding.widest(source.options.encoding)
+        self._early = source.stream.head.split(b"\x1d")
+        self._guess: str | None = None
+
+    def of(self, data: bytes, *, is_marc21: bool) -> str:
+        if self._forced or _states_unicode(data):
+            return self._forced or "utf-8"
+        if data.isascii():
+            is_marc8 = b"\x1b" in data or (is_marc21 and b"&#x" in data)
+            return "marc-8" if is_marc8 else self._guess or "utf-8"
+        if self._early:
+            others = [each for each in self._early if each != data and not each.isascii()]
+            unstated = [data, *itertools.filterfalse(_states_unicode, others)]
+            self._guess, self._early = decoding.guess(b"".join(map(_values, unstated))), []
+        if self._guess == "utf-8" or (self._guess in _EAST_ASIAN and b"\x1b" not in data):
+            return self._guess
+        if b"\x1b" in data or (is_marc21 and _is_marc8(_values(data))):
+            return "marc-8"
+        # In ISO 5426, which is not read, these bytes are accents that precede a small letter.
+        if self._guess and not is_marc21 and re.search(rb"[a-z][\xc1-\xcf][a-z]", _values(data)):
+            raise BadRecord("unknown encoding", "it seems to be ISO 5426; convert it, or pass --encoding")
+        return self._guess or "utf-8"
+
+
+def _states_unicode(record: bytes) -> bool:
+    """Only the leader of MARC 21, whose title is in field 245, has a place for the encoding."""
+    return bool(_UNICODE_MARC21.match(record.lstrip(_PADDING)))
+
+
+def _values(record: bytes) -> bytes:
+    """The record's text, without its leader, directory and subfield marks."""
+    return re.sub(rb"\x1f.", b"\n", record.partition(b"\x1e")[2])
 
 
 def _is_marc8(text: bytes) -> bool:

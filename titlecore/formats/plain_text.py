@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from titlecore.formats import charsets, field_names, wrapping
+from titlecore.formats import decoding, field_names, wrapping
 from titlecore.formats.faults import BadFile, BadRecord, blame
 from titlecore.formats.fields import Fields, json_safe
 from titlecore.formats.source import Source
@@ -32,7 +32,7 @@ def read(source: Source) -> Iterator[Document]:
 
 def _document(data: bytes, source: Source) -> Document:
     decoded = source.decode(data)
-    text, damage = charsets.mended(decoded.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a"))
+    text, damage = decoding.mended(decoded.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a"))
     record: dict[str, Any] = {}
     if (found := _FRONT_MATTER.match(text)) and (record := _front_matter(found[2], toml=found[1] == "+++")):
         text = text[found.end() :]

@@ -36,7 +36,7 @@ MAX_LAYERS = 6
 _DEFAULTS = ReadOptions()
 _CHECKED_RECORDS = 100
 _FORMATS_WITH_FIELDS = ("jsonl", "json", "avro", "parquet", "csv", "tsv", "xlsx", "xml", "sgml")
-_WRONG_CALL = {"ambiguous table", "missing column", "unknown encoding", "newer format", "no records found"}
+_WRONG_CALL = {"ambiguous table", "missing column", "newer format", "no records found"}
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder
 
 from titlecore.formats import markup
-from titlecore.formats.charsets import UNDECODED
+from titlecore.formats.decoding import UNDECODED
 from titlecore.formats.faults import MAX_NESTING, BadRecord, NeedsOption, too_deep
 from titlecore.formats.fields import Fields
 from titlecore.formats.source import Source, undecodable

@@ -9,12 +9,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO, cast
 
-from titlecore.formats import charsets
+from titlecore.formats import decoding
 from titlecore.formats.compression import SUFFIX, Allowance
 from titlecore.formats.faults import BadFile, BadRecord, OutsideError, Truncated, blame, too_large
 from titlecore.formats.languages import language_code
 from titlecore.formats.options import ReadOptions
-from titlecore.formats.streams import StoredFile, Stream, blocks, split
+from titlecore.formats.streams import BLOCK_BYTES, StoredFile, Stream, blocks, split
 from titlecore.records import Document, Reject
 
 REJECT_BYTES = 4096
@@ -63,6 +63,7 @@ class Source:
         self.is_member = False
         self.start = 0
         self.end: int | None = None
+        self._value_encoding = decoding.widest(options.encoding)
 
     def inner(self, stream: Stream, member: str | None = None) -> Source:
         name = f"{self.name}!{printable(member)}" if member else self.name
@@ -77,15 +78,12 @@ class Source:
         return name.rpartition(".")[2].lower() if "." in name else ""
 
     @functools.cached_property
-    def encoding(self) -> str | None:
-        head = self.stream.head
-        found = charsets.choose(head, self.options.encoding, charsets.declared_in(head))
-        # Where only some lines are beyond reading, they should cost only their own records.
-        return found or ("utf-8" if charsets.is_mostly_utf8(head) else None)
+    def encoding(self) -> str:
+        return decoding.choose(self.stream.head, self.options.encoding)
 
     @functools.cached_property
     def head_text(self) -> str:
-        return charsets.decode(self.stream.head, self.encoding or "utf-8")
+        return decoding.decode(self.stream.head, self.encoding)
 
     def note_encoding(self, encoding: str) -> None:
         """Records may differ in encoding; the log then lists each."""
@@ -99,14 +97,18 @@ class Source:
 
     def text(self) -> Iterator[str]:
         """The content in decoded blocks. Bytes that cannot be decoded are lone surrogates."""
-        if self.encoding is None:
-            raise charsets.unknown_encoding()
-        decoder = charsets.Decoder(self.stream, self.encoding, forced=self.options.encoding is not None)
-        before = self.log.encoding
-        for block in decoder:  # The reader may stop early, and the choice may change after a run of ASCII.
-            self.log.encoding = before
-            self.note_encoding(decoder.encoding)
-            yield block
+        encoding, noted = self.encoding, self.log.encoding
+        decoder = decoding.decoder(encoding)
+        # A head of ASCII leaves the choice open, up to the first block that is not ASCII.
+        is_open = encoding == "utf-8" and self.stream.head.isascii()
+        self.note_encoding(encoding)
+        for number, block in enumerate(blocks(self.stream)):
+            if is_open and not block.isascii():
+                encoding = decoding.choose(block + self.stream.peek(BLOCK_BYTES), self.options.encoding)
+                is_open, decoder, self.log.encoding = False, decoding.decoder(encoding), noted
+                self.note_encoding(encoding)
+            yield decoder.decode(block).removeprefix("" if number else "\ufeff")
+        yield decoder.decode(b"", True)
 
     def text_with_lf(self) -> Iterator[str]:
         """As `text`, with every line end as LF."""
@@ -138,12 +140,16 @@ class Source:
 
     def decode(self, data: bytes, declared: str | None = None) -> str:
         """Decodes one record by its own bytes."""
-        encoding = charsets.choose(data, self.options.encoding, declared)
-        if encoding is None:
-            unknown = charsets.unknown_encoding()
-            raise BadRecord(unknown.reason, unknown.detail)
+        encoding = decoding.choose(data, self.options.encoding, declared)
         self.note_encoding(encoding)
-        return charsets.decode(data, encoding, mixed=self.options.encoding is None)
+        return decoding.decode(data, encoding)
+
+    def decode_value(self, data: bytes) -> str:
+        """Decodes a binary column's value. The first that shows its encoding decides for the later ones."""
+        if not self._value_encoding and not data.isascii():
+            self._value_encoding = decoding.guess(data)
+        self.note_encoding(encoding := self._value_encoding or "utf-8")
+        return decoding.decode(data, encoding)
 
     @contextlib.contextmanager
     def seekable(self, *, partial: bool = False) -> Iterator[Any]:
@@ -178,7 +184,7 @@ class Source:
         if self.role == "catalogue" and not title:
             raise BadRecord("no title")
         for value in (id, title, text, *meta.values()):
-            if type(value) is str and charsets.UNDECODED.search(value):
+            if type(value) is str and decoding.UNDECODED.search(value):
                 raise undecodable()
         language = (language and language_code(language)) or self.language
         return Document(

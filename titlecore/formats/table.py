@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from titlecore.formats import field_names, labels
-from titlecore.formats.charsets import UNDECODED
+from titlecore.formats.decoding import UNDECODED
 from titlecore.formats.faults import BadFile, BadRecord, NeedsOption
 from titlecore.formats.fields import Fields
 from titlecore.formats.source import Source, undecodable

@@ -10,7 +10,7 @@ from typing import Any
 from warcio.bufferedreaders import ChunkedDataReader
 from warcio.recordloader import ArcWarcRecordLoader
 
-from titlecore.formats import charsets
+from titlecore.formats import decoding
 from titlecore.formats.compression import compression_of, decompressor
 from titlecore.formats.faults import BadRecord, Truncated, blame, too_large
 from titlecore.formats.source import Source
@@ -121,7 +121,7 @@ def _document(record: Any, offset: int, source: Source) -> Document | None:
 
         return webpage.page(data, source, offset, id=id, declared=declared, meta=meta)
     source.log.extracted = True
-    text, damage = charsets.mended(source.decode(data, declared))
+    text, damage = decoding.mended(source.decode(data, declared))
     title = text.partition("\n")[0].strip() if record.rec_type == "conversion" else None
     language = warc.get_header("WARC-Identified-Content-Language")
     meta["undecodable_bytes"] = damage or None

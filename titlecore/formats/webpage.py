@@ -13,7 +13,7 @@ from typing import Any
 import lxml.etree
 import lxml.html
 
-from titlecore.formats import charsets
+from titlecore.formats import decoding
 from titlecore.formats.faults import BadRecord, blame
 from titlecore.formats.source import Source
 from titlecore.formats.wrapping import unwrapped_paragraph
@@ -57,7 +57,7 @@ def page(
     meta: dict[str, Any] | None = None,
 ) -> Document:
     source.log.extracted = True
-    html, damage = charsets.mended(source.decode(data, declared or charsets.declared_in(data)))
+    html, damage = decoding.mended(source.decode(data, declared))
     tree = _tree(html)
     titles = ("//title[not(ancestor::svg)]", "//meta[@property='og:title']/@content", "//h1")
     title = next(filter(None, (_line(tree.xpath(f"string({path})")) for path in titles)), None)

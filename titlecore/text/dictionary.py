@@ -8,7 +8,7 @@ import re
 from typing import NamedTuple
 
 from titlecore.errors import UsageError
-from titlecore.formats import charsets
+from titlecore.formats import decoding
 from titlecore.storage import LOCAL, FileSystem
 
 _TABLE_ROW = re.compile(r"[^\x00-\x7f][,;]\d")
@@ -36,8 +36,7 @@ def read_dictionary(path: str, files: FileSystem = LOCAL) -> Dictionary:
             data = stream.read()
     except OSError as error:
         raise UsageError(f"cannot read the dictionary {path}: {error.strerror or error}") from error
-    encoding = charsets.choose(data, None, None)
-    if not encoding or charsets.UNDECODED.search(text := charsets.decode(data, encoding)):
+    if decoding.UNDECODED.search(text := decoding.decode(data, decoding.choose(data))):
         raise UsageError(f"the dictionary {path} is not text in a known encoding; save it as UTF-8")
     dictionary = Dictionary([], [], [])
     for word, *rest in filter(None, map(str.split, text.removeprefix("\ufeff").splitlines())):

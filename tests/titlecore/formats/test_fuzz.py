@@ -52,7 +52,7 @@ BINARIES = {
     "zip": lambda make: make.zip({"a.jsonl": make.jsonl(ROWS), "b.txt": b"text"}),
     "tar": lambda make: make.tar({"a.jsonl": make.jsonl(ROWS)})[:2048],
     "mrc": lambda make: (
-        make.marc([("200", "$a海边的灯塔")], "gbk") + make.marc([("245", b"\x1fa\xe2e\x1b$1!0!\x1b(B")])
+        make.marc([("245", "$a海边的灯塔")], coding="a") + make.marc([("245", b"\x1fa\xe2e\x1b$1!0!\x1b(B")])
     ),
     "warc": lambda make: make.warc("response", "导演说好".encode(), "200 OK\r\nContent-Type: text/plain") * 2,
 }

@@ -1,8 +1,10 @@
 import html
+from unittest.mock import Mock
 
 import pytest
 from pymarc.marc8_mapping import CODESETS
 
+from titlecore.formats import decoding
 from titlecore.formats.bibliographic import title_proper
 
 EACC = {chr(point): code.to_bytes(3) for code, (point, _) in CODESETS[0x31].items()} | {" ": b" "}
@@ -43,26 +45,38 @@ def test_the_linked_880_is_the_title(load, make):
     assert document.meta == {"subtitle": "小说", "romanised_title": "Chun ri lie che", "author": "王"}
 
 
-def test_each_record_has_its_own_encoding(load, make):
+def test_marc8_and_unicode_records_share_a_file(load, make):
     east_asian = b"\x1b$1" + b"".join(EACC[each] for each in "春日 列車") + b"\x1b(B /"
     records = [
-        make.marc([("245", "$a春日列车")]),
-        make.marc([("200", "$a海边的灯塔$AHai Bian"), ("330", "$a一本小说。")], "gbk"),
-        make.marc([("200", "$a海邊的燈塔$f王小明著")], "cp950", coding="a"),
+        make.marc([("245", "$a春日列车")], coding="a"),
         make.marc([("245", b"\x1faCaf\xe2e de l'\xe2et\xe2e &#x2603;")]),
         make.marc([("245", "$aChun ri"), ("880", b"\x1f6245-01\x1fa" + east_asian)]),
-        make.marc([("245", "$aCafé de l'été")], "cp1252"),
     ]
     result = load(b"\r\n".join(records))
-    assert result.titles == [
-        "春日列车",
-        "海边的灯塔",
-        "海邊的燈塔",
-        "Café de l'été ☃",
-        "春日列車",
-        "Café de l'été",
-    ]
-    assert result.log.encoding == "utf-8, gb18030, cp950, marc-8, cp1252"
+    assert (result.titles, result.log.encoding) == (
+        ["春日列车", "Café de l'été ☃", "春日列車"],
+        "utf-8, marc-8",
+    )
+
+
+@pytest.mark.parametrize(
+    ("tag", "title", "encoding"),
+    [
+        ("245", "海边的灯塔", "utf-8"),
+        ("245", "海边的灯塔", "gb18030"),
+        ("200", "海边的灯塔", "gb18030"),
+        ("200", "海邊的燈塔與春日的列車", "cp950"),
+        ("245", "Café de l'été", "cp1252"),
+    ],
+)
+def test_chardet_is_asked_once_for_a_file(load, make, monkeypatch, tag, title, encoding):
+    monkeypatch.setattr(decoding, "guess", guess := Mock(wraps=decoding.guess))
+    ascii_head = make.marc([(tag, "$aPlain"), ("500", "$a" + "word " * 1000)]) * 20
+    titles = [f"{title} {n}" for n in range(5)]
+    for before in (b"", ascii_head):
+        guess.reset_mock()
+        result = load(before + b"".join(make.marc([(tag, f"$a{each}")], encoding) for each in titles))
+        assert (result.titles[-5:], result.reasons, guess.call_count) == (titles, [], 1)
 
 
 @pytest.mark.parametrize("at", [0, 1, 2])

@@ -169,6 +169,6 @@ def test_junk_between_warc_records_is_one_reject(load, make):
 def test_records_across_many_blocks(load, record):
     texts = [f"{n}" + "书" * (n * 37 % 900) for n in range(600)]
     body = "".join(f"<{record}><text><![CDATA[{text}]]></text></{record}>" for text in texts)
-    result = load(f"<all>{body}</all>".encode("gbk"), max_record_bytes=2000)
+    result = load(f"<all>{body}</all>".encode("gbk"), max_record_bytes=2000, encoding="gbk")
     assert result.texts == [text for text in texts if len(text.encode()) + 2 * len(record) + 30 <= 2000]
     assert result.reasons == ["record too large"] * (600 - len(result.texts))

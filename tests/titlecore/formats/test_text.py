@@ -4,6 +4,7 @@ import pytest
 
 SIMPLIFIED = "导演说，新片《春日列车》下周在全国上映。观众可以提前购票，"
 TRADITIONAL = "導演說，新片《春日列車》下週在這裏上映。觀眾可以提前購票，"
+RUSSIAN = "Режиссёр сказал что новый фильм выйдет на следующей неделе."
 
 
 @pytest.mark.parametrize(
@@ -11,13 +12,22 @@ TRADITIONAL = "導演說，新片《春日列車》下週在這裏上映。觀�
     [
         (SIMPLIFIED, "utf-8-sig", "utf-8"),
         (SIMPLIFIED, "utf-16", "utf-16-le"),
-        (SIMPLIFIED, "utf-16-be", "utf-16-be"),
+        (SIMPLIFIED + "共 120 分钟", "utf-16-be", "utf-16-be"),
         (SIMPLIFIED, "utf-32", "utf-32-le"),
         (SIMPLIFIED + "𠮷", "gb18030", "gb18030"),
         (TRADITIONAL, "gbk", "gb18030"),
         (TRADITIONAL, "cp950", "cp950"),
         (TRADITIONAL + "佢哋嘅", "big5hkscs", "cp950"),
         ("これは日本語の文章です。本を読みます。", "cp932", "cp932"),
+        ("これは日本語の文章です。本を読みます。", "euc_jp", "euc_jp"),
+        ("감독은 새 영화가 다음 주에 개봉한다고 말했다.", "euc_kr", "cp949"),
+        ("ผู้กำกับกล่าวว่าภาพยนตร์เรื่องใหม่จะเข้าฉายในสัปดาห์หน้า", "tis-620", "cp874"),
+        (RUSSIAN, "cp1251", "cp1251"),
+        (RUSSIAN, "koi8-r", "koi8-r"),
+        ("Ο σκηνοθέτης είπε ότι η νέα ταινία θα βγει την επόμενη εβδομάδα.", "iso8859-7", "iso8859-7"),
+        ("قال المخرج إن الفيلم الجديد سيعرض في الأسبوع المقبل", "cp1256", "cp1256"),
+        ("הבמאי אמר שהסרט החדש יוקרן בשבוע הבא", "cp1255", "cp1255"),
+        ("Reżyser powiedział że nowy film będzie wyświetlany już w przyszłą środę.", "cp1250", "cp1250"),
         ("Größe für Mädchen, it’s a naïve café", "cp1252", "cp1252"),
     ],
 )
@@ -32,10 +42,43 @@ def test_encodings(load, text, encoding, logged):
         assert (result.texts, result.log.encoding) == ([text], logged)
 
 
-def test_an_unknown_encoding_is_refused_until_named(load):
-    text = "Привет, как дела? Это русский текст о книгах."
-    assert load(text.encode("cp1251")).reasons == ["unknown encoding"]
-    assert load(text.encode("cp1251"), encoding="windows-1251").texts == [text]
+@pytest.mark.parametrize(("encoding", "text"), [("gbk", SIMPLIFIED), ("cp950", TRADITIONAL)])
+def test_text_that_chardet_cannot_place_is_rejected_until_its_encoding_is_named(load, encoding, text):
+    content = b"\xff\xff\n" + f"{text}\n".encode(encoding) * 3
+    assert load(content, format="list").reasons == ["bad encoding"] * 4
+    assert load(content, format="list", encoding=encoding).texts == [text] * 3
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "encoding"), [("gb2312", "𠮷", "gb18030"), ("big5", "裏嘅", "big5hkscs")]
+)
+def test_a_named_encoding_is_widened(load, name, text, encoding):
+    assert load(text.encode(encoding), encoding=name).texts == [text]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_named_utf16_follows_its_byte_order_mark(load, encoding):
+    assert load(f"\ufeff{SIMPLIFIED}".encode(encoding), encoding="utf-16").texts == [SIMPLIFIED]
+
+
+@pytest.mark.parametrize("text", [SIMPLIFIED, RUSSIAN, "Größe für Mädchen, it’s a naïve café"])
+def test_a_bad_byte_at_the_start_of_utf8_costs_only_its_record(load, text):
+    result = load(b'{"text": "\xe5"}\n' + f'{{"text": "{text}"}}\n'.encode() * 9)
+    assert (result.texts, result.reasons) == ([text] * 9, ["bad encoding"])
+
+
+def test_a_bad_byte_in_gbk_costs_only_its_record(load):
+    lines = f"{SIMPLIFIED}\n".encode("gbk") * 10
+    result = load(lines + b"\xff\n" + lines, format="list")
+    assert (result.texts, result.reasons) == ([SIMPLIFIED] * 20, ["bad encoding"])
+
+
+def test_a_declaration_names_what_is_too_short_to_tell(load):
+    assert load(b'<?xml version="1.0" encoding="iso-8859-1"?><a><text>\xa9 1</text></a>').texts == ["© 1"]
+
+
+def test_hive_separators_do_not_hide_the_encoding(load):
+    assert load(("id\x01text\n" + f"1\x01{SIMPLIFIED}\n" * 3).encode("gbk")).texts == [SIMPLIFIED] * 3
 
 
 @pytest.mark.parametrize("declared", ["gb2312", "utf-8", "iso-8859-1", "nonsense"])
@@ -49,11 +92,6 @@ def test_the_encoding_may_show_late(load):
         load(("id,text\n" + ("1," + "a" * 999 + "\n") * 200 + f"2,{TRADITIONAL}\n").encode("cp950")).texts[-1]
         == TRADITIONAL
     )
-
-
-def test_utf8_lines_in_a_gbk_file_are_not_garbled(load):
-    content = f"{SIMPLIFIED}\n".encode("gbk") * 3 + f"{SIMPLIFIED}\n".encode()
-    assert load(content, format="list").texts == [SIMPLIFIED] * 4
 
 
 def test_a_bad_byte_in_a_long_text_is_marked(load):
