@@ -1,4 +1,4 @@
-"""Pairs title marks and quotation marks, which may be nested, unbalanced or empty."""
+"""The spans that stand in title marks, quotation marks or brackets."""
 
 from __future__ import annotations
 
@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from titlecore.kernels.jit import Array, compiled, hot, inlined
+from titlecore.kernels.jit import Array, compiled, inlined
 from titlecore.tagging.languages import chinese
-from titlecore.text.characters import HAN, LETTER, SPACE
+from titlecore.text.characters import LETTER, SPACE
+from titlecore.text.codes import Strings
 from titlecore.text.keys import EMPTY, extend
+from titlecore.text.marks import BARRIER, LINE_BREAK, SENTENCE_END, MarkTable, pair_marks
 
 STOP = 0x2029  # The paragraph separator. It ends a field.
 LONGEST = 100  # Characters in a title, or in a quotation that may be one.
@@ -22,20 +24,13 @@ BRACKETED = 3  # In marks that the published rules do not know.
 
 _PAIRS = {MARKED: chinese.TITLE_MARKS, QUOTED: chinese.QUOTATION_MARKS, BRACKETED: chinese.BRACKETS}
 PAIRS = [pair for pairs in _PAIRS.values() for pair in pairs]
-_MARKINGS = np.array([marking for marking, pairs in _PAIRS.items() for _ in pairs], np.uint8)
-
-# A character's role. An opening mark is `_FIRST_MARK + 2 * pair`, and its closing mark one more.
-_SENTENCE_END, _LINE_BREAK, _FIELD_END, _FIRST_MARK = 1, 2, 3, 4
-_STRAIGHT = _FIRST_MARK + 2 * PAIRS.index('""')
-_APOSTROPHE = _FIRST_MARK + 2 * PAIRS.index("‘’") + 1
-_ROLES = np.zeros(0x10000, np.uint8)
-_ROLES[[ord(each) for each in chinese.SENTENCE_ENDS]] = _SENTENCE_END
-_ROLES[ord("\n")] = _LINE_BREAK
-_ROLES[STOP] = _FIELD_END
-for _role, _mark in reversed(list(enumerate("".join(PAIRS), _FIRST_MARK))):
-    _ROLES[ord(_mark)] = _role
-_DEEPEST = 16
-_LF, _CR, _COLON, _OPENING, _CLOSING = map(ord, "\n\r:「」")
+_MARKS = MarkTable.of(PAIRS, {SENTENCE_END: chinese.SENTENCE_ENDS, LINE_BREAK: "\n", BARRIER: chr(STOP)})
+_LF, _CR, _SPACE, _COLON, _OPENING, _CLOSING = map(ord, "\n\r :「」")
+# By code point: the marking that it opens, and the character that stands for it in features.
+_MARKINGS, _ALIKE = np.zeros(0x10000, np.uint8), np.arange(0x10000, dtype=np.uint16)
+for _marking, _pairs in _PAIRS.items():
+    for _opener, _closer in (map(ord, pair) for pair in _pairs):
+        _MARKINGS[_opener], _ALIKE[_closer], _ALIKE[_opener] = _marking, _CLOSING, _OPENING
 
 
 class Enclosed(NamedTuple):
@@ -60,76 +55,38 @@ class Enclosed(NamedTuple):
         return (self.markings == QUOTED) & ~self.holds_sentence & ~self.follows_colon
 
 
-def pair_marks(codes: Array, bounds: Array, kinds: Array) -> Enclosed:
+def find_enclosed(text: Strings, kinds: Array) -> Enclosed:
     """Of folded passages. A span has a letter or digit, and at most one line break and `LONGEST` in all."""
-    places = np.empty(len(codes) + 1, np.int64)
-    places = places[: _find_roles(codes, _ROLES, places)]
-    found = _pair(codes, kinds, _ROLES, places)
-    starts, ends, opens, closes, pairs, sentence, colon = found[np.argsort(found[:, 2])].T.copy()
-    owners = np.searchsorted(bounds, starts, "right") - 1
-    keys = title_keys(codes, starts, ends)
-    return Enclosed(starts, ends, opens, closes, owners, _MARKINGS[pairs], sentence > 0, colon > 0, keys)
-
-
-@hot
-def _find_roles(codes: Array, roles: Array, places: Array) -> int:
-    count = 0
-    for i in range(len(codes)):
-        places[count] = i
-        count += roles[min(codes[i], 0xFFFF)] != 0
-    return count
+    opens, closes = pair_marks(text, kinds, _MARKS)
+    order = np.argsort(opens)
+    found = _contents(text.codes, kinds, _MARKS.roles, opens[order], closes[order])
+    starts, ends, opens, closes, sentence, colon = found.T.copy()
+    owners, markings = np.searchsorted(text.bounds, starts, "right") - 1, _MARKINGS[text.codes[opens]]
+    keys = title_keys(text.codes, starts, ends)
+    return Enclosed(starts, ends, opens, closes, owners, markings, sentence > 0, colon > 0, keys)
 
 
 @compiled
-def _pair(codes: Array, kinds: Array, roles: Array, places: Array) -> Array:
-    found = np.empty((len(places) // 2 + 1, 7), np.int64)
-    stack = np.empty(_DEEPEST, np.int64)
-    count = depth = 0
-    sentence_end = last_break = earlier_break = -1
-    for i in places:
-        role = np.int64(roles[codes[i]])
-        if role == _SENTENCE_END:
-            sentence_end = i
-        elif role == _LINE_BREAK:
-            earlier_break, last_break = last_break, i
-        elif role == _FIELD_END:
-            depth = 0
-        elif role != _APOSTROPHE or kinds[codes[i - 1]] != LETTER or kinds[codes[i + 1]] != LETTER:
-            level = depth - 1
-            while level >= 0 and roles[codes[stack[level]]] != role & ~1:
-                level -= 1
-            # A straight quote closes one that is open, unless that was left open in an earlier paragraph.
-            closes = role & 1 or (
-                role == _STRAIGHT
-                and level >= 0
-                and stack[level] > earlier_break
-                and (stack[level] > last_break or sentence_end < stack[level])
-            )
-            if not closes:
-                if depth == _DEEPEST:
-                    depth -= 1
-                    for j in range(depth):
-                        stack[j] = stack[j + 1]
-                stack[depth] = i
-                depth += 1
-            elif level >= 0:
-                depth, opening = level, stack[level]
-                if i - opening - 1 > LONGEST or earlier_break > opening:
-                    continue
-                start, end, before, letters = opening + 1, i, opening - 1, False
-                while start < end and kinds[codes[start]] == SPACE:
-                    start += 1
-                while start < end and kinds[codes[end - 1]] == SPACE:
-                    end -= 1
-                while codes[before] == 32:
-                    before -= 1
-                for j in range(start, end):
-                    letters |= kinds[codes[j]] == HAN or kinds[codes[j]] == LETTER
-                if letters:
-                    row = found[count]
-                    row[0], row[1], row[2], row[3], row[4] = start, end, opening, i, (role - _FIRST_MARK) // 2
-                    row[5], row[6] = sentence_end > opening, codes[before] == _COLON
-                    count += 1
+def _contents(codes: Array, kinds: Array, roles: Array, opens: Array, closes: Array) -> Array:
+    found, count = np.empty((len(opens), 6), np.int64), 0
+    for opening, closing in zip(opens, closes):  # noqa: B905
+        if closing - opening - 1 > LONGEST:
+            continue
+        start, end, before = opening + 1, closing, opening - 1
+        letters, sentence, breaks = False, False, 0
+        for i in range(start, end):
+            letters |= kinds[codes[i]] <= LETTER
+            sentence |= roles[min(codes[i], 0xFFFF)] == SENTENCE_END
+            breaks += codes[i] == _LF
+        if letters and breaks <= 1:
+            while kinds[codes[start]] == SPACE:
+                start += 1
+            while kinds[codes[end - 1]] == SPACE:
+                end -= 1
+            while codes[before] == _SPACE:
+                before -= 1
+            found[count] = start, end, opening, closing, np.int64(sentence), np.int64(codes[before] == _COLON)
+            count += 1
     return found[:count]
 
 
@@ -141,10 +98,7 @@ def is_line_break(code: Any) -> bool:
 @inlined
 def any_mark(code: Any) -> Any:
     """One character for all opening marks and one for all closing: what 《》 teach must hold for 「」."""
-    role = _ROLES[min(code, 0xFFFF)]
-    if role < _FIRST_MARK:
-        return np.uint32(code)
-    return np.uint32(_CLOSING if role & 1 else _OPENING)
+    return np.uint32(_ALIKE[code] if code < len(_ALIKE) else code)
 
 
 @compiled

@@ -9,9 +9,9 @@ import numpy as np
 
 from titlecore.kernels.jit import Array, compiled
 from titlecore.records import Document
-from titlecore.tagging.marks import STOP, Enclosed, pair_marks
+from titlecore.tagging.marks import STOP, Enclosed, find_enclosed
 from titlecore.text.characters import HAN
-from titlecore.text.codes import encode
+from titlecore.text.codes import Strings, encode
 from titlecore.text.segmenter import Segmenter
 
 _STOP = chr(STOP)
@@ -37,7 +37,7 @@ class Passages:
 
     @cached_property
     def enclosed(self) -> Enclosed:
-        return pair_marks(self.codes, self.bounds, self.segmenter.kinds)
+        return find_enclosed(Strings(self.codes, self.bounds), self.segmenter.kinds)
 
     @cached_property
     def have_han(self) -> Array:

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-import functools
 from typing import NamedTuple
 
 import numpy as np
 
 from titlecore.headlining.words import SegmentedTexts
 from titlecore.kernels.jit import Array, hot, inlined
+from titlecore.text.marks import FIRST_IDEOGRAPHIC, WORD_INITIAL, MarkTable, pair_marks
+from titlecore.text.segmenter import Tokens
 
-_BRACKETS = "()[]{}<>【】〔〕〖〗"
-_QUOTES = "《》〈〉「」『』“”‘’«»„“\"\"''"
-_PREFIXES = "$£€¥₹￥#@+-−~"
-_SUFFIXES = "%‰°℃+?"
-_CLOSER, _BRACKET, _PREFIX, _SUFFIX = 0xFFFF, 1 << 16, 1 << 17, 1 << 18
-_DEEPEST = 8
+_BRACKETS = ("()", "[]", "{}", "<>", "【】", "〔〕", "〖〗")
+_QUOTES = ("《》", "〈〉", "「」", "『』", "“”", "‘’", "«»", "„“", '""', "''")
+_MARKS = MarkTable.of(_BRACKETS + _QUOTES, {WORD_INITIAL: "\"'"})
+_OPENING_BRACKETS = [ord(pair[0]) for pair in _BRACKETS]
+_PREFIXES = tuple(map(ord, "$£€¥₹￥#@+-−~"))
+_SUFFIXES = tuple(map(ord, "%‰°℃+?"))
+_DOT, _HYPHEN, _NINE, _A, _Z = map(ord, ".-9az")
 _LONGEST_QUOTE = 40  # Words. A longer quotation is speech, in which whole sentences stand.
 
 
@@ -34,97 +36,56 @@ class Enclosures(NamedTuple):
 
 
 def enclosures(words: SegmentedTexts) -> Enclosures:
-    tokens = words.normal.tokens
-    depths = np.zeros((2, len(words.keys) + 1), np.int32)
-    firsts, lasts, brackets = words.tokens.copy(), words.tokens.copy(), np.zeros(len(words.keys), np.int64)
-    _pair(
-        words.folded, tokens.starts, tokens.ends, tokens.bounds, words.tokens, words.bounds, _roles(),
-        np.zeros((_DEEPEST, 3), np.int64), depths, firsts, lasts, brackets,
-    )  # fmt: skip
-    inside, in_speech = np.cumsum(depths[:, :-1], axis=1) > 0
-    return Enclosures(inside, in_speech, firsts, lasts, brackets)
+    tokens, size = words.normal.tokens, len(words.keys)
+    opens, closes = pair_marks(words.normal.folded, words.segmenter.kinds, _MARKS)
+    openers = words.folded[opens]
+    opens, closes = np.searchsorted(tokens.starts, (opens, closes))
+    firsts, ends = np.searchsorted(words.tokens, (opens, closes))  # The words within each pair.
+    speech = (ends - firsts > _LONGEST_QUOTE) & (openers != ord("《"))
+    held = (ends > firsts) & ~speech
+    inside, in_speech = (_gaps_within(firsts[each], ends[each], size) for each in (held, speech))
+    found = Enclosures(inside, in_speech, words.tokens.copy(), words.tokens.copy(), np.zeros(size, np.int64))
+    closing = np.zeros(len(tokens.starts), np.bool_)
+    closing[closes[held]] = True
+    _attach(words.folded, tokens, words.tokens, words.bounds, closing, found)
+    np.minimum.at(found.first_tokens, firsts[held], opens[held])
+    # Of the pairs that open before one word, the outermost closes last and decides.
+    found.brackets[firsts[held]] = ((ends - firsts) * np.isin(openers, _OPENING_BRACKETS))[held]
+    return found
 
 
-@functools.cache
-def _roles() -> Array:
-    """By character: the mark that closes it, and flags."""
-    roles = np.zeros(0x10000, np.int32)
-    for pairs, flag in ((_BRACKETS, _BRACKET), (_QUOTES, 0)):
-        for opener, closer in zip(pairs[::2], pairs[1::2], strict=True):
-            roles[ord(opener)] = ord(closer) | flag
-    roles[[ord(mark) for mark in _PREFIXES]] |= _PREFIX
-    roles[[ord(mark) for mark in _SUFFIXES]] |= _SUFFIX
-    return roles
+def _gaps_within(firsts: Array, ends: Array, size: int) -> Array:
+    changes = np.bincount(firsts + 1, minlength=size + 1) - np.bincount(ends, minlength=size + 1)
+    return np.cumsum(changes[:-1]) > 0
 
 
 @inlined
 def _is_initial(codes: Array, dot: int, start: int) -> bool:
     """Whether a dot follows a letter that follows a dot, as the last of "U.S." does."""
-    return dot - 2 >= start and codes[dot - 2] == 0x2E and 0x61 <= codes[dot - 1] <= 0x7A
+    return dot - 2 >= start and codes[dot - 2] == _DOT and _A <= codes[dot - 1] <= _Z
 
 
 @hot
-def _pair(
-    codes: Array,
-    starts: Array,
-    ends: Array,
-    token_bounds: Array,
-    word_tokens: Array,
-    bounds: Array,
-    roles: Array,
-    stack: Array,
-    depths: Array,
-    firsts: Array,
-    lasts: Array,
-    brackets: Array,
+def _attach(
+    codes: Array, tokens: Tokens, word_tokens: Array, bounds: Array, closing: Array, found: Enclosures
 ) -> None:
-    """`stack` holds the role, token and first word of each open mark; `depths` gets differences."""
+    """Gives each word its prefix, its suffixes, and those of the `closing` tokens that follow it."""
+    starts, ends, lasts = tokens.starts, tokens.ends, found.last_tokens
     for text in range(len(bounds) - 1):
-        word, end, depth = bounds[text], bounds[text + 1], 0  # `word` is the next one to come.
-        for token in range(token_bounds[text], token_bounds[text + 1]):
+        word, end, first = bounds[text], bounds[text + 1], tokens.bounds[text]  # `word` is the next to come.
+        for token in range(first, tokens.bounds[text + 1]):
             if word < end and word_tokens[word] == token:
                 word += 1
                 continue
-            code = codes[starts[token]]
-            role = roles[min(code, 0xFFFF)]
-            after_word = (
-                word > bounds[text] and lasts[word - 1] == token - 1 and ends[token - 1] == starts[token]
-            )
+            at, code = starts[token], np.int64(codes[starts[token]])
+            after_word = word > bounds[text] and lasts[word - 1] == token - 1 and ends[token - 1] == at
             before_word = word < end and word_tokens[word] == token + 1 and starts[token + 1] == ends[token]
-            after_letter = after_word and codes[starts[token] - 1] < 0x2E80
-            if (
-                (code == 0x27 or code == 0x2019)
-                and after_letter
-                and before_word
-                and codes[ends[token]] < 0x590
-            ):  # noqa: SIM109
-                continue  # An apostrophe.
-            level = depth - 1
-            while level >= 0 and stack[level, 0] & _CLOSER != code:
-                level -= 1
-            if level >= 0:
-                depth, first = level, stack[level, 2]
-                if word > first:
-                    speech = np.int64(word - first > _LONGEST_QUOTE and stack[level, 0] & _CLOSER != 0x300B)
-                    depths[speech, first + 1] += 1
-                    depths[speech, word] -= 1
-                    if not speech:
-                        firsts[first], lasts[word - 1] = min(firsts[first], stack[level, 1]), token
-                        brackets[first] = word - first if stack[level, 0] & _BRACKET else 0
-            elif role & _CLOSER:
-                if depth < _DEEPEST and not (role & _CLOSER == code and after_letter):
-                    stack[depth, 0], stack[depth, 1], stack[depth, 2] = role, token, word
-                    depth += 1
-            elif role & _SUFFIX and after_word:
+            suffix = after_word and (
+                code in _SUFFIXES or (code == _DOT and _is_initial(codes, at, starts[first]))
+            )
+            if closing[token] or suffix:
                 lasts[word - 1] = token
-            elif (
-                role & _PREFIX
-                and before_word
-                and not after_letter
-                and (code != 0x2D or codes[ends[token]] <= 0x39)
-            ):
-                firsts[word] = token
-            elif (
-                code == 0x2E and after_word and _is_initial(codes, starts[token], starts[token_bounds[text]])
-            ):
-                lasts[word - 1] = token
+            elif before_word and code in _PREFIXES:
+                after_letter = after_word and codes[at - 1] < FIRST_IDEOGRAPHIC
+                if not after_letter and (code != _HYPHEN or codes[at + 1] <= _NINE):
+                    found.first_tokens[word] = token
