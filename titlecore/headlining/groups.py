@@ -5,10 +5,11 @@ Group `g` is rows `bounds[g]` to `bounds[g + 1]`. No result for one group depend
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
-from titlecore.headlining.statistics import clear_slots, slot_of
-from titlecore.kernels.jit import Array, compiled
+from titlecore.kernels.jit import Array, compiled, inlined
 
 
 def bounds_of(sizes: Array) -> Array:
@@ -52,6 +53,32 @@ def _best(scores: Array, bounds: Array, kept: Array) -> Array:
     return rows
 
 
+@inlined
+def new_slots(entries: int) -> Array:
+    """Room for a set of up to so many keys. Only what `clear_slots` frees is ever touched."""
+    return np.empty(6 * entries + 4, np.int32)
+
+
+@inlined
+def slot_of(slots: Array, mask: int, keys: Array, key: Any) -> int:
+    """In one document's open-addressed set of positions in `keys`: where `key` is, or the free slot (-1)."""
+    slot = np.int64(key >> np.uint64(24)) & mask
+    while slots[slot] >= 0 and keys[slots[slot]] != key:
+        slot = (slot + 1) & mask
+    return slot  # type: ignore[return-value]
+
+
+@inlined
+def clear_slots(slots: Array, entries: int) -> int:
+    """Frees a power of two of slots, 3 to 6 times `entries` or else 4, and returns their mask."""
+    size = 4
+    while size < 3 * entries:
+        size *= 2
+    for slot in range(size):
+        slots[slot] = -1
+    return size - 1
+
+
 @compiled
 def distinct(keys: Array, bounds: Array) -> tuple[Array, Array, Array]:
     """Numbers each group's distinct keys in order of appearance, going on from group to group.
@@ -60,13 +87,10 @@ def distinct(keys: Array, bounds: Array) -> tuple[Array, Array, Array]:
     """
     numbers, firsts = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
     number_bounds = np.zeros(len(bounds), np.int64)
-    slots = np.empty(4, np.int32)
+    slots = new_slots(len(keys))
     count = 0
     for group in range(len(bounds) - 1):
-        size = bounds[group + 1] - bounds[group]
-        while len(slots) < 3 * size:
-            slots = np.empty(4 * len(slots), np.int32)
-        mask = clear_slots(slots, size)
+        mask = clear_slots(slots, bounds[group + 1] - bounds[group])
         for row in range(bounds[group], bounds[group + 1]):
             slot = slot_of(slots, mask, keys, keys[row])
             if slots[slot] < 0:
@@ -83,12 +107,9 @@ def distinct(keys: Array, bounds: Array) -> tuple[Array, Array, Array]:
 def locate(keys: Array, bounds: Array, wanted: Array, wanted_bounds: Array) -> Array:
     """For each wanted key, its first row among the `keys` of the same group, or -1."""
     found = np.empty(len(wanted), np.int64)
-    slots = np.empty(4, np.int32)
+    slots = new_slots(len(keys))
     for group in range(len(bounds) - 1):
-        size = bounds[group + 1] - bounds[group]
-        while len(slots) < 3 * size:
-            slots = np.empty(4 * len(slots), np.int32)
-        mask = clear_slots(slots, size)
+        mask = clear_slots(slots, bounds[group + 1] - bounds[group])
         for row in range(bounds[group + 1] - 1, bounds[group] - 1, -1):
             slots[slot_of(slots, mask, keys, keys[row])] = row
         for i in range(wanted_bounds[group], wanted_bounds[group + 1]):

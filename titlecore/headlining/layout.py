@@ -9,8 +9,9 @@ import numpy as np
 from titlecore.headlining.words import SegmentedTexts
 from titlecore.kernels.jit import Array, hot, inlined
 from titlecore.text.characters import HAN
-from titlecore.text.codes import encode
+from titlecore.text.codes import Strings, encode
 from titlecore.text.keys import find_all, string_keys
+from titlecore.text.segmenter import Tokens
 
 # What stands between two words, as bits.
 SPACE, NEWLINE, DOT, STOP, COMMA, COLON, SEMICOLON, DASH, OPEN, CLOSE, QUOTE, LIST, OTHER, BORDER = (
@@ -43,6 +44,9 @@ _ABBREVIATIONS += " jan feb aug sept oct nov dec bros"
 _SHORT_VERBS = "है हैं था थी थे थीं की हो हों गए गई गया दी ली दें लें हुई हुए हुआ रहे रही रहा कहा किए दिए लिए आए आई आया आहे"
 _HAN_DIGITS = "〇零一二三四五六七八九十廿卅百千"
 _WRAPPED = (60, 100)  # A line this long that ends without a stop was broken to fit a page.
+_DOT, _ZERO, _NINE = map(ord, ".09")
+_TITLE_CLOSERS = tuple(map(ord, "〉》」』"))
+_LATIN_END, _CASED_END, _INDIC_START, _INDIC_END = 0x250, 0x590, 0x900, 0xE00
 
 
 class Layout:
@@ -53,10 +57,8 @@ class Layout:
     def __init__(self, words: SegmentedTexts) -> None:
         size = len(words.keys)
         self.before, self.after, self.shapes = np.zeros((3, size), np.int32)
-        _describe(
-            words.raw, words.folded, words.normal.raw.bounds, words.bounds, words.starts, words.ends,
-            words.kinds, _mark_table(), self.before, self.after, self.shapes,
-        )  # fmt: skip
+        _punctuate(words.normal.folded, words.places, _mark_table(), self.before, self.after)
+        _shape(words.raw, words.folded, words.places, self.shapes)
         self.positions = np.arange(size) - words.bounds[words.owners]
         self.opens_sentence = self._sentence_starts(words)
         spaced = (self.before & SPACE > 0) | ((self.shapes | np.roll(self.shapes, 1)) & IDEOGRAPH > 0)
@@ -115,51 +117,40 @@ def _gap(codes: Array, start: int, end: int, marks: Array) -> int:
     gap = 0
     for i in range(start, end):
         gap |= marks[min(codes[i], 0xFFFF)]
-        if i >= start + 2 and codes[i] == 0x2E and codes[i - 1] == 0x2E and codes[i - 2] == 0x2E:
+        if i >= start + 2 and codes[i] == _DOT and codes[i - 1] == _DOT and codes[i - 2] == _DOT:
             gap |= ELLIPSIS
-        if 0x3009 <= codes[i] <= 0x300F and codes[i] & 1 and not gap & CIRCLE:
+        if codes[i] in _TITLE_CLOSERS and not gap & CIRCLE:
             gap &= ~(STOP | DOT | ELLIPSIS)  # They end a title, as in 《你好！》, and not the sentence.
     return gap
 
 
 @hot
-def _describe(
-    raw: Array,
-    folded: Array,
-    text_bounds: Array,
-    bounds: Array,
-    starts: Array,
-    ends: Array,
-    kinds: Array,
-    marks: Array,
-    before: Array,
-    after: Array,
-    shapes: Array,
-) -> None:
-    for text in range(len(bounds) - 1):
-        first, end = bounds[text], bounds[text + 1]
-        for word in range(first, end):
-            if word == first:
-                gap = BORDER | _gap(folded, text_bounds[text], starts[word], marks)
-            else:
-                gap = _gap(folded, ends[word - 1], starts[word], marks)
-            before[word] = gap
-            if word + 1 == end:
-                after[word] = BORDER | _gap(
-                    folded, ends[word], min(ends[word] + 3, text_bounds[text + 1]), marks
-                )
-            if word > first:
-                after[word - 1] = gap
-            head, tail = starts[word], ends[word] - 1
-            code = folded[head]
-            if kinds[word] == HAN:
-                shapes[word] = IDEOGRAPH
-            elif 0x30 <= code <= 0x39 or (0x966 <= code < 0xDF0 and 0x66 <= code & 0x7F <= 0x6F):
-                shapes[word] = NUMBER
-            else:
-                shape = LATIN if code < 0x250 else 0
-                if raw[head] != code:
-                    shape |= CAPITAL | (CAPITALS if tail > head and raw[tail] != folded[tail] else 0)
-                elif code < 0x590:  # The scripts that have case.
-                    shape |= LOWER
-                shapes[word] = shape
+def _punctuate(texts: Strings, words: Tokens, marks: Array, before: Array, after: Array) -> None:
+    """After a text's last word, only three characters are read, since the text may go on past its lead."""
+    for text in range(len(words.bounds) - 1):
+        first, last = words.bounds[text], words.bounds[text + 1] - 1
+        if first <= last:
+            before[first] = BORDER | _gap(texts.codes, texts.bounds[text], words.starts[first], marks)
+            for i in range(first, last):
+                after[i] = before[i + 1] = _gap(texts.codes, words.ends[i], words.starts[i + 1], marks)
+            end = min(words.ends[last] + 3, texts.bounds[text + 1])
+            after[last] = BORDER | _gap(texts.codes, words.ends[last], end, marks)
+
+
+@hot
+def _shape(raw: Array, folded: Array, words: Tokens, shapes: Array) -> None:
+    for word in range(len(shapes)):
+        head, tail = words.starts[word], words.ends[word] - 1
+        code = folded[head]
+        # Each Indic script has a block of 128 code points, with its digits at the same place.
+        indic_digit = _INDIC_START <= code < _INDIC_END and 0x66 <= code % 128 <= 0x6F
+        if words.kinds[word] == HAN:
+            shapes[word] = IDEOGRAPH
+        elif _ZERO <= code <= _NINE or indic_digit:
+            shapes[word] = NUMBER
+        else:
+            shapes[word] = LATIN if code < _LATIN_END else 0
+            if raw[head] != code:
+                shapes[word] |= CAPITAL | (CAPITALS if tail > head and raw[tail] != folded[tail] else 0)
+            elif code < _CASED_END:
+                shapes[word] |= LOWER

@@ -12,11 +12,12 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from titlecore.counts.tally import Tally
+from titlecore.headlining.groups import clear_slots, new_slots, slot_of
 from titlecore.kernels.jit import Array, hot, inlined
 from titlecore.text.batch import Batch, Texts
 from titlecore.text.characters import SYMBOL
@@ -26,6 +27,14 @@ from titlecore.text.segmenter import Tokens
 BODY_ONLY, BOTH, UNTITLED, TITLE = range(4)
 EDGE = np.uint64(1)  # Stands before a title's first word and after its last.
 UNSPACED = ("zh", "ja")  # Their words do not inflect by suffixes that the segmenter leaves on.
+
+
+class _Rows(NamedTuple):
+    keys: Array  # These two are the rows of `words`.
+    subs: Array
+    pairs: Array  # The keys of `bigrams`.
+    lengths: Array  # By document: its title's length, or -1 if its body has no words.
+    sizes: Array  # By document: its rows of `words`.
 
 
 def statistic(language: str, name: str) -> str:
@@ -96,17 +105,13 @@ def _count(batch: Batch, bodies: Tokens, titles: Tokens, owners: Array, tally: T
         span_keys(t.raw.codes, t.raw.starts, t.raw.ends) for t in (batch.bodies, batch.titles)
     )
     contents = body_keys * np.uint64(0x9E3779B97F4A7C15) + title_keys
-    longest = int((np.diff(bodies.bounds) + np.diff(titles.bounds)).max(initial=0))
-    slots = np.empty(4 << longest.bit_length(), np.int32)
+    slots = new_slots(len(bodies.keys))
     keys, subs = np.empty((2, len(bodies.keys) + len(titles.keys)), np.uint64)
     pairs = np.empty(len(titles.keys) + len(contents), np.uint64)
     for language, positions in by_language(batch.languages).items():
         chosen = np.array(positions)[owners[positions] >= 0]
         lengths, sizes = np.empty((2, len(chosen)), np.int64)
-        rows, bigrams = _rows(
-            chosen, bodies.keys, bodies.kinds, bodies.bounds, titles.keys, titles.kinds, titles.bounds,
-            slots, keys, subs, pairs, lengths, sizes,
-        )  # fmt: skip
+        rows, bigrams = _fill(chosen, bodies, titles, slots, _Rows(keys, subs, pairs, lengths, sizes))
         own, titled = owners[chosen].astype(np.int32), lengths > 0
         tally.add(statistic(language, "words"), keys[:rows], subs[:rows], owners=own.repeat(sizes))
         tally.add(
@@ -121,75 +126,37 @@ def _count(batch: Batch, bodies: Tokens, titles: Tokens, owners: Array, tally: T
             tally.sample(statistic(language, group), contents[offered], documents, owners=owners[offered])
 
 
-@inlined
-def slot_of(slots: Array, mask: int, keys: Array, key: Any) -> int:
-    """In one document's open-addressed set of positions in `keys`: where `key` is, or the free slot (-1)."""
-    slot = np.int64(key >> np.uint64(24)) & mask
-    while slots[slot] >= 0 and keys[slots[slot]] != key:
-        slot = (slot + 1) & mask
-    return slot  # type: ignore[return-value]
-
-
-@inlined
-def clear_slots(slots: Array, entries: int) -> int:
-    """Frees enough slots for `entries`, which is at most four times as many, and returns their mask."""
-    size = 4
-    while size < 3 * entries:
-        size *= 2
-    size = min(size, len(slots))
-    for slot in range(size):
-        slots[slot] = -1
-    return size - 1
-
-
 @hot
-def _rows(
-    chosen: Array,
-    body_keys: Array,
-    body_kinds: Array,
-    body_bounds: Array,
-    title_keys: Array,
-    title_kinds: Array,
-    title_bounds: Array,
-    slots: Array,
-    keys: Array,
-    subs: Array,
-    pairs: Array,
-    lengths: Array,
-    sizes: Array,
-) -> tuple[int, int]:
-    """Fills the rows of `words` and `bigrams`, and returns how many.
-
-    For each document, `lengths` gets its title's length (-1 for a body without words) and `sizes` its rows of
-    `words`.
-    """
+def _fill(chosen: Array, bodies: Tokens, titles: Tokens, slots: Array, out: _Rows) -> tuple[int, int]:
+    """Fills the rows of `words` and `bigrams` for the chosen documents, and returns how many of each."""
+    keys, subs, pairs, lengths, sizes = out
     rows = bigrams = 0
     for n, document in enumerate(chosen):
         length = 0
-        for i in range(title_bounds[document], title_bounds[document + 1]):
-            length += title_kinds[i] != SYMBOL
-        mask = clear_slots(slots, body_bounds[document + 1] - body_bounds[document])
+        for i in range(titles.bounds[document], titles.bounds[document + 1]):
+            length += titles.kinds[i] != SYMBOL
+        mask = clear_slots(slots, bodies.bounds[document + 1] - bodies.bounds[document])
         first = rows
-        for i in range(body_bounds[document], body_bounds[document + 1]):
-            if body_kinds[i] != SYMBOL:
-                slot = slot_of(slots, mask, keys, body_keys[i])
+        for i in range(bodies.bounds[document], bodies.bounds[document + 1]):
+            if bodies.kinds[i] != SYMBOL:
+                slot = slot_of(slots, mask, keys, bodies.keys[i])
                 if slots[slot] < 0:
                     slots[slot] = rows
-                    keys[rows], subs[rows] = body_keys[i], BODY_ONLY if length else UNTITLED
+                    keys[rows], subs[rows] = bodies.keys[i], BODY_ONLY if length else UNTITLED
                     rows += 1
         lengths[n] = length if rows > first else -1
         sizes[n] = rows - first + max(lengths[n], 0)
         if lengths[n] <= 0:
             continue
         previous = EDGE
-        for i in range(title_bounds[document], title_bounds[document + 1]):
-            if title_kinds[i] != SYMBOL:
-                row = slots[slot_of(slots, mask, keys, title_keys[i])]
+        for i in range(titles.bounds[document], titles.bounds[document + 1]):
+            if titles.kinds[i] != SYMBOL:
+                row = slots[slot_of(slots, mask, keys, titles.keys[i])]
                 if row >= 0:
                     subs[row] = BOTH
-                keys[rows], subs[rows] = title_keys[i], TITLE
-                pairs[bigrams] = pair_key(previous, title_keys[i])
-                previous = title_keys[i]
+                keys[rows], subs[rows] = titles.keys[i], TITLE
+                pairs[bigrams] = pair_key(previous, titles.keys[i])
+                previous = titles.keys[i]
                 rows += 1
                 bigrams += 1
         pairs[bigrams] = pair_key(previous, EDGE)

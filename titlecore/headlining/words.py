@@ -12,7 +12,7 @@ from titlecore.headlining.groups import bounds_of, distinct, owners_of, ranges
 from titlecore.kernels.jit import Array
 from titlecore.text.batch import Texts
 from titlecore.text.characters import SYMBOL
-from titlecore.text.segmenter import Segmenter
+from titlecore.text.segmenter import Segmenter, Tokens
 
 # A body's lead is its first words, within its first characters. Only BMW reads further.
 LEAD_WORDS, LEAD_CHARACTERS = 300, 3000
@@ -38,7 +38,9 @@ class SegmentedTexts:
         if most is not None and self.full_sizes.max(initial=0) > most:
             sizes = np.minimum(self.full_sizes, most)
             self.tokens, self.bounds = self.tokens[ranges(self.bounds[:-1], sizes)], bounds_of(sizes)
-        self.starts, self.ends, self.keys, self.kinds = (column[self.tokens] for column in tokens[:4])
+        self.starts, self.ends = tokens.starts[self.tokens], tokens.ends[self.tokens]
+        self.keys, self.kinds = tokens.keys[self.tokens], tokens.kinds[self.tokens]
+        self.places = Tokens(self.starts, self.ends, self.keys, self.kinds, self.bounds)  # For kernels.
         self.owners = owners_of(self.bounds)
         self.types, self.firsts, self.type_bounds = distinct(self.keys, self.bounds)
         self.type_keys = self.keys[self.firsts]

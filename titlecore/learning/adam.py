@@ -8,6 +8,7 @@ import numpy as np
 
 from titlecore.kernels.jit import Array
 from titlecore.learning.logistic import probability
+from titlecore.learning.network import BIASES, LINEAR, OUTPUTS
 
 
 class Examples(NamedTuple):
@@ -33,11 +34,11 @@ def fit(examples: Examples, settings: Settings, random: np.random.Generator) -> 
     """The linear unit's output weight stays 1, and an input that is always 0 gets no weight to speak of."""
     (size, width), hidden = examples.inputs.shape, settings.units - 1
     weights, mean, mean_square, penalty = np.zeros((4, width + 2, settings.units), np.float32)
-    weights[:width, 1:] = random.normal(0, 0.5 / np.sqrt(width), (width, hidden))
+    weights[:width, LINEAR + 1 :] = random.normal(0, 0.5 / np.sqrt(width), (width, hidden))
     weights[:width][~examples.inputs.any(axis=0)] = 0
-    weights[-2, 0], weights[-1] = settings.bias, np.append(1, random.normal(0, 0.1, hidden))
-    penalty[:, 0], penalty[:, 1:] = settings.penalties
-    penalty[-2] = 0
+    weights[BIASES, LINEAR], weights[OUTPUTS] = settings.bias, np.append(1, random.normal(0, 0.1, hidden))
+    penalty[:, LINEAR], penalty[:, LINEAR + 1 :] = settings.penalties
+    penalty[BIASES] = 0
     order = random.permutation(size)
     for step in range(settings.steps if size else 0):
         chosen = order.take(np.arange(step * settings.batch, (step + 1) * settings.batch) % size)
@@ -46,7 +47,7 @@ def fit(examples: Examples, settings: Settings, random: np.random.Generator) -> 
         mean_square += 0.01 * (slope * slope - mean_square)
         rate = settings.rate * (1 - step / settings.steps)
         weights -= rate * mean / (np.sqrt(mean_square) + 1e-7) + rate * settings.decay * weights
-        weights[-1, 0] = 1
+        weights[OUTPUTS, LINEAR] = 1
         if step % 64 == 0:  # Numbers that decay until they are subnormal would slow every product.
             weights[np.abs(weights) < 1e-6] = 1e-6
             mean[np.abs(mean) < 1e-30] = mean_square[mean_square < 1e-30] = 0
@@ -55,14 +56,14 @@ def fit(examples: Examples, settings: Settings, random: np.random.Generator) -> 
 
 def gradient(weights: Array, examples: Examples) -> Array:
     """The slope of the examples' mean log loss along each weight."""
-    inputs, outputs = examples.inputs, weights[-1]
-    hidden = inputs @ weights[:-2] + weights[-2]
+    inputs, outputs = examples.inputs, weights[OUTPUTS]
+    hidden = inputs @ weights[:BIASES] + weights[BIASES]
     active = (hidden > 0).astype(weights.dtype)
-    active[:, 0] = 1
+    active[:, LINEAR] = 1
     hidden *= active
     errors = probability(hidden @ outputs + examples.offsets) - examples.labels
     errors *= examples.importance / len(inputs)
     slope = np.empty_like(weights)
-    slope[:-2] = ((inputs * errors[:, None]).T @ active) * outputs
-    slope[-2], slope[-1] = (errors @ active) * outputs, errors @ hidden
+    slope[:BIASES] = ((inputs * errors[:, None]).T @ active) * outputs
+    slope[BIASES], slope[OUTPUTS] = (errors @ active) * outputs, errors @ hidden
     return slope

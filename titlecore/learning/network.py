@@ -10,6 +10,8 @@ import numpy as np
 from titlecore.kernels.jit import Array, hot
 from titlecore.learning import feature_names
 
+BIASES, OUTPUTS = -2, -1  # The rows of a network's weights that follow those of its inputs.
+LINEAR = 0  # The column of the one unit that is not rectified.
 _BLOCK = 256  # Examples scored at once, so that they stay in the cache.
 
 
@@ -47,10 +49,10 @@ class Network(NamedTuple):
 
         The shares are integrated gradients, computed exactly, so they add up.
         """
-        weights, (biases, outputs) = self.weights[:-2].astype(np.float64), self.weights[-2:]
+        weights, (biases, outputs) = self.weights[:BIASES].astype(np.float64), self.weights[BIASES:]
         before = np.broadcast_to(usual - self.centre, len(weights)) @ weights + biases
         moved = (inputs - usual) @ weights
-        floors = np.where(np.arange(len(biases)) > 0, 0, -np.inf)
+        floors = np.where(np.arange(len(biases)) == LINEAR, -np.inf, 0)
         low, high = np.maximum(before, floors), np.maximum(before + moved, floors)
         slopes = np.divide(high - low, moved, out=np.zeros_like(moved), where=moved != 0)
         return float(low @ outputs), (inputs - usual) * ((slopes * outputs) @ weights.T)
@@ -83,6 +85,6 @@ def _forward(layer: _Layer, columns: Array, block: Array, log_odds: Array) -> No
                 p, q, r, s = weights[f], weights[f + 1], weights[f + 2], weights[f + 3]
                 for i in range(_BLOCK):
                     sums[i] += (p * a[i] + q * b[i]) + (r * c[i] + s * d[i])
-            floor, output = np.float32(0 if unit else -np.inf), layer.outputs[unit]
+            floor, output = np.float32(-np.inf if unit == LINEAR else 0), layer.outputs[unit]
             for i in range(size):
                 result[i] += output * max(sums[i], floor)

@@ -6,6 +6,8 @@ probability. A sum in place of the mean would always favour a headline of one wo
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from titlecore.headlining.groups import bounds_of, owners_of, ranges
@@ -20,6 +22,15 @@ _BACK_OFF = 10.0  # The weight of the unigram model beside a word's own bigrams,
 _BEAM = 16
 _MOST_WORDS = 40  # The words in use are bits of one integer.
 _LEAST_SCORE = 1e-4  # Stands for a selection score of 0.
+
+
+class _Words(NamedTuple):
+    """The selected words of one document."""
+
+    steps: Array  # Log P(column | row), over the words and then the edge of the title.
+    gains: Array  # Log selection scores.
+    widths: Array
+    spaced: Array
 
 
 def bigram_probability(counts: Counts, firsts: Array, seconds: Array) -> Array:
@@ -48,11 +59,10 @@ def order(selection: Selection, counts: Counts, options: HeadlineOptions) -> lis
     headlines = []
     for document, (first, size) in enumerate(zip(selection.bounds.tolist(), sizes.tolist(), strict=False)):
         own = slice(first, first + size)
-        paths, scores = _search(
-            steps[step_bounds[document] : step_bounds[document + 1]].reshape(size + 1, size + 1),
-            gains[own], lengths, widths[own], spaced[own],
-            min(options.max_words or size, size), options.max_chars or 2**31,
-        )  # fmt: skip
+        square = steps[step_bounds[document] : step_bounds[document + 1]].reshape(size + 1, size + 1)
+        words = _Words(square, gains[own], widths[own], spaced[own])
+        longest = min(options.max_words or size, size)
+        paths, scores = _search(words, lengths, longest, options.max_chars or 2**31)
         spellings = selection.spellings[own]
         headlines.append(
             [
@@ -65,7 +75,7 @@ def order(selection: Selection, counts: Counts, options: HeadlineOptions) -> lis
 
 
 def _steps(selection: Selection, sizes: Array, counts: Counts) -> tuple[Array, Array]:
-    """Each document's square of log P(column | row), over its words and then the edge of the title."""
+    """The `steps` of every document, flat and end to end, and their bounds."""
     bounds = bounds_of(sizes + 1)
     keys = np.full(bounds[-1], EDGE)
     keys[ranges(bounds[:-1], sizes)] = selection.keys[ranges(selection.bounds[:-1], sizes)]
@@ -75,37 +85,34 @@ def _steps(selection: Selection, sizes: Array, counts: Counts) -> tuple[Array, A
 
 
 @compiled
-def _search(
-    steps: Array, gains: Array, lengths: Array, widths: Array, spaced: Array, most_words: int, most_chars: int
-) -> tuple[Array, Array]:
+def _search(words: _Words, lengths: Array, most_words: int, most_chars: int) -> tuple[Array, Array]:
     """The beam at every length: paths padded with -1, and their scores as whole headlines."""
-    edge = len(gains)
+    edge, spaced = len(words.gains), words.spaced
     size = (most_words + 1) * _BEAM  # Entry `n * _BEAM + rank` has n words.
     sums, scores = np.full(size, -np.inf), np.full(size, -np.inf)
-    links = np.zeros((size, 4), np.int64)  # The entry before, the last word, the words used, the characters.
+    parents, lasts = np.zeros(size, np.int64), np.full(size, edge)
+    used, chars = np.zeros(size, np.int64), np.zeros(size, np.int64)
     paths = np.full((size, most_words), -1, np.int64)
-    sums[0], links[0, 1] = 0.0, edge
+    sums[0] = 0.0
     for length in range(1, most_words + 1):
         top = length * _BEAM
         for parent in range(top - _BEAM, top):
-            last, used = links[parent, 1], links[parent, 2]
+            last = lasts[parent]
             for word in range(edge):
-                total = sums[parent] + steps[last, word] + gains[word]
-                chars = links[parent, 3] + widths[word] + (last != edge and spaced[last] and spaced[word])
+                total = sums[parent] + words.steps[last, word] + words.gains[word]
+                width = chars[parent] + words.widths[word] + (last != edge and spaced[last] and spaced[word])
                 place = top + _BEAM - 1
-                if used >> word & 1 or chars > most_chars or total <= sums[place]:
+                if used[parent] >> word & 1 or width > most_chars or total <= sums[place]:
                     continue
                 while place > top and sums[place - 1] < total:
-                    sums[place] = sums[place - 1]
-                    for column in range(4):
-                        links[place, column] = links[place - 1, column]
+                    sums[place], parents[place] = sums[place - 1], parents[place - 1]
+                    lasts[place], chars[place] = lasts[place - 1], chars[place - 1]
                     place -= 1
-                sums[place] = total
-                links[place, 0], links[place, 1] = parent, word
-                links[place, 2], links[place, 3] = used | 1 << word, chars
+                sums[place], parents[place], lasts[place], chars[place] = total, parent, word, width
         for entry in range(top, top + _BEAM):
-            for i in range(length - 1):
-                paths[entry, i] = paths[links[entry, 0], i]
-            paths[entry, length - 1] = links[entry, 1]
-            scores[entry] = (sums[entry] + steps[links[entry, 1], edge]) / length + lengths[length]
+            if sums[entry] > -np.inf:
+                for i in range(length - 1):
+                    paths[entry, i] = paths[parents[entry], i]
+                paths[entry, length - 1], used[entry] = lasts[entry], used[parents[entry]] | 1 << lasts[entry]
+                scores[entry] = (sums[entry] + words.steps[lasts[entry], edge]) / length + lengths[length]
     return paths, scores

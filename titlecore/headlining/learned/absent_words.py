@@ -79,9 +79,8 @@ def new_words(
     associations: Associations,
     rewrites: Rewrites,
 ) -> NewWords:
-    words = bodies.words
-    cues, cue_types, cue_bounds = bodies.cues
-    proposals = associations.propose(cues, chances[cue_types], cue_bounds, _PROPOSED)
+    words, cues = bodies.words, bodies.cues
+    proposals = associations.propose(cues.keys, chances[cues.types], cues.bounds, _PROPOSED)
     proposed = lexicon.keys[proposals.targets]
     absent = np.flatnonzero(locate(words.type_keys, words.type_bounds, proposed, proposals.bounds) < 0)
     owners = owners_of(proposals.bounds)[absent]
@@ -120,7 +119,7 @@ def new_words(
     features |= {
         "cues: strongest, plain": cued["strongest cue"],
         "cues: against the best": squares / (highest(squares, owners, len(words))[owners] + 1e-4),
-        "cues: how many the text has": log(np.diff(cue_bounds)[owners] + 1),
+        "cues: how many the text has": log(np.diff(cues.bounds)[owners] + 1),
         "title rate: when not in the body": log(base + 1e-4),
         "title rate: titles": log(counts.titles + 0.5),
         "title rate: titles without it in the body": log(np.maximum(counts.titles - counts.both, 0) + 0.5),

@@ -19,6 +19,15 @@ MOST_CUES = 60_000
 TARGETS_OF_CUE = 12
 _USUAL = 8  # The commonest targets, which are proposed for every document.
 _SMOOTHING = 3.0
+_DISCOUNT = 0.9  # Off each count, so that a cue and a target which met only once count for little.
+
+
+class Cues(NamedTuple):
+    """The distinct cues of each body, and the type of each one's first word."""
+
+    keys: Array
+    types: Array
+    bounds: Array
 
 
 class Proposals(NamedTuple):
@@ -30,9 +39,7 @@ class Proposals(NamedTuple):
 
 
 EVIDENCE = ("strongest cue", "second cue", "all cues", "weighted cues", "number of cues", "squared cues")
-_STRONGEST, _SECOND = EVIDENCE.index("strongest cue"), EVIDENCE.index("second cue")
-_ALL, _WEIGHTED = EVIDENCE.index("all cues"), EVIDENCE.index("weighted cues")
-_NUMBER, _SQUARED = EVIDENCE.index("number of cues"), EVIDENCE.index("squared cues")
+_STRONGEST, _SECOND, _ALL, _WEIGHTED, _NUMBER, _SQUARED = range(len(EVIDENCE))
 
 
 class CueIndex:
@@ -97,14 +104,12 @@ def _strongest(
                     counts[targets[j]] += 1
         for i in range(size):
             target, place = touched[i], TARGETS_OF_CUE - 1
-            lift = (counts[target] - 0.9 - seen * base[target]) / (seen + _SMOOTHING)
+            lift = (counts[target] - _DISCOUNT - seen * base[target]) / (seen + _SMOOTHING)
             counts[target] = 0
             if lift > lifts[cue, place]:
                 while place > 0 and lifts[cue, place - 1] < lift:
-                    lifts[cue, place], strongest[cue, place] = (
-                        lifts[cue, place - 1],
-                        strongest[cue, place - 1],
-                    )
+                    lifts[cue, place] = lifts[cue, place - 1]
+                    strongest[cue, place] = strongest[cue, place - 1]
                     place -= 1
                 lifts[cue, place], strongest[cue, place] = lift, target
     return strongest, lifts

@@ -13,6 +13,7 @@ from titlecore.headlining import layout as marks
 from titlecore.headlining.fallback import selection as fallback
 from titlecore.headlining.groups import distinct, highest, total
 from titlecore.headlining.layout import Layout
+from titlecore.headlining.learned.associations import Cues
 from titlecore.headlining.learned.context_rates import ContextRates
 from titlecore.headlining.learned.morphology import stem_keys
 from titlecore.headlining.tables import WordCounts, pair_keys
@@ -101,13 +102,13 @@ class Bodies:
         return _salted(by_type), _salted(by_occurrence)
 
     @cached_property
-    def cues(self) -> tuple[Array, Array, Array]:
-        """The distinct words and pairs near each body's start: keys, their first words' types, bounds."""
+    def cues(self) -> Cues:
+        """The words and pairs near each body's start."""
         words, positions = self.words, self.layout.positions
         chosen = np.flatnonzero(np.column_stack([positions < _CUE_WORDS, positions < _CUE_PAIRS]))
         keys = np.where(chosen & 1, self.pairs[chosen >> 1], words.keys[chosen >> 1])
         _, firsts, bounds = distinct(keys, np.searchsorted(chosen, 2 * words.bounds))
-        return keys[firsts], words.types[chosen[firsts] >> 1], bounds
+        return Cues(keys[firsts], words.types[chosen[firsts] >> 1], bounds)
 
 
 def _salted(contexts: Features) -> Features:

@@ -25,7 +25,7 @@ from titlecore.headlining.words import SegmentedTexts
 from titlecore.kernels.jit import Array
 from titlecore.learning import feature_names
 from titlecore.learning.logistic import probability
-from titlecore.learning.network import Network
+from titlecore.learning.network import BIASES, OUTPUTS, Network
 
 VERSION = 2  # Of the arrays. Features are found by name, so adding or moving one does not change it.
 SHORTLIST = 24
@@ -64,9 +64,9 @@ def network_arrays(network: Network) -> Arrays:
     return {
         "inputs": feature_names.pack(network.names),
         "means": np.asarray(network.centre),
-        "weights": np.ascontiguousarray(network.weights[:-2].T),
-        "biases": network.weights[-2],
-        "outputs": network.weights[-1],
+        "weights": np.ascontiguousarray(network.weights[:BIASES].T),
+        "biases": network.weights[BIASES],
+        "outputs": network.weights[OUTPUTS],
     }
 
 
@@ -94,14 +94,8 @@ class Ranker:
         phrases = phrase_features(bodies, chances, shortlist)
         listed = {name: values.take(shortlist) for name, values in features.items()}
         odds[shortlist] += self.second.log_odds(self.second.inputs(listed | phrases))
-        new = new_words(
-            bodies,
-            chances,
-            lambda keys, _: self.counts.words(keys),
-            self.lexicon,
-            self.associations,
-            self.rewrites,
-        )
+        tables = self.lexicon, self.associations, self.rewrites
+        new = new_words(bodies, chances, lambda keys, _: self.counts.words(keys), *tables)
         new_chances = probability(self.third.log_odds(self.third.inputs(new.features)))
         return Ranking(bodies, probability(odds), features, shortlist, phrases, new, new_chances)
 

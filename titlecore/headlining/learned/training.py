@@ -30,7 +30,7 @@ from titlecore.kernels.jit import Array
 from titlecore.learning import adam
 from titlecore.learning.feature_names import Names
 from titlecore.learning.logistic import probability
-from titlecore.learning.network import Network, matrix
+from titlecore.learning.network import BIASES, LINEAR, Network, matrix
 from titlecore.records import Document, batched
 from titlecore.text.codes import gather
 from titlecore.text.segmenter import Segmenter
@@ -97,7 +97,7 @@ class _Trainer:
             self._rewrites.append(count_rewrites(fold.words, fold.titles, fold.absent))
             titles.append(fold.titles)
             absent.append(fold.absent)
-            cues.append((fold.bodies.cues[0], np.diff(fold.bodies.cues[2])))
+            cues.append((fold.bodies.cues.keys, np.diff(fold.bodies.cues.bounds)))
             if (
                 start < _NETWORK_DOCUMENTS
                 and sum(len(each.words.keys) for each in self._folds) < _NETWORK_WORDS
@@ -117,8 +117,8 @@ class _Trainer:
         first = _fit_network(examples)
         # The linear unit takes over the log odds that it has learned to correct.
         guess = first.names.index(FIRST_GUESS)
-        first.weights[guess, 0] += 1
-        first.weights[-2, 0] += np.take(first.centre, guess)
+        first.weights[guess, LINEAR] += 1
+        first.weights[BIASES, LINEAR] += np.take(first.centre, guess)
         rewrites: Counter[tuple[str, str]] = sum(self._rewrites, Counter())
         phrases, generated = [], []
         for number, fold in enumerate(self._folds):

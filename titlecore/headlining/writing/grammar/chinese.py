@@ -67,14 +67,8 @@ def mark(cuts: Cuts) -> None:
     previous, following = text.previous, text.next
     word |= _parts_of_speech(cuts)
     single = (text.widths == 1) & (text.shapes & marks.IDEOGRAPH > 0)
-    function = (
-        word["particle"]
-        | word["conjunction"]
-        | word["ties"]
-        | word["regarding"]
-        | word["unit"]
-        | word["time"]
-    )
+    function = word["particle"] | word["conjunction"] | word["ties"] | word["regarding"]
+    function |= word["unit"] | word["time"]
     # A name that the dictionary lacks falls apart into single characters.
     stray = single & ~function & ~word["reports"] & ~word["preposition"] & ~word["adverb"]
     cuts.bound |= (text.before == 0) & (
@@ -85,17 +79,10 @@ def mark(cuts: Cuts) -> None:
 
     opening = text.latest(text.opens_clause)
     lead = np.minimum(opening + word["paper"][opening], text.earliest(text.closes_clause))
-    fronted = word["fronted"][lead] & ~text.since(
-        word["studies"] & following(word["done"]) | word["carries"], text.opens_clause
-    )
-    dangling = (
-        fronted
-        | word["reports"]
-        | word["trailing"]
-        | word["time"]
-        | word["unit"] & previous(word["numeral"]) & ~text.since(word["verb"], text.opens_clause)
-    )
-    dangling |= following(word["resumes"])
+    studied = text.since(word["studies"] & following(word["done"]) | word["carries"], text.opens_clause)
+    bare_date = word["unit"] & previous(word["numeral"]) & ~text.since(word["verb"], text.opens_clause)
+    dangling = word["fronted"][lead] & ~studied | word["reports"] | word["trailing"] | word["time"]
+    dangling |= bare_date | following(word["resumes"])
     cuts.effects[text.opens_clause] = REOPENS
     cuts.tolls[text.opens_clause & ~text.first] = 0.15
     cuts.effects[(word["verb"] | word["adjective"] & text.closes_clause) & ~text.held] = COMPLETES
@@ -166,26 +153,13 @@ def _starts(cuts: Cuts, word: Classes, stray: Array, dated: Array, date_ends: Ar
     )
     cuts.allow_start(text.opens_clause & ~subjectless, 0.15)
     cuts.allow_start(text.opens_clause, 1.2)
-    cuts.allow_start(
-        previous(text.opens_clause & word["conjunction"] & (text.widths > 1)) & ~subjectless, 0.3
-    )
-    cuts.allow_start(
-        previous(word["reports"] & (text.widths > 1))
-        & ~subjectless
-        & ~word["particle"]
-        & ~word["trailing"]
-        & text.until(word["predicate"], text.closes_clause),
-        0.7,
-    )
+    linked = previous(text.opens_clause & word["conjunction"] & (text.widths > 1))
+    cuts.allow_start(linked & ~subjectless, 0.3)
+    reported = previous(word["reports"] & (text.widths > 1)) & ~word["particle"] & ~word["trailing"]
+    cuts.allow_start(reported & ~subjectless & text.until(word["predicate"], text.closes_clause), 0.7)
     ranked = previous(word["rank"]) & (word["name"] | stray & text.next(stray | word["name"])) & ~cuts.broken
-    cuts.allow_start(
-        ranked
-        & ~text.since(
-            word["predicate"] | word["preposition"] | word["conjunction"] | word["particle"],
-            text.opens_clause,
-        ),
-        0.2,
-    )
+    ends_subject = word["predicate"] | word["preposition"] | word["conjunction"] | word["particle"]
+    cuts.allow_start(ranked & ~text.since(ends_subject, text.opens_clause), 0.2)
     resumed = np.flatnonzero(dated & (cuts.start < ROUGH) & ~text.last[date_ends])
     after = date_ends[resumed] + 1
     cuts.start[after] = np.minimum(cuts.start[after], cuts.start[resumed] + 0.8 * subjectless[after])
@@ -221,14 +195,10 @@ def _topics(cuts: Cuts, word: Classes) -> None:
 def _skips(cuts: Cuts, word: Classes, stray: Array, dated: Array, date_ends: Array) -> None:
     text = cuts.text
     previous, following = text.previous, text.next
-    cuts.allow_skip(
-        dated & (~previous(word["ties"] | word["preposition"]) | text.opens_clause), date_ends, 0.0
-    )
-    cuts.allow_skip(
-        word["on"] & following(dated) & following(following(word["predicate"] | word["at"])[date_ends]),
-        following(date_ends),
-        0.1,
-    )
+    governed = previous(word["ties"] | word["preposition"]) & ~text.opens_clause
+    cuts.allow_skip(dated & ~governed, date_ends, 0.0)
+    before_verb = following(following(word["predicate"] | word["at"])[date_ends])
+    cuts.allow_skip(word["on"] & following(dated) & before_verb, following(date_ends), 0.1)
     # "在北京会见": a place between the subject and its verb.
     acts = word["predicate"] & (text.widths > 1) | word["preposition"]
     place_ends = text.earliest(~following((word["place"] | word["building"]) & ~cuts.broken))
@@ -238,13 +208,9 @@ def _skips(cuts: Cuts, word: Classes, stray: Array, dated: Array, date_ends: Arr
     # "英国首相苏纳克宣布": the name after a rank.
     name_ends = text.earliest(~following((word["name"] | stray) & ~cuts.broken))
     named = previous(word["rank"]) & (word["name"] | stray) & ~cuts.broken
-    cuts.allow_skip(
-        named & (following(dated | acts | word["reports"]) | text.closes_clause)[name_ends], name_ends, 0.4
-    )
+    name_is_whole = (following(dated | acts | word["reports"]) | text.closes_clause)[name_ends]
+    cuts.allow_skip(named & name_is_whole, name_ends, 0.4)
     # A clause with no subject of its own, between two others.
-    aside = (
-        text.opens_clause
-        & (word["predicate"] | word["adverb"] | word["fronted"])
-        & ~word["reports"][text.earliest(text.closes_clause)]
-    )
-    cuts.allow_skip(aside, text.earliest(text.closes_clause), 0.8)
+    clause_ends = text.earliest(text.closes_clause)
+    aside = text.opens_clause & (word["predicate"] | word["adverb"] | word["fronted"])
+    cuts.allow_skip(aside & ~word["reports"][clause_ends], clause_ends, 0.8)

@@ -81,9 +81,8 @@ class Cuts:
         self.tolls = np.zeros(len(text.keys))  # The cost of keeping a word that does not start the path.
         self.skips: list[tuple[Array, Array, Array]] = []  # The first word dropped, the next kept, the cost.
         self.bound = _bound(text)
-        self.broken = (
-            text.opens_clause | (text.before & BREAKS > 0) & ~self.bound
-        )  # Punctuation stands before.
+        # Whether punctuation stands before the word.
+        self.broken = text.opens_clause | (text.before & BREAKS > 0) & ~self.bound
         self._governors = np.zeros(len(text.keys), np.bool_)
 
     def allow_start(self, where: Array, cost: float, state: int = OPEN) -> None:

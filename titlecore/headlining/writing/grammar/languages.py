@@ -46,16 +46,6 @@ def function_words(keys: Array) -> Array:
 
 @functools.cache
 def _function_keys() -> Array:
-    closed = (
-        "determiner",
-        "preposition",
-        "linking",
-        "subordinator",
-        "anaphor",
-        "auxiliary",
-        "be",
-        "says",
-        "day",
-    )
+    closed = "determiner preposition linking subordinator anaphor auxiliary be says day"
     others = (classes.keys("dependent", "anaphor", "adverb") for classes in verb_final.CLASSES.values())
-    return np.concatenate([english.CLASSES.keys(*closed), *others])
+    return np.concatenate([english.CLASSES.keys(*closed.split()), *others])

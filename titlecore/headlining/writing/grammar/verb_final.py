@@ -43,8 +43,8 @@ CLASSES = {
         adverb="लेकिन हालांकि वहीं अब आज दरअसल फिलहाल",
         dependent="में पर लिए बाद दौरान तहत बीच को से ने का की के कि भी ही तक और है हैं था थी थे वाले वाली वाला एक लेकर",
         anaphor="यह वह ये वे इस उस इन उन उन्होंने उसने इसके उनके इसमें इससे लेकिन",
-                        light="है हैं",
-                inflected="रहा रही रहे सकता सकती सकते -ता -ती -ते चुका चुकी चुके",
+        light="है हैं",
+        inflected="रहा रही रहे सकता सकती सकते -ता -ती -ते चुका चुकी चुके",
         finite="है हैं था थी थे -ेगा -ेगी -ेंगे",
         negation="नहीं न ना मत बिना इनकार खंडन अगर यदि",
     ),
@@ -58,30 +58,13 @@ CLASSES = {
         object="-ை",
         converb="-ால் போது",
         light="நடைபெற்றது நடந்தது",
-                inflected="-ாக",
+        inflected="-ாக",
         finite="-ார் -னர் -து -ன -ார்கள்",
         negation="-ல்லை அல்ல -ாது -ாமல் வேண்டாம்",
     ),
 }  # fmt: skip
-LANGUAGES = (
-    *CLASSES,
-    "kn",
-    "ml",
-    "mr",
-    "bn",
-    "gu",
-    "pa",
-    "or",
-    "si",
-    "ne",
-    "ur",
-    "as",
-    "ja",
-    "ko",
-    "tr",
-    "fa",
-    "am",
-)
+_WITHOUT_LISTS = "kn ml mr bn gu pa or si ne ur as ja ko tr fa am"
+LANGUAGES = (*CLASSES, *_WITHOUT_LISTS.split())
 
 
 def mark(cuts: Cuts, language: str) -> None:
@@ -97,10 +80,7 @@ def mark(cuts: Cuts, language: str) -> None:
         return
     word = defaultdict(lambda: np.zeros(len(text.keys), np.bool_), CLASSES[language].of(text))
     free = ~word["dependent"] & ~word["finite"] & ~word["participle"] & (remaining >= 2)
-    closed = (
-        word["finite"] & text.closes_clause
-        | (text.after & (marks.SEMICOLON | marks.COLON) > 0) & word["finite"]
-    )
+    closed = word["finite"] & (text.closes_clause | (text.after & (marks.SEMICOLON | marks.COLON) > 0))
     paused = (text.before & marks.DOT > 0) & previous(word["finite"])
     cuts.allow_start(free & (previous(closed) | paused), 0.1)
     cuts.allow_start(free & previous(word["adverb"] & (cuts.start < 1)), 0.0)
@@ -122,13 +102,8 @@ def mark(cuts: Cuts, language: str) -> None:
     ends = word["adjunct"] | word["argument"] | word["adverb"] | word["participle"] | text.closes_clause
     phrase_ends = text.earliest(ends & ~following(word["dependent"]))
     opens = previous(word["adjunct"] | word["adverb"]) & ~word["dependent"] & (phrase_ends - text.index < 3)
-    droppable = (
-        word["adjunct"]
-        & ~word["converb"]
-        & ~following(word["participle"] | word["dependent"])
-        & (remaining >= 2)
-    )[phrase_ends]
-    cuts.allow_skip(opens & droppable, phrase_ends, 0.3)
+    droppable = word["adjunct"] & ~word["converb"] & ~following(word["participle"] | word["dependent"])
+    cuts.allow_skip(opens & (droppable & (remaining >= 2))[phrase_ends], phrase_ends, 0.3)
     cuts.allow_skip(word["adverb"] & ~following(word["dependent"]), text.index, 0.05)
     cuts.keep_with(word["negation"], text.opens_clause, text.last)
     cuts.drop_dateline()

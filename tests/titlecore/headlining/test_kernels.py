@@ -1,0 +1,314 @@
+"""Each compiled loop, and the features made from them, against the same thing in plain Python."""
+
+import itertools
+import math
+import random
+import re
+import unicodedata
+from collections import Counter, defaultdict
+
+import numpy as np
+import pytest
+
+from titlecore.headlining import groups, layout, statistics
+from titlecore.headlining.bmw import ordering
+from titlecore.headlining.layout import Layout
+from titlecore.headlining.learned import associations, features
+from titlecore.headlining.learned.morphology import SHORTEST_STEM, Rewrites
+from titlecore.headlining.words import SegmentedTexts
+from titlecore.headlining.writing import compression
+from titlecore.headlining.writing.grammar.cuts import COMPLETES, OPEN, PHRASE, REOPENS, ROUGH, WHOLE
+from titlecore.headlining.writing.sentences import Sentences
+from titlecore.text.batch import Texts
+from titlecore.text.codes import encode
+from titlecore.text.keys import string_keys
+from titlecore.text.segmenter import default_segmenter
+
+pytestmark = pytest.mark.parametrize("seed", range(4))
+
+WORDS = "oil Oil OIL A x rose Über Нефть нефть 7 42nd ౭౮ ५ వేడుకలు שלום 经济 了"
+GAPS = [" "] * 8 + [", ", ". ", "...", "!》", "。」", "\n", " (", ") ", " - ", "、", " 😀 ", ": “"]
+
+
+def random_words(seed):
+    rng = random.Random(seed)
+    texts = [
+        rng.choice(["", *GAPS]) + "".join(rng.choice(WORDS.split()) + rng.choice(GAPS) for _ in range(size))
+        for size in rng.choices([0, 1, 2, 12, 60], k=25)
+    ]
+    return SegmentedTexts(texts, default_segmenter())
+
+
+def ranges(bounds):
+    return [range(start, end) for start, end in itertools.pairwise(bounds)]
+
+
+def flat(lists, kind):
+    return np.array([each for own in lists for each in own], kind), groups.bounds_of([*map(len, lists)])
+
+
+def test_operations_on_groups(seed):
+    rng = np.random.default_rng(seed)
+    bounds, wanted_bounds = (groups.bounds_of(rng.integers(0, 40, 30) * rng.integers(0, 2, 30)) for _ in "ab")
+    alphabet = string_keys([str(n) for n in range(25)])
+    keys, wanted = rng.choice(alphabet, bounds[-1]), rng.choice(alphabet, wanted_bounds[-1])
+    scores = rng.integers(0, 5, bounds[-1])
+    best, firsts, found = [], [], []
+    for group in range(30):
+        rows = range(bounds[group], bounds[group + 1])
+        best += sorted(rows, key=lambda row: -scores[row])[:4]
+        first = {keys[row]: row for row in reversed(rows)}
+        firsts += [first[keys[row]] for row in rows]
+        found += [first.get(key, -1) for key in wanted[wanted_bounds[group] : wanted_bounds[group + 1]]]
+    assert groups.best(scores, bounds, 4)[0].tolist() == best
+    assert groups.locate(keys, bounds, wanted, wanted_bounds).tolist() == found
+    numbers, first_rows, _ = groups.distinct(keys, bounds)
+    assert first_rows[numbers].tolist() == firsts
+    values, size = scores.astype(np.float32), len(first_rows)
+    assert groups.total(values, numbers, size).tolist() == [values[numbers == n].sum() for n in range(size)]
+    assert groups.highest(values, numbers, size).tolist() == [values[numbers == n].max() for n in range(size)]
+
+
+def test_the_texts_that_nfc_changes(seed):
+    rng = random.Random(seed)
+    doubtful = "\u0301\u0338\u2000\u2126\u3099\uf900\u0c46\u0c56\u1100\u1161"
+    texts = ["".join(rng.choices("e=か经，—" * 3 + doubtful, k=rng.randrange(5))) for _ in range(500)]
+    changed = [i for i, text in enumerate(texts) if unicodedata.normalize("NFC", text) != text]
+    assert statistics._unnormal(Texts(texts, default_segmenter())) == changed
+
+
+def plain_gap(gap):
+    bits = 0
+    for end, mark in enumerate(gap, 1):
+        bits |= next((bit for bit, marks in layout._MARKS.items() if mark in marks), layout.OTHER)
+        if gap[:end].endswith("..."):
+            bits |= layout.ELLIPSIS
+        if mark in "〉》」』" and not bits & layout.CIRCLE:
+            bits &= ~(layout.STOP | layout.DOT | layout.ELLIPSIS)
+    return bits
+
+
+def plain_shape(word):
+    script = unicodedata.name(word[0]).split()[0]
+    if script == "CJK" or word[0].isdigit():
+        return layout.IDEOGRAPH if script == "CJK" else layout.NUMBER
+    return (
+        layout.LATIN * (script == "LATIN")
+        | layout.LOWER * word[0].islower()
+        | layout.CAPITAL * word[0].isupper()
+        | layout.CAPITALS * (len(word) > 1 and word.isupper())
+    )
+
+
+def test_punctuation_and_shapes(seed):
+    words = random_words(seed)
+    before, after, shapes = [], [], []
+    for text, folded in zip(words.normal.texts, words.normal.folded.decode(), strict=True):
+        word = r"[\w\u0c00-\u0c7f]+"
+        shapes += map(plain_shape, re.findall(word, text))
+        first, *rest = re.split(word, folded)
+        if rest:
+            inner = [plain_gap(gap) for gap in rest[:-1]]
+            before += [layout.BORDER | plain_gap(first), *inner]
+            after += [*inner, layout.BORDER | plain_gap(rest[-1][:3])]
+    found = Layout(words)
+    assert (found.before.tolist(), found.after.tolist(), found.shapes.tolist()) == (before, after, shapes)
+
+
+def test_features_of_words_and_phrases(seed):
+    words = random_words(seed)
+    bodies = features.Bodies(words, Layout(words), string_keys([]))
+    chances = np.random.default_rng(seed).random(len(words.firsts), np.float32)
+    found = features._own_features(bodies) | features.phrase_features(
+        bodies, chances, np.arange(len(chances))
+    )
+    sentences, expected = bodies.layout.sentences.tolist(), defaultdict(list)
+
+    def chance_of_neighbours(at, steps):
+        near = [at + step for step in steps if 0 <= at + step < len(sentences)]
+        return sum(chances[words.types[i]] for i in near if sentences[i] == sentences[at])
+
+    for text in ranges(words.bounds):
+        occurrences = defaultdict(list)
+        for at in text:
+            occurrences[words.keys[at]].append(at)
+        for own in occurrences.values():
+            first, places = own[0], [at - text.start for at in own]
+            sentence = [at for at in text if sentences[at] == sentences[first]]
+            logged = {
+                "frequency: count": len(own),
+                "frequency: early": sum(1 / (place + 10) for place in places),
+                "frequency: length of the text": len(text),
+                "position: first": places[0] + 1,
+                "position: second": (1 / (places[1] + 10) if places[1:] else 0) + 0.001,
+                "position: sentence": sentences[first] - sentences[text.start] + 1,
+                "position: in the sentence": sentence.index(first) + 1,
+                "position: to the sentence's end": len(sentence) - sentence.index(first),
+                "phrase: first words before": chance_of_neighbours(first, (-1, -2, -3)) + 0.01,
+                "phrase: best words after": max(chance_of_neighbours(at, (1, 2, 3)) for at in own) + 0.01,
+                "rivals: all": sum(chances[words.types[each[0]]] for each in occurrences.values()) + 0.01,
+                "rivals: best": max(chances[words.types[text]]) + 0.01,
+            }
+            for name, value in logged.items():
+                expected[name].append(pytest.approx(math.log(value), abs=0.061))
+            expected["position: relative"].append(pytest.approx(places[0] / len(text)))
+            expected["position: last"].append(pytest.approx(places[-1] / len(text)))
+    for name, values in expected.items():
+        assert found[name].tolist() == values, name
+
+
+def test_the_nearest_marked_words_in_a_sentence(seed):
+    words = random_words(seed)
+    chances, clipped = np.ones(len(words.firsts), np.float32), np.zeros(len(words), np.bool_)
+    text = Sentences(words, Layout(words), chances, [], clipped)
+    marked = np.random.default_rng(seed).random(len(text.keys)) < 0.2
+    latest, earliest = [], []
+    for own in ranges(text.bounds):
+        latest += [max((i for i in own if marked[i] and i <= at), default=own[0]) for at in own]
+        earliest += [min((i for i in own if marked[i] and i >= at), default=own[-1]) for at in own]
+    assert (text.latest(marked).tolist(), text.earliest(marked).tolist()) == (latest, earliest)
+
+
+def test_rewritten_endings(seed):
+    rng = random.Random(seed)
+    words = ["".join(rng.choices("abc", k=rng.randint(1, 9))) for _ in range(60)]
+    rules = [("", "ing"), ("a", ""), ("a", "es"), ("bc", "x"), ("abc", "ally")]
+    codes = encode(words)
+    forms = Rewrites.learn(Counter(rules * 2), 1).apply(codes.codes, codes.starts, codes.ends)
+    expected = [
+        (number, int(string_keys([word.removesuffix(old) + new])[0]))
+        for number, word in enumerate(words)
+        for old, new in rules
+        if word.endswith(old) and len(word) - len(old) >= SHORTEST_STEM
+    ]
+    assert sorted(zip(forms.sources.tolist(), forms.keys.tolist(), strict=True)) == sorted(expected)
+
+
+def test_associations(seed):
+    rng, size = random.Random(seed), 40
+    keys = string_keys([str(n) for n in range(12)]).tolist()
+    cues = [rng.sample(keys[:-1], rng.randrange(4)) for _ in range(300)]
+    # Title words follow the first cue, so that some cues have more targets than the table keeps.
+    targets = [rng.sample(range(own[0] % 20, own[0] % 20 + 20), 6) if own else [] for own in cues]
+    used = [rng.random() < 0.8 for _ in cues]
+    learned = associations.CueIndex(flat(cues, np.uint64), flat(targets, np.int32), size).learn(
+        np.array(used)
+    )
+
+    pairs = list(itertools.compress(zip(cues, targets, strict=True), used))
+    base = [sum(target in own for _, own in pairs) / len(pairs) for target in range(size)]
+    table = defaultdict(dict)
+    for key, listed, stored in zip(
+        *(learned.arrays[n].tolist() for n in ("keys", "targets", "lifts")), strict=True
+    ):
+        titles = [own for cued, own in pairs if key in cued]
+        lifts = [
+            (sum(target in own for own in titles) - 0.9 - len(titles) * base[target]) / (len(titles) + 3)
+            for target in range(size)
+        ]
+        table[key] = {target: lifts[target] for target in listed if target >= 0}
+        strongest = sorted((lift for lift in lifts if lift > 0), reverse=True)[: associations.TARGETS_OF_CUE]
+        assert list(table[key].values()) == pytest.approx(strongest, abs=1e-6)
+        assert stored[: len(strongest)] == pytest.approx(strongest, abs=1e-6)
+    assert max(map(len, table.values())) == associations.TARGETS_OF_CUE
+
+    asked = [{key: rng.random() for key in rng.sample(keys, rng.randrange(6))} for _ in range(20)]
+    (wanted, bounds), weights = flat(asked, np.uint64), flat([own.values() for own in asked], np.float32)[0]
+    found = learned.propose(wanted, weights, bounds, size)
+    for own, rows in zip(asked, ranges(found.bounds), strict=True):
+        proposed = {*learned.arrays["usual"].tolist(), *(target for key in own for target in table[key])}
+        assert sorted(found.targets[rows]) == sorted(proposed)
+        for row, target in zip(rows, found.targets[rows], strict=True):
+            lifts = {key: table[key][target] for key in own if target in table[key]}
+            strongest, second, *_ = sorted([*lifts.values(), 0, 0], reverse=True)
+            expected = {
+                "strongest cue": strongest,
+                "second cue": second,
+                "all cues": sum(lifts.values()),
+                "weighted cues": sum(lift * own[key] for key, lift in lifts.items()),
+                "number of cues": len(lifts),
+                "squared cues": sum(lift**2 for lift in lifts.values()),
+            }
+            evidence = dict(zip(associations.EVIDENCE, found.evidence[:, row], strict=True))
+            assert evidence == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("size", "most_words", "most_chars"), [(0, 0, 9), (8, 8, 999), (8, 5, 12), (40, 6, 25)]
+)
+def test_the_beam_search(seed, size, most_words, most_chars):
+    rng = np.random.default_rng(seed)
+    steps, gains, lengths = -rng.random((size + 1, size + 1)), -rng.random(size), -rng.random(size + 1)
+    widths, spaced = rng.integers(1, 7, size), rng.random(size) < 0.7
+
+    def log_probability(path):
+        return sum(steps[last, word] + gains[word] for last, word in itertools.pairwise((size, *path)))
+
+    def fits(path):
+        spaces = sum(spaced[a] and spaced[b] for a, b in itertools.pairwise(path))
+        return sum(widths[word] for word in path) + spaces <= most_chars
+
+    beam, expected = [()], {}
+    for length in range(1, most_words + 1):
+        longer = [(*path, word) for path in beam for word in range(size) if word not in path]
+        beam = sorted(filter(fits, longer), key=log_probability, reverse=True)[: ordering._BEAM]
+        for path in beam:
+            expected[path] = (log_probability(path) + steps[path[-1], size]) / length + lengths[length]
+    found = ordering._search(ordering._Words(steps, gains, widths, spaced), lengths, most_words, most_chars)
+    assert scored_paths(*found) == pytest.approx(expected)
+
+
+def scored_paths(paths, scores):
+    pairs = zip(paths, scores, strict=True)
+    return {tuple(path[path >= 0].tolist()): score for path, score in pairs if score > -np.inf}
+
+
+def plain_path_score(lattice, goal, skips, path):
+    """Minus infinity for a path that the grammar forbids, or that needs a rough cut."""
+    state = lattice.states[path[0]]
+    for word in path:
+        if state == PHRASE and lattice.opens_clause[word]:
+            return -math.inf
+        if state != PHRASE:
+            state = {COMPLETES: WHOLE, REOPENS: OPEN}.get(lattice.effects[word], state)
+    ends = lattice.start[path[0]], lattice.end[state, path[-1]]
+    cost = sum(ends) if max(ends) < ROUGH else math.inf
+    for last, word in itertools.pairwise(path):
+        cost += lattice.tolls[word] + (0 if word == last + 1 else skips.get((last + 1, word), math.inf))
+    expected_f1 = 2 * sum(lattice.gains[word] for word in path) / (len(path) + goal.usual)
+    return expected_f1 - cost / goal.usual + goal.lengths[len(path)]
+
+
+def test_compression_finds_the_best_of_all_paths(seed):
+    rng = np.random.default_rng(seed)
+    bounds = groups.bounds_of(rng.integers(1, 9, 40))
+    size, sentences = bounds[-1], ranges(bounds)
+    pairs = (pair for own in sentences for pair in itertools.combinations(own[1:], 2))
+    skips = {pair: rng.uniform(-0.2, 0.8) for pair in pairs if rng.random() < 0.4}
+    firsts, nexts = np.array(list(skips)).T
+    lattice = compression.Lattice(
+        bounds=bounds,
+        text_bounds=np.arange(0, 41, 2),
+        gains=rng.random(size),
+        bits=1 << np.arange(size) % 63,
+        widths=np.ones(size, np.int64),
+        gaps=np.ones(size, np.int64),
+        opens_clause=rng.random(size) < 0.2,
+        start=rng.choice([0, 0.3, ROUGH], size),
+        states=rng.integers(0, 3, size),
+        tolls=rng.choice([0, 0.15], size),
+        effects=rng.integers(0, 3, size),
+        end=rng.choice([0, 0.4, ROUGH], (3, size)),
+        skip_bounds=np.searchsorted(firsts, np.arange(size + 2)),
+        skip_nexts=nexts.copy(),
+        skip_costs=np.array(list(skips.values())),
+    )
+    goal = compression.Goal(lengths=-rng.random(7) / 10, usual=4.0, most_chars=99, enough=-np.inf)
+    paths, scores = compression.best_paths(lattice, goal, 3)
+    for text, own in enumerate(ranges(lattice.text_bounds)):
+        every = (path for i in own for n in range(1, 7) for path in itertools.combinations(sentences[i], n))
+        expected = {path: plain_path_score(lattice, goal, skips, path) for path in every}
+        best, found = max(expected.values()), scored_paths(paths[text], scores[text])
+        if best > -math.inf:  # Otherwise the search goes on to rough cuts.
+            assert scores[text, 0] == pytest.approx(best)
+            assert found == pytest.approx({path: expected[path] for path in found})
