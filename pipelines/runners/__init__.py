@@ -1,1 +1,1 @@
-"""Running a pipeline: on this machine, on Flink or on Spark."""
+"""Running a pipeline: on this machine, on a job server, or on Dataflow."""

@@ -1,7 +1,5 @@
 """From what Beam raises to the one message that a user needs."""
 
-from __future__ import annotations
-
 import re
 import traceback
 

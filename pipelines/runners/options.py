@@ -10,7 +10,7 @@ from pathlib import Path
 
 from titlecore.errors import UsageError
 
-RUNNERS = ("direct", "flink", "spark")
+RUNNERS = ("direct", "flink", "spark", "prism", "dataflow")
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
@@ -50,7 +50,7 @@ class RunnerOptions:
             raise UsageError(f"unknown runner {self.runner!r}; choose from {', '.join(RUNNERS)}")
         if self.workers is not None and self.workers < 1:
             raise UsageError(f"--workers must be at least 1, not {self.workers}")
-        if self.job_server_jar and self.runner == "direct":
+        if self.job_server_jar and self.runner not in ("flink", "spark"):
             raise UsageError("--job-server-jar needs --runner flink or --runner spark")
         object.__setattr__(self, "beam_args", tuple(self.beam_args))
 

@@ -1,7 +1,5 @@
 """What every child process of a job has in common."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import signal
@@ -17,7 +15,7 @@ ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THRE
 
 
 def python_command(module: str, *arguments: str, call: str = "main()") -> list[str]:
-    """Runs a worker's `module.main()` with this process's import path.
+    """Makes a `call` to a function of `module`, with this process's import path.
 
     `python -m` would put the current folder first, where a user may have `pipelines/` or `transforms/`.
     """
@@ -26,7 +24,7 @@ def python_command(module: str, *arguments: str, call: str = "main()") -> list[s
     path = [entry for entry in sys.path if entry not in here or entry == home] + [home]
     program = (
         f"import sys; sys.path[:] = {path!a}; from {startup.__name__} import import_beam; import_beam(); "
-        f"from {module} import main; {call}"
+        f"import {module} as module; module.{call}"
     )
     return [sys.executable, "-P", "-c", program, *arguments]
 

@@ -5,24 +5,21 @@ from __future__ import annotations
 import contextlib
 import logging
 import os
+import pickle
+import signal
 import tempfile
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from pipelines.runners import failures
 from pipelines.runners.options import RunnerOptions
 from titlecore import storage
 from transforms.filesystem import BeamFileSystem
 
-
-class Engine(Protocol):
-    def start(self, items: int) -> None: ...
-
-    def run(self, items: Sequence[Any], weights: Sequence[int], build: Callable[[Any], object]) -> None: ...
-
-    def close(self) -> None: ...
+if TYPE_CHECKING:
+    from pipelines.runners.stock import StockEngine
 
 
 @contextlib.contextmanager
@@ -59,25 +56,25 @@ class Session:
         self.files = BeamFileSystem(options.beam_args)
         self._paths = paths
         self._log_folder = log_folder
-        self._engine: Engine | None = None
-        self._exits = contextlib.ExitStack()
+        self._engine: StockEngine | None = None
 
     def __enter__(self) -> Session:
-        self._exits.enter_context(_beam_silenced())
-        try:
-            if self.options.beam_args:
+        with contextlib.ExitStack() as exits:
+            exits.enter_context(_beam_silenced())
+            exits.callback(self._stop)
+            if self.options.beam_args or self.options.runner != "direct":
                 from pipelines.runners import beam_options
 
-                beam_options.check(self.options)
+                beam_options.check(self.options, self._paths)
             if self.options.runner != "direct":
+                # SIGTERM acts as Ctrl-C, since an engine's job would otherwise carry on without us.
+                former = signal.signal(signal.SIGTERM, signal.default_int_handler)
+                exits.callback(signal.signal, signal.SIGTERM, former)
                 self._get_engine()  # Its checks come before the job touches a file.
-        except BaseException:
-            self.__exit__()
-            raise
+            self._exits = exits.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stop()
         self._exits.close()
 
     def start(self, items: int | None = None) -> None:
@@ -104,27 +101,35 @@ class Session:
         this machine. Items and elements are small and picklable, and each worker gets about the same total
         weight. Every failure is a `TitlecoreError`, after which the session can run again.
         """
-        from pipelines.runners import outputs
+        from pipelines.runners import stock
 
         if weights is not None and len(weights) != len(items):
             raise ValueError(f"{len(weights)} weights for {len(items)} items")
         with self._guarded():
             path = storage.join(storage.absolute(scratch or tempfile.gettempdir()), f"{uuid.uuid4().hex}.out")
             self._get_engine().run(
-                items, weights or [1] * len(items), lambda each: outputs.save(build(each), path, self.files)
+                items, weights or [1] * len(items), lambda each: stock.save(build(each), path, self.files)
             )
-            return outputs.take(path, self.files)
+            with self.files.open(path) as stream:
+                outputs = pickle.load(stream)
+            self.files.delete(path)
+        return outputs
 
-    def _get_engine(self) -> Engine:
-        if self._engine is None:
-            if self.options.runner == "direct":
-                from pipelines.runners.local.engine import DirectEngine
+    def _get_engine(self) -> StockEngine:
+        if self._engine:
+            return self._engine
+        if self.options.runner == "direct":
+            from pipelines.runners import local
 
-                self._engine = DirectEngine(self.options)
-            else:
-                from pipelines.runners.portable.engine import PortableEngine
+            self._engine = local.new_engine(self.options)
+        elif self.options.runner == "dataflow":
+            from pipelines.runners.stock import StockEngine
 
-                self._engine = PortableEngine(self.options, self._paths, self._new_log)
+            self._engine = StockEngine("DataflowRunner", self.options.beam_args)
+        else:
+            from pipelines.runners.portable.engine import PortableEngine
+
+            self._engine = PortableEngine(self.options, self._new_log)
         return self._engine
 
     def _stop(self) -> None:

@@ -1,7 +1,5 @@
 """Importing Beam is most of a small job's time. This makes it quick and quiet."""
 
-from __future__ import annotations
-
 import gc
 import importlib
 import logging

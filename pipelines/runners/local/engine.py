@@ -4,9 +4,8 @@ Beam's own multi-process mode opens unauthenticated ports on every interface, st
 pipeline, and hangs when one is killed. Here the same Fn API requests travel through pipes.
 """
 
-from __future__ import annotations
-
 import contextlib
+import functools
 import heapq
 import itertools
 import pickle
@@ -26,10 +25,12 @@ from apache_beam.runners.portability.fn_api_runner.worker_handlers import (
 )
 from apache_beam.runners.portability.portable_runner import JobServiceHandle
 from apache_beam.runners.worker import data_plane
+from apache_beam.testing.util import assert_that, equal_to
 
 from pipelines.runners.local.pool import WorkerPool, WorkerProcess
 from pipelines.runners.local.worker import drain, fill
 from pipelines.runners.options import RunnerOptions
+from pipelines.runners.stock import StockEngine
 
 
 def pack_lanes(weights: Sequence[int], count: int) -> list[list[int]]:
@@ -65,6 +66,12 @@ def _deal(pipeline: Any, lanes: list[bytes]) -> Any:
     )
 
 
+class _CachedOptions(PipelineOptions):
+    """Beam asks for a view several times for each step, and builds a parser for each. Views share values."""
+
+    view_as = functools.lru_cache(PipelineOptions.view_as)
+
+
 class _PipeHandler(EmbeddedWorkerHandler):
     """Beam's in-memory worker handler, except that the worker is in another process."""
 
@@ -90,7 +97,7 @@ class _PipeHandler(EmbeddedWorkerHandler):
 
 @contextlib.contextmanager
 def _handled_by(pool: WorkerPool, workers: Sequence[WorkerProcess], job: Any) -> Iterator[None]:
-    """Sends the bundles of the pipeline whose provision info is `job` to `workers`.
+    """Sends the bundles of the pipeline whose provision info is `job` to `workers`, if there are any.
 
     This borrows the embedded environment, the only one for which FnApiRunner opens no port.
     """
@@ -98,7 +105,7 @@ def _handled_by(pool: WorkerPool, workers: Sequence[WorkerProcess], job: Any) ->
     register = WorkerHandler.register_environment(python_urns.EMBEDDED_PYTHON, None)
 
     def make_handler(payload: None, state: Any, info: Any, stages: Any) -> Any:
-        if info is not job:
+        if info is not job or not workers:
             return EmbeddedWorkerHandler(payload, state, info, stages)
         return _PipeHandler(pool, next(turns), state, info, stages)
 
@@ -109,7 +116,7 @@ def _handled_by(pool: WorkerPool, workers: Sequence[WorkerProcess], job: Any) ->
         register(EmbeddedWorkerHandler)
 
 
-class DirectEngine:
+class DirectEngine(StockEngine):
     def __init__(self, options: RunnerOptions) -> None:
         self._options = options
         self._pool = WorkerPool()
@@ -122,17 +129,13 @@ class DirectEngine:
         self.start(len(items))
         workers = self._pool.workers
         width = len(workers) or 1
-        beam_args = [*self._options.beam_args, f"--direct_num_workers={width}"]
-        options = PipelineOptions(beam_args)
+        options = _CachedOptions([*self._options.beam_args, f"--direct_num_workers={width}"])
         values = options.get_all_options(drop_default=True)
         encoded = JobServiceHandle.encode_pipeline_options(values)
         job = fn_runner.ExtendedProvisionInfo(beam_provision_api_pb2.ProvisionInfo(pipeline_options=encoded))
         pipeline = beam.Pipeline(fn_runner.FnApiRunner(provision_info=job), options)
         lanes = [_packed([items[position] for position in lane]) for lane in pack_lanes(weights, width)]
         build(_deal(pipeline, lanes))
-        if width == 1:
-            pipeline.run().wait_until_finish()
-            return
         for worker in workers:
             self._pool.call(worker, "begin_pipeline", values)
         with _handled_by(self._pool, workers, job):
@@ -142,3 +145,14 @@ class DirectEngine:
 
     def close(self) -> None:
         self._pool.close()
+
+
+def try_out(options: RunnerOptions) -> None:
+    """Raises unless a shuffle and a side input cross the pipes."""
+
+    def build(numbers: Any) -> None:
+        total = beam.pvalue.AsSingleton(numbers | beam.CombineGlobally(sum))
+        assert_that(numbers | beam.Map(lambda n, total: n + total, total), equal_to([4, 5]))
+
+    with contextlib.closing(DirectEngine(options)) as engine:
+        engine.run([1, 2], [1, 1], build)

@@ -24,20 +24,17 @@ from titlecore.errors import TitlecoreError
 _WATCH_SECONDS = 0.5
 
 
-def _can_fork() -> bool:
-    """A fork saves importing Beam again, but a lock that another thread holds would stay held in it."""
-    return sys.platform == "linux" and threading.active_count() == 1
-
-
 class WorkerProcess:
     def __init__(self, siblings: Sequence[WorkerProcess]) -> None:
         ours, theirs = socket.socketpair()
         self._pipe = Connection(ours.detach())
         self._output = tempfile.TemporaryFile()  # noqa: SIM115
         self._status: int | None = None
-        self._reaping = threading.Lock()
+        self._calling, self._reaping = threading.Lock(), threading.Lock()
+        # A fork saves importing Beam again, but a lock that another thread holds would stay held in it.
+        can_fork = sys.platform == "linux" and threading.active_count() == 1
         with theirs:
-            self.pid = self._fork(theirs.fileno(), siblings) if _can_fork() else self._spawn(theirs.fileno())
+            self.pid = self._fork(theirs.fileno(), siblings) if can_fork else self._spawn(theirs.fileno())
 
     def _fork(self, descriptor: int, siblings: Sequence[WorkerProcess]) -> int:
         launcher = os.getpid()
@@ -51,31 +48,30 @@ class WorkerProcess:
                 os.dup2(self._output.fileno(), stream)
             sys.stdout = sys.stderr = open(2, "w", buffering=1, errors="replace")  # noqa: SIM115
             serve(descriptor, launcher, from_main_thread=True)
-            os._exit(0)
         except BaseException:
             traceback.print_exc()
         finally:
             os._exit(1)
 
     def _spawn(self, descriptor: int) -> int:
-        from_main_thread = int(threading.current_thread() is threading.main_thread())
-        command = processes.python_command(serve.__module__, "0", str(os.getpid()), str(from_main_thread))
+        from_main_thread = threading.current_thread() is threading.main_thread()
+        call = f"serve(0, {os.getpid()}, {from_main_thread})"
+        command = processes.python_command(serve.__module__, call=call)
         streams = {0: descriptor, 1: self._output.fileno(), 2: self._output.fileno()}
         actions = [(os.POSIX_SPAWN_DUP2, source, target) for target, source in streams.items()]
-        return os.posix_spawn(
-            command[0], command, {**os.environ, **processes.ONE_THREAD}, file_actions=actions
-        )
+        return os.posix_spawn(command[0], command, os.environ | processes.ONE_THREAD, file_actions=actions)
 
     def call(self, message: tuple[Any, ...], state: Any, team: Sequence[WorkerProcess]) -> Any:
         """Calls a method of the worker. Meanwhile serves it the runner's `state`, and watches its `team`."""
-        try:
-            self._pipe.send(message)
-            while (reply := self._receive(team))[0] == "state":
-                _, method, (key, *arguments) = reply
-                result = getattr(state, method)(beam_fn_api_pb2.StateKey.FromString(key), *arguments)
-                self._pipe.send(result if method == "get_raw" else None)
-        except (EOFError, OSError):
-            raise self._death() from None
+        with self._calling:
+            try:
+                self._pipe.send(message)
+                while (reply := self._receive(team))[0] == "state":
+                    _, method, (key, *arguments) = reply
+                    result = getattr(state, method)(beam_fn_api_pb2.StateKey.FromString(key), *arguments)
+                    self._pipe.send(result if method == "get_raw" else None)
+            except (EOFError, OSError):
+                raise self._death() from None
         if reply[0] == "failed":
             raise reply[1]
         return reply[1]
@@ -106,10 +102,10 @@ class WorkerProcess:
             return self._status
 
     def close(self) -> None:
-        """For a worker that no thread is calling."""
-        self.kill()
-        self._pipe.close()
-        self._output.close()
+        """For a worker that has been killed. A thread that is calling it finds that out first."""
+        with self._calling:
+            self._pipe.close()
+            self._output.close()
 
 
 class WorkerPool:
@@ -117,39 +113,28 @@ class WorkerPool:
 
     def __init__(self) -> None:
         self.workers: list[WorkerProcess] = []
-        self._failure: TitlecoreError | None = None
-        self._calls = 0
-        self._changed = threading.Condition()
+        self._failures: list[TitlecoreError] = []
 
     def grow(self, size: int) -> None:
         while len(self.workers) < size:
             self.workers.append(WorkerProcess(self.workers))
 
     def call(self, worker: WorkerProcess, *message: Any, state: Any = None) -> Any:
-        with self._changed:
-            if self._failure:
-                raise self._failure
-            self._calls += 1
+        if self._failures:
+            raise self._failures[0]
         try:
             return worker.call(message, state, self.workers)
         except TitlecoreError as error:
             raise self._abort(error) from None
-        finally:
-            with self._changed:
-                self._calls -= 1
-                self._changed.notify_all()
 
     def _abort(self, error: TitlecoreError) -> TitlecoreError:
-        with self._changed:
-            first = self._failure = self._failure or error
+        self._failures.append(error)
         for worker in self.workers:
             worker.kill()
-        return first
+        return self._failures[0]
 
     def close(self) -> None:
         """Workers hold nothing between pipelines, so there is no orderly exit to wait for."""
         self._abort(TitlecoreError("the workers were stopped"))
-        with self._changed:
-            self._changed.wait_for(lambda: not self._calls)
         for worker in self.workers:
             worker.close()

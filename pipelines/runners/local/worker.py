@@ -6,8 +6,6 @@ The launcher sends a tuple and waits for one of these:
     ("state", method, arguments)    a side input or state is wanted; the launcher answers, and waits again
 """
 
-from __future__ import annotations
-
 import contextlib
 import ctypes
 import os
@@ -15,6 +13,7 @@ import signal
 import sys
 import threading
 import time
+import types
 from collections.abc import Iterator
 from multiprocessing.connection import Connection
 from typing import Any
@@ -26,6 +25,7 @@ from apache_beam.options.value_provider import RuntimeValueProvider
 from apache_beam.portability.api import beam_fn_api_pb2
 from apache_beam.runners.portability.fn_api_runner import worker_handlers
 from apache_beam.runners.worker import sdk_worker
+from apache_beam.transforms import core
 from threadpoolctl import threadpool_limits
 
 from pipelines.runners import failures
@@ -35,6 +35,21 @@ from pipelines.runners.processes import ONE_THREAD
 Chunk = tuple[str, str | None, bytes]
 
 _PR_SET_PDEATHSIG = 1
+
+_inspect = core.get_function_args_defaults
+_inspected: dict[Any, Any] = {}
+
+
+def _inspect_once(method: Any) -> Any:
+    """Beam reads the signature of every method that a DoFn inherits, eight times for each step."""
+    if not (isinstance(method, types.MethodType) and method.__module__.startswith("apache_beam")):
+        return _inspect(method)
+    if method.__func__ not in _inspected:
+        _inspected[method.__func__] = _inspect(method)
+    return _inspected[method.__func__]
+
+
+core.get_function_args_defaults = _inspect_once
 
 
 def drain(channel: Any, instruction: str) -> list[Chunk]:
@@ -126,7 +141,7 @@ def _die_with(launcher: int, *, at_once: bool) -> None:
 
 
 def serve(descriptor: int, launcher: int, from_main_thread: bool) -> None:
-    """Answers the launcher until it closes the pipe."""
+    """Answers the launcher until it closes the pipe, and then ends the process."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the launcher's to handle.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     _die_with(launcher, at_once=from_main_thread)
@@ -138,14 +153,8 @@ def serve(descriptor: int, launcher: int, from_main_thread: bool) -> None:
         try:
             method, *arguments = pipe.recv()
         except EOFError:
-            return
+            os._exit(0)
         try:
             pipe.send(("done", getattr(worker, method)(*arguments)))
         except Exception as error:
             pipe.send(("failed", failures.from_exception(error)))
-
-
-def main() -> None:
-    descriptor, launcher, from_main_thread = map(int, sys.argv[1:])
-    serve(descriptor, launcher, bool(from_main_thread))
-    os._exit(0)

@@ -1,1 +1,1 @@
-"""`--runner flink` and `--runner spark`: Beam's Java job server, and Python workers for the engines."""
+"""`--runner flink`, `spark` and `prism`: a job server as a child process, and Python workers for it."""

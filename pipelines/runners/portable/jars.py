@@ -1,7 +1,5 @@
 """The class path of Beam's Flink or Spark job server, at the same version as the Python SDK."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import shutil

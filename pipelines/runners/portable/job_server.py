@@ -1,10 +1,9 @@
-"""Beam's Java job server as a child process. With no master given, the engine runs inside it."""
-
-from __future__ import annotations
+"""A job server as a child process: Prism, or Beam's Java server, which with no master embeds the engine."""
 
 import os
 import shutil
 import socket
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -14,6 +13,7 @@ from apache_beam.options.pipeline_options import (
     FlinkRunnerOptions,
     JobServerOptions,
     PortableOptions,
+    PrismRunnerOptions,
     SparkRunnerOptions,
 )
 
@@ -37,7 +37,7 @@ def engine_flags(options: RunnerOptions) -> list[str]:
     """Our defaults for the engine's Beam options."""
     if options.runner == "flink":
         return [f"--parallelism={options.slots}", f"--flink_version={FLINK_VERSION}"]
-    return [f"--spark_master_url=local[{options.slots}]"]
+    return [f"--spark_master_url=local[{options.slots}]"] if options.runner == "spark" else []
 
 
 def cluster_master(runner: str, beam_options: Any) -> str | None:
@@ -58,17 +58,24 @@ def free_port(wanted: int = 0) -> int:
 
 
 class JobServer:
-    """Making one finds Java and the jar. Nothing runs until `start`."""
+    """Making one finds its program. Nothing runs until `start`."""
 
     def __init__(self, options: RunnerOptions, beam_options: Any) -> None:
         self._options, self._beam_options = options, beam_options
         self._settings = beam_options.view_as(JobServerOptions)
-        self._java = shutil.which(self._settings.job_server_java_launcher)
-        if not self._java:
-            raise TitlecoreError(
-                f"--runner {options.runner} needs Java 17, and `{self._settings.job_server_java_launcher}` "
-                "was not found. Install it, or name it after `--` with --job_server_java_launcher=FILE"
-            )
+        self._process: Child | None = None
+        self._locate(options, beam_options)
+
+    def _which(self, needed: str, name: str, flag: str) -> str:
+        if found := shutil.which(name):
+            return found
+        advice = f"Install it, or name it after `--` with {flag}=FILE"
+        raise TitlecoreError(f"--runner {self._options.runner} needs {needed}; there is no {name}. {advice}")
+
+    def _locate(self, options: RunnerOptions, beam_options: Any) -> None:
+        self._java = self._which(
+            "Java 17", self._settings.job_server_java_launcher, "--job_server_java_launcher"
+        )
         if options.runner == "flink":
             flink = beam_options.view_as(FlinkRunnerOptions)
             engine, given = f"flink-{flink.flink_version}", flink.flink_job_server_jar
@@ -76,7 +83,6 @@ class JobServer:
             spark = beam_options.view_as(SparkRunnerOptions)
             engine, given = f"spark-{spark.spark_version}", spark.spark_job_server_jar
         self._jars = class_path(engine, options.job_server_jar or given)
-        self._process: Child | None = None
 
     def start(self, log: str | None) -> str:
         """Returns the endpoint, once it accepts connections."""
@@ -99,7 +105,7 @@ class JobServer:
 
     def _command(self, port: int, embedded: bool) -> list[str]:
         scratch = Path(self._scratch.name)
-        jvm = [*jvm_options(str(self._java)), *QUICK_START, f"-Djava.io.tmpdir={scratch}"]
+        jvm = [*jvm_options(self._java), *QUICK_START, f"-Djava.io.tmpdir={scratch}"]
         server = {
             "--job-host": _LOOPBACK,
             "--job-port": port,
@@ -122,13 +128,8 @@ class JobServer:
                 (scratch / "config.yaml").write_text("".join(f"{key}: {_LOOPBACK}\n" for key in _FLINK_HOSTS))
                 server["--flink-conf-dir"] = scratch
         arguments = [str(word) for pair in server.items() for word in pair]
-        return [
-            str(self._java),
-            *jvm,
-            *self._settings.job_server_jvm_properties,
-            *("-cp", os.pathsep.join(self._jars), SERVERS[self._options.runner]),
-            *arguments,
-        ]
+        jvm += [*self._settings.job_server_jvm_properties, "-cp", os.pathsep.join(self._jars)]
+        return [self._java, *jvm, SERVERS[self._options.runner], *arguments]
 
     def check(self) -> None:
         if self._process and self._process.status() is not None:
@@ -138,3 +139,15 @@ class JobServer:
         if self._process:
             self._process.stop()
             self._scratch.cleanup()
+
+
+class PrismServer(JobServer):
+    """Beam's `PrismRunner` would leave Prism running after a kill, and print every worker's traceback."""
+
+    def _locate(self, options: RunnerOptions, beam_options: Any) -> None:
+        name = beam_options.view_as(PrismRunnerOptions).prism_location or "prism"
+        self._prism = self._which("Beam's Prism program", name, "--prism_location")
+
+    def _command(self, port: int, embedded: bool) -> list[str]:
+        print(f"titlecore: Prism opens port {port} to the network, with no password.", file=sys.stderr)
+        return [self._prism, f"--job_port={port}", "--serve_http=false", "--log_kind=text"]

@@ -5,8 +5,6 @@ have no option for either. A small Java agent makes "every interface" mean loopb
 is given an address, as Flink's and Spark's own can be, is not affected.
 """
 
-from __future__ import annotations
-
 import hashlib
 import os
 import subprocess

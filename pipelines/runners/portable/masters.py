@@ -1,7 +1,5 @@
 """What Beam's job server does badly or not at all with a cluster's master."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import socket

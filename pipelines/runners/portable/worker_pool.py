@@ -6,8 +6,6 @@ Beam's own pool listens on every interface, where anyone could have it run code.
 loopback, which is where a task manager or an executor on the same host, or in the same pod, looks for it.
 """
 
-from __future__ import annotations
-
 import concurrent.futures
 import threading
 import time

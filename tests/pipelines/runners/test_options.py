@@ -17,7 +17,10 @@ CONFIGS = Path(__file__).parents[3] / "configs"
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        ({"runner": "dataflow"}, "choose from direct, flink, spark"),
+        ({"runner": "samza"}, "choose from direct, flink, spark, prism, dataflow"),
+        ({"runner": "dataflow"}, "^out: workers in containers"),
+        ({"runner": "prism", "beam_args": ["--prism_locaton=a"]}, "did you mean --prism_location"),
+        ({"beam_args": ["--dry_run=true"]}, "--dry_run is not supported"),
         ({"workers": 0}, "at least 1"),
         ({"job_server_jar": "a.jar"}, "needs --runner flink"),
         ({"beam_args": ["--s3_endpoint_ur=x"]}, "did you mean --s3_endpoint_url"),
