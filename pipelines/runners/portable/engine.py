@@ -93,6 +93,7 @@ class PortableEngine(StockEngine):
             time.sleep(0.1)
         self._running = False
         if state != PipelineState.DONE:
+            self._check()
             super()._wait(job)
 
     def _check(self) -> None:

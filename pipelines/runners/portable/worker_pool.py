@@ -7,6 +7,7 @@ loopback, which is where a task manager or an executor on the same host, or in t
 """
 
 import concurrent.futures
+import signal
 import threading
 import time
 from typing import Any
@@ -91,7 +92,7 @@ class WorkerPoolServer(beam_fn_api_pb2_grpc.BeamFnExternalWorkerPoolServicer):
         now = time.monotonic()
         self._found_dead = {worker: self._found_dead.get(worker, now) for worker in dead}
         for worker, since in self._found_dead.items():
-            if now - since > _GRACE_SECONDS:
+            if now - since > _GRACE_SECONDS or worker.status() == -signal.SIGKILL:
                 raise TitlecoreError(f"a worker process {worker.epitaph()}")
 
     def reap(self) -> None:
