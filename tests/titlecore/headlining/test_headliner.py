@@ -29,6 +29,7 @@ def noise(seed, count=150):
     ("language", "method"),
     [*(("en", each) for each in METHODS), ("zh", None), ("te", None), ("de", None), ("ja", None)],
 )
+@pytest.mark.kernels
 def test_any_text_gets_a_sound_row_whatever_its_batch(trained, language, method):
     texts, options = noise(len(language + str(method))), {"method": method, "max_words": 9, "max_chars": 40}
     rows = trained.rows(texts, language, **options)
@@ -43,6 +44,7 @@ def test_any_text_gets_a_sound_row_whatever_its_batch(trained, language, method)
 
 
 @pytest.mark.parametrize("language", ["en", "zh", "te"])
+@pytest.mark.kernels
 def test_any_text_can_be_trained_on(model_of, language):
     texts = [text.replace("\ud800", "") for text in noise(0, 80)]
     documents = [

@@ -24,7 +24,7 @@ from titlecore.text.codes import encode
 from titlecore.text.keys import string_keys
 from titlecore.text.segmenter import default_segmenter
 
-pytestmark = pytest.mark.parametrize("seed", range(4))
+pytestmark = [pytest.mark.kernels, pytest.mark.parametrize("seed", range(4))]
 
 WORDS = "oil Oil OIL A x rose Über Нефть нефть 7 42nd ౭౮ ५ వేడుకలు שלום 经济 了"
 GAPS = [" "] * 8 + [", ", ". ", "...", "!》", "。」", "\n", " (", ") ", " - ", "、", " 😀 ", ": “"]

@@ -29,6 +29,7 @@ def counts_of(model, language):
 
 
 @pytest.mark.parametrize("language", ["en", "x/y"])
+@pytest.mark.kernels
 def test_counts_agree_with_plain_python(model_of, language):
     documents = corpus(1)
     bodies, titled, both, titles, bigrams, lengths = (Counter() for _ in range(6))

@@ -29,6 +29,7 @@ def fitted(inputs, labels, importance=1, offsets=0, **settings):
 
 @pytest.mark.parametrize("centre", [0.0, normal(5, seed=2)])
 @pytest.mark.parametrize("size", [0, 1, 600])
+@pytest.mark.kernels
 def test_log_odds_match_plain_python_wherever_an_example_stands(size, centre):
     network, inputs = Network(NAMES, normal(7, 6), centre), normal(size, 5, seed=1)
     found = network.log_odds(inputs).tolist()
