@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from titlecore.kernels.jit import Array
+from titlecore.learning.logistic import probability
 from titlecore.metrics.bootstrap import interval
 from titlecore.metrics.spans import Gold, Span, precision_recall_f1
 from titlecore.records import Document, Row, batched
@@ -20,7 +21,7 @@ from titlecore.tagging.decisions import NAMES, Decisions
 from titlecore.tagging.marks import MARKED, PLAIN, QUOTED, title_keys
 from titlecore.tagging.matching import StringSet
 from titlecore.tagging.passages import Passages
-from titlecore.tagging.published.bayes import FEATURES, probability
+from titlecore.tagging.published.bayes import FEATURES
 from titlecore.tagging.published.rules import Rules, RulesWithBayes
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS
 from titlecore.tagging.tagger import Tagger

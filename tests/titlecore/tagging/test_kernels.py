@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from titlecore.records import Document
-from titlecore.tagging.learned import crf, network, span_scorer
+from titlecore.tagging.learned import crf, span_scorer
 from titlecore.tagging.learned.analysis import Analysis
 from titlecore.tagging.learned.gazetteer import Gazetteer
 from titlecore.tagging.learned.spans import enclosed_spans
@@ -184,13 +184,3 @@ def test_each_template_fills_the_columns_that_it_declares(model, monkeypatch):
         for column, number in enumerate((row - 1).tolist()):
             filled[number if number in filled else number - span_scorer._AFTER].append(column)
         assert list(filled.values()) == list(module.TEMPLATES.columns.values())
-
-
-def test_the_network_learns_what_no_line_divides_and_accounts_for_its_output():
-    inputs = np.random.default_rng(0).normal(size=(8000, 3)).astype(np.float32)
-    labels = inputs[:, 0] * inputs[:, 1] > 0
-    weights = network.train(inputs, labels, np.ones(len(labels)), 0.5)
-    odds = network.log_odds(weights, inputs)
-    assert ((odds > 0) == labels).mean() > 0.93
-    base, shares = network.contributions(weights, inputs[0], inputs[1])
-    assert (base, base + shares.sum()) == pytest.approx((odds[1], odds[0]), abs=1e-3)

@@ -9,6 +9,7 @@ import numpy as np
 
 from titlecore.kernels.jit import Array
 from titlecore.learning.feature_names import Names
+from titlecore.learning.network import matrix
 from titlecore.tagging.learned import features
 from titlecore.tagging.learned.crf import Posterior
 from titlecore.tagging.learned.spans import Spans
@@ -54,7 +55,7 @@ class Examples(NamedTuple):
             described[features.LENGTH] = np.where(spans.owners % 4, described[features.LENGTH], lengthened)
         return cls(
             rows,
-            features.matrix(described),
+            matrix(described),
             features.groups(spans),
             spans.keys,
             spans.markings,
@@ -76,7 +77,7 @@ class Examples(NamedTuple):
 
     def inputs(self, span_scores: Array) -> Inputs:
         added = features.of_span_scorer(span_scores, self.groups)
-        return Inputs((*self.names, *added), np.hstack([self.values, features.matrix(added)]))
+        return Inputs((*self.names, *added), np.hstack([self.values, matrix(added)]))
 
 
 def gather(parts: Iterator[Examples]) -> Examples:

@@ -163,10 +163,6 @@ def _of_others(groups: Array, values: Array) -> tuple[Array, Array]:
     return others, (np.bincount(groups, values)[groups] - values) / others.clip(min=1)
 
 
-def matrix(features: Features) -> Array:
-    return np.ascontiguousarray(np.array(list(features.values()), np.float32).T)
-
-
 def is_no_work(analysis: Analysis, spans: Spans) -> Array:
     """Concerts, exhibitions, ceremonies, broadcasters and news agencies often stand in title marks."""
     notes, show = analysis.notes, analysis.cue_class("show")

@@ -10,9 +10,11 @@ import numpy as np
 from titlecore.arrays import Arrays
 from titlecore.kernels.jit import Array
 from titlecore.learning import feature_names
+from titlecore.learning.logistic import probability
+from titlecore.learning.network import Network
 from titlecore.tagging import decisions
 from titlecore.tagging.decisions import REFUSED, Decisions, SpanWeights
-from titlecore.tagging.learned import consistency, crf, features, format_1, network, span_scorer
+from titlecore.tagging.learned import consistency, crf, features, format_1, span_scorer
 from titlecore.tagging.learned.analysis import Analysis
 from titlecore.tagging.learned.features import Features
 from titlecore.tagging.learned.gazetteer import Gazetteer
@@ -20,7 +22,6 @@ from titlecore.tagging.learned.spans import Spans, enclosed_spans, unmarked_span
 from titlecore.tagging.marks import MARKED, PLAIN, QUOTED
 from titlecore.tagging.options import TagOptions
 from titlecore.tagging.passages import Passages
-from titlecore.tagging.published.bayes import probability
 
 FORMAT = 2  # Of the learned arrays. Features are found by name, so adding or moving one does not change it.
 NETWORKS = {MARKED: "marked", QUOTED: "quoted", PLAIN: "unmarked"}
@@ -47,12 +48,16 @@ def describe(analysis: Analysis, spans: Spans, posterior: crf.Posterior | None) 
     return span_scorer.describe(analysis, spans), described
 
 
+def stored_network(learned: Arrays, name: str) -> Network:
+    return Network(feature_names.unpack(learned[f"{name}_inputs"]), learned[f"{name}_network"])
+
+
 class LearnedTagger:
     def __init__(self, tables: Arrays, learned: Arrays, options: TagOptions) -> None:
         found = int(learned["format"][0])
         feature_names.check_format("learned tagger", found, (1, FORMAT))
         self.arrays = learned = learned | format_1.names() if found == 1 else learned
-        self._inputs = {name: feature_names.unpack(learned[f"{name}_inputs"]) for name in NETWORKS.values()}
+        self._networks = {marking: stored_network(learned, name) for marking, name in NETWORKS.items()}
         self._untrained_crf = crf.TEMPLATES.untrained_columns(learned)
         self._untrained_scorer = span_scorer.TEMPLATES.untrained_columns(learned)
         self._gazetteer = Gazetteer(tables, learned)
@@ -81,14 +86,9 @@ class LearnedTagger:
         described |= features.of_span_scorer(scores, features.groups(spans))
         odds = np.zeros(len(rows))
         for marking in (MARKED, QUOTED) if posterior is None else (PLAIN,):
-            name, chosen = NETWORKS[marking], spans.markings == marking
-            inputs = features.matrix(self.inputs(name, described))
-            odds[chosen] = network.log_odds(self.arrays[f"{name}_network"], inputs[chosen])
+            network, chosen = self._networks[marking], spans.markings == marking
+            odds[chosen] = network.log_odds(network.inputs(described)[chosen])
         return Weighing(spans, described, odds, np.zeros(len(rows)))
-
-    def inputs(self, name: str, described: Features) -> Features:
-        """The features that one of the `NETWORKS` has weights for, in the order of those weights."""
-        return feature_names.select(described, self._inputs[name])
 
     def decide(self, passages: Passages) -> Decisions:
         return consistency.make_consistent(*self.judge(passages))
@@ -107,15 +107,12 @@ class LearnedTagger:
     def weights(self, passages: Passages) -> Iterator[SpanWeights]:
         for spans, described, _, habits in self.weigh(passages)[1]:
             for span, marking in enumerate(spans.markings.tolist()):
-                name = NETWORKS[marking]
-                own = self.inputs(name, {each: values[span : span + 1] for each, values in described.items()})
-                (inputs,) = features.matrix(own)
-                base, shares = network.contributions(
-                    self.arrays[f"{name}_network"], inputs, self.arrays[f"{name}_usual"]
-                )
+                name, network = NETWORKS[marking], self._networks[marking]
+                inputs = network.inputs({each: values[span : span + 1] for each, values in described.items()})
+                base, (shares,) = network.shares(inputs, self.arrays[f"{name}_usual"])
                 shown = [i for i in np.argsort(-np.abs(shares)) if abs(shares[i]) >= _LEAST_EXPLAINED]
                 rows: list[list[Any]] = [[f"a usual {name} span", None, base]]
-                rows += [[list(own)[i], f"{inputs[i]:.2f}", float(shares[i])] for i in shown]
+                rows += [[network.names[i], f"{inputs[0, i]:.2f}", float(shares[i])] for i in shown]
                 rows.append(["all other features", None, float(shares.sum() - shares[shown].sum())])
                 if habits[span]:
                     rows.append(["the writer has title marks for titles", None, float(habits[span])])

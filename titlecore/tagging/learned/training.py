@@ -15,17 +15,17 @@ import numpy as np
 from titlecore.arrays import Arrays
 from titlecore.counts.totals import Totals
 from titlecore.kernels.jit import Array
-from titlecore.learning import feature_names
+from titlecore.learning import adam, feature_names
+from titlecore.learning.logistic import probability
 from titlecore.records import Document, batched
 from titlecore.tagging import statistics
-from titlecore.tagging.learned import crf, network, span_scorer
+from titlecore.tagging.learned import crf, span_scorer
 from titlecore.tagging.learned.analysis import cue_arrays
 from titlecore.tagging.learned.examples import Examples, Inputs, gather
 from titlecore.tagging.learned.spans import enclosed_spans, unmarked_spans
-from titlecore.tagging.learned.tagger import FORMAT
+from titlecore.tagging.learned.tagger import FORMAT, stored_network
 from titlecore.tagging.learned.weak_labels import Labeller, TaggedText, left_unlabelled
 from titlecore.tagging.marks import MARKED
-from titlecore.tagging.published.bayes import probability
 from titlecore.text.segmenter import Segmenter
 
 _FOLDS = 3
@@ -43,6 +43,8 @@ _HIDDEN_TITLE_WEIGHT = 0.15  # Writers leave fewer titles unmarked than hiding t
 _QUOTED_PRIOR = 0.2  # The share of titles among the quotations of a writer who has no title marks.
 _SUSPECT = 0.5  # The chance over which an unlabelled quotation is not used as a non-title.
 _USUAL_CHANCES = {"marked": 0.97, "quoted": _QUOTED_PRIOR, "unmarked": 0.05}
+_NETWORK = adam.Settings(units=32, batch=64, steps=0, rate=0.004, bias=0, decay=0.05)
+_NETWORK_EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 8, 600, 12_000
 
 
 def fit(totals: Totals, tables: Arrays, segmenter: Segmenter) -> Arrays:
@@ -100,7 +102,7 @@ def _fit_enclosed(examples: Examples) -> Arrays:
     inputs = examples.inputs(_fit_span_scorer(examples, importance, 1)[1])
     first = _fit_network("quoted", inputs, examples.titles, _with_prior(examples, importance))
     # Some writers quote their titles. Quotations that look just like titles are taken out of the non-titles.
-    chances = probability(network.log_odds(first["quoted_network"], inputs.values))
+    chances = probability(stored_network(first, "quoted").log_odds(inputs.values))
     importance[~marked & ~examples.labelled & (chances > _SUSPECT)] = 0
     weights, scores = _fit_span_scorer(examples, importance, _SCORER_EPOCHS)
     inputs = examples.inputs(scores)
@@ -177,13 +179,17 @@ def _fit_span_scorer(examples: Examples, importance: Array, epochs: int) -> tupl
 
 
 def _fit_network(name: str, inputs: Inputs, titles: Array, importance: Array) -> Arrays:
-    chosen = np.flatnonzero(np.random.default_rng(0).random(len(titles)) < importance * 3)
-    values, titles, importance = inputs.values[chosen], titles[chosen], importance[chosen].clip(min=1 / 3)
-    usual = (values.sum(axis=0, dtype=float) / max(len(values), 1)).astype(np.float32)
-    weights = network.train(values, titles, importance, _USUAL_CHANCES[name])
+    """It starts at its usual chance, and the fewer the examples, the less it departs from that."""
+    random = np.random.default_rng(0)
+    chosen = np.flatnonzero(random.random(len(titles)) < importance * 3)
+    values, importance, size = inputs.values[chosen], importance[chosen].clip(min=1 / 3), len(chosen)
+    importance *= size / max(importance.sum(), 1 / 3)
+    examples = adam.Examples(values, *np.array([titles[chosen], importance, np.zeros(size)], np.float32))
+    steps = min(max(_NETWORK_EPOCHS * size // _NETWORK.batch, min(size, _FEWEST_STEPS)), _MOST_STEPS)
+    bias = np.log(_USUAL_CHANCES[name] / (1 - _USUAL_CHANCES[name]))
     return {
-        f"{name}_network": weights,
-        f"{name}_usual": usual,
+        f"{name}_network": adam.fit(examples, _NETWORK._replace(steps=steps, bias=bias), random),
+        f"{name}_usual": (values.sum(axis=0, dtype=float) / max(size, 1)).astype(np.float32),
         f"{name}_inputs": feature_names.pack(inputs.names),
     }
 

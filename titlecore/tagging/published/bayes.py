@@ -10,6 +10,7 @@ import numpy as np
 from titlecore.arrays import Arrays
 from titlecore.counts.pruning import by_sub, commonest, summed
 from titlecore.kernels.jit import Array, hot, inlined
+from titlecore.learning.logistic import probability
 from titlecore.tagging.decisions import SpanWeights
 from titlecore.tagging.marks import STOP, Enclosed, any_mark
 from titlecore.tagging.matching import mentions, run_start
@@ -208,7 +209,3 @@ class Verifier:
                 if self.switches[features[i]]:
                     rows.append([FEATURES[features[i]], value, float(weights[i])])
             yield (start, end), rows
-
-
-def probability(log_odds: Array) -> Array:
-    return 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
