@@ -17,7 +17,7 @@ import uuid
 from pathlib import Path
 from typing import Any
 
-from numba.core import serialize
+from numba.core import config, serialize
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numba.core.types.containers import BaseNamedTuple, BaseTuple
@@ -30,7 +30,10 @@ _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 class CodeCache(FunctionCache):
-    """A file is named `MODULE.FUNCTION-STAMP.PYTHON.TARGET.nbc`, where a target is a signature on a CPU."""
+    """A file is named `MODULE.FUNCTION-STAMP.PYTHON.TARGET.nbc`, where a target is a signature on a CPU.
+
+    Code compiled under `NUMBA_BOUNDSCHECK` is another target, so it and unchecked code are kept apart.
+    """
 
     def __init__(self, dispatcher: Any) -> None:
         function = dispatcher.py_func
@@ -56,10 +59,8 @@ class CodeCache(FunctionCache):
         if not self._impl.check_cachable(result):
             return
         current = self._stamp()
-        path, content = (
-            self._path(current, signature, result.codegen),
-            serialize.dumps(self._impl.reduce(result)),
-        )
+        path = self._path(current, signature, result.codegen)
+        content = serialize.dumps(self._impl.reduce(result))
         with contextlib.suppress(OSError):  # A full disk costs the next run time, and this one nothing.
             path.parent.mkdir(parents=True, exist_ok=True)
             self._remove_outdated(current)
@@ -69,10 +70,9 @@ class CodeCache(FunctionCache):
         return stamp(self._dispatcher)[:_DIGITS]
 
     def _path(self, current: str, signature: Any, codegen: Any) -> Path:
-        target = hashlib.sha256(repr((_layout(signature), codegen.magic_tuple())).encode()).hexdigest()
-        return Path(
-            self.cache_path, f"{self._module}.{self._function}-{current}.{_PYTHON}.{target[:_DIGITS]}.nbc"
-        )
+        described = _layout(signature), codegen.magic_tuple(), bool(config.BOUNDSCHECK)
+        target = hashlib.sha256(repr(described).encode()).hexdigest()[:_DIGITS]
+        return Path(self.cache_path, f"{self._module}.{self._function}-{current}.{_PYTHON}.{target}.nbc")
 
     def _remove_outdated(self, current: str) -> None:
         """This function's files of other stamps, and those of functions that its module no longer has.

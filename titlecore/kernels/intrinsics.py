@@ -70,16 +70,16 @@ def add_scaled(_: Any, weights: Any, row: Any, source: Any, at: Any, scale: Any)
     return types.void(weights, types.intp, source, types.intp, types.float32), generate
 
 
-def of_three_integers(function: Callable[..., Any]) -> Any:
-    """Compiles `function` once, from three int64 to a uint64, and leaves inlining it to LLVM.
+def row_writer(function: Callable[..., None]) -> Any:
+    """Compiles `function(row, column, first, second)` once, for any integers, and lets LLVM inline it.
 
     Numba's own inlining takes seconds where a loop has dozens of such calls.
     """
 
-    def typed(_: Any, first: Any, second: Any, third: Any) -> Any:
+    def typed(_: Any, row: Any, column: Any, first: Any, second: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             return context.compile_internal(builder, function, signature, arguments)
 
-        return types.uint64(types.int64, types.int64, types.int64), generate
+        return types.void(row, types.int64, types.int64, types.int64), generate
 
     return intrinsic(typed)

@@ -54,9 +54,8 @@ def prefetch(_: Any, array: Any, offset: Any) -> Any:
         address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(
-            function, [address, *map(cgutils.int32_t, (0, 3, 1))]
-        )  # A read, of data, for every cache.
+        read, every_cache, of_data = map(cgutils.int32_t, (0, 3, 1))
+        builder.call(function, [address, read, every_cache, of_data])
         return context.get_dummy_value()
 
     return numba.void(array, numba.int64), generate

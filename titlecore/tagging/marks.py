@@ -25,7 +25,7 @@ BRACKETED = 3  # In marks that the published rules do not know.
 _PAIRS = {MARKED: chinese.TITLE_MARKS, QUOTED: chinese.QUOTATION_MARKS, BRACKETED: chinese.BRACKETS}
 PAIRS = [pair for pairs in _PAIRS.values() for pair in pairs]
 _MARKS = MarkTable.of(PAIRS, {SENTENCE_END: chinese.SENTENCE_ENDS, LINE_BREAK: "\n", BARRIER: chr(STOP)})
-_LF, _CR, _SPACE, _COLON, _OPENING, _CLOSING = map(ord, "\n\r :「」")
+LINE_FEED, BLANK, _CR, _COLON, _OPENING, _CLOSING = map(ord, "\n \r:「」")
 # By code point: the marking that it opens, and the character that stands for it in features.
 _MARKINGS, _ALIKE = np.zeros(0x10000, np.uint8), np.arange(0x10000, dtype=np.uint16)
 for _marking, _pairs in _PAIRS.items():
@@ -77,13 +77,13 @@ def _contents(codes: Array, kinds: Array, roles: Array, opens: Array, closes: Ar
         for i in range(start, end):
             letters |= kinds[codes[i]] <= LETTER
             sentence |= roles[min(codes[i], 0xFFFF)] == SENTENCE_END
-            breaks += codes[i] == _LF
+            breaks += codes[i] == LINE_FEED
         if letters and breaks <= 1:
             while kinds[codes[start]] == SPACE:
                 start += 1
             while kinds[codes[end - 1]] == SPACE:
                 end -= 1
-            while codes[before] == _SPACE:
+            while codes[before] == BLANK:
                 before -= 1
             found[count] = start, end, opening, closing, np.int64(sentence), np.int64(codes[before] == _COLON)
             count += 1
@@ -92,7 +92,7 @@ def _contents(codes: Array, kinds: Array, roles: Array, opens: Array, closes: Ar
 
 @inlined
 def is_line_break(code: Any) -> bool:
-    return code == _LF or code == _CR  # noqa: SIM109
+    return code == LINE_FEED or code == _CR  # noqa: SIM109
 
 
 @inlined

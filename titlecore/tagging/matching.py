@@ -14,7 +14,7 @@ import numpy as np
 from titlecore.arrays import Arrays
 from titlecore.kernels.jit import Array, compiled, hot, inlined, prefetch
 from titlecore.tagging.marks import LONGEST, STOP, is_line_break
-from titlecore.tagging.passages import Passages
+from titlecore.tagging.passages import FoldedText, Passages
 from titlecore.text.characters import HAN, LETTER
 from titlecore.text.codes import Strings
 from titlecore.text.keys import CONTINUES, EMPTY, WHOLE, build_index, extend, find_all, string_keys
@@ -27,6 +27,7 @@ _CHUNK = 2 * _BLOCK * LONGEST  # Matches. A chunk has room for any block.
 MATCH_DENSITY, WEIGHED_DENSITY = 2.0, 0.5
 _SPARE = 64
 _LOOK_BACK = 48
+_INITIALS = np.uint32(4096)
 
 
 class Matches(NamedTuple):
@@ -72,13 +73,12 @@ class StringSet(NamedTuple):
 
     def scan(self, passages: Passages) -> Iterator[Matches]:
         """All occurrences, overlapping ones too, in one chunk or more. A chunk holds whole blocks."""
-        text = passages.codes, passages.bounds, passages.segmenter.kinds
         scratch = np.empty(_BLOCK + 1, np.uint64), np.empty(_BLOCK + 1, np.uint64), np.empty(_BLOCK, np.uint8)
         room = _room(passages)
         starts, ends, keys = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.uint64)
         at = 0 if len(self.keys) else len(passages.codes)
         while True:
-            count, at = _sift(*text, at, self.sieve, *scratch, starts, ends, keys)
+            count, at = _sift(passages.folded, at, self.sieve, scratch, (starts, ends, keys))
             entries = self.find(keys[:count])
             found = np.flatnonzero(entries >= 0)
             yield Matches(starts[found], ends[found], entries[found].astype(np.int64))
@@ -156,24 +156,14 @@ def _cuts_word(codes: Array, kinds: Array, at: Any) -> bool:
 
 
 @hot
-def _sift(
-    codes: Array,
-    bounds: Array,
-    kinds: Array,
-    at: int,
-    sieve: Array,
-    alive: Array,
-    alive_keys: Array,
-    flags: Array,
-    starts: Array,
-    ends: Array,
-    keys: Array,
-) -> tuple[int, int]:
+def _sift(text: FoldedText, at: int, sieve: Array, scratch: Any, found: Any) -> tuple[int, int]:
     """Grows all the prefixes of a block by a character at a time, so that cache misses overlap.
 
     Starts with the block at `at`. Returns how many spans pass the sieve, and the offset where it stopped:
     the end of the text, or a block for which there may be no room.
     """
+    codes, bounds, kinds, _ = text
+    (alive, alive_keys, flags), (starts, ends, keys) = scratch, found
     count = 0
     for passage in range(len(bounds) - 1):
         for first in range(max(at, bounds[passage]), bounds[passage + 1], _BLOCK):
@@ -232,15 +222,15 @@ def mentions(passages: Passages, starts: Array, ends: Array) -> Mentions:
     firsts = np.searchsorted(passages.owners(starts), np.arange(len(passages.bounds)))
     sizes = np.diff(np.concatenate([[0], np.cumsum(ends - starts)])[firsts])
     size = 2 << int(sizes.max(initial=1)).bit_length()
-    text = passages.codes, passages.bounds, passages.segmenter.kinds
-    table = np.zeros(size, np.uint64), np.zeros((size, 2), np.int32), np.zeros(4096, np.int32)
+    owners, spans = np.zeros((2, size), np.int32)
+    table = _Prefixes(np.zeros(size, np.uint64), owners, spans, np.zeros(_INITIALS, np.int32))
     strings, counts = np.empty(len(starts), np.int64), np.zeros(len(starts), np.int64)
 
     def chunks() -> Iterator[Matches]:
-        room, at = np.empty((3, _room(passages)), np.int64), 0
+        room, at = Mentions(strings, counts, Matches(*np.empty((3, _room(passages)), np.int64))), 0
         while True:
-            count, at = _mention(*text, at, starts, ends, firsts, *table, strings, counts, room)
-            yield Matches(*room[:, :count].copy())
+            count, at = _mention(passages.folded, at, (starts, ends, firsts), table, room)
+            yield Matches(*(column[:count].copy() for column in room.found))
             if at == len(passages.codes):
                 return
 
@@ -248,67 +238,66 @@ def mentions(passages: Passages, starts: Array, ends: Array) -> Mentions:
     return Mentions(strings, counts[strings].clip(min=1), found)
 
 
+class _Prefixes(NamedTuple):
+    """A hash table of the prefixes of one passage's spans. A slot's owner is its passage, from 1, and the
+    slots of other passages count as free. `initials` has the same for the spans' first characters."""
+
+    keys: Array
+    owners: Array
+    spans: Array  # The first span that is just this prefix, or -1.
+    initials: Array
+
+
 @inlined
-def _own_slot(keys: Array, uses: Array, passage: int, key: Any) -> int:
-    """`uses` holds a slot's passage (from 1) and span. The slots of other passages count as free."""
-    slot = np.int64(key >> np.uint64(32)) & (len(keys) - 1)
-    while uses[slot, 0] == passage + 1 and keys[slot] != key:
-        slot = (slot + 1) & (len(keys) - 1)
-    return slot  # type: ignore[return-value]
+def _own_slot(table: _Prefixes, passage: int, key: Any) -> Any:
+    slot = np.int64(key >> np.uint64(32)) & (len(table.keys) - 1)
+    while table.owners[slot] == passage + 1 and table.keys[slot] != key:
+        slot = (slot + 1) & (len(table.keys) - 1)
+    return slot
 
 
 @hot
-def _mention(
-    codes: Array,
-    bounds: Array,
-    kinds: Array,
-    at: int,
-    starts: Array,
-    ends: Array,
-    firsts: Array,
-    keys: Array,
-    uses: Array,
-    initials: Array,
-    strings: Array,
-    counts: Array,
-    found: Array,
-) -> tuple[int, int]:
+def _mention(text: FoldedText, at: int, given: Any, table: _Prefixes, room: Mentions) -> tuple[int, int]:
     """Starts and stops as `_sift` does. A passage that is resumed still has its strings in the table."""
+    (codes, bounds, kinds, _), (starts, ends, firsts) = text, given
+    (keys, owners, spans, initials), (strings, counts, found) = table, room
     count = 0
     for passage in range(len(bounds) - 1):
         if firsts[passage] == firsts[passage + 1]:
             continue
         for span in range(firsts[passage], firsts[passage + 1] if bounds[passage] >= at else 0):
-            initials[codes[starts[span]] & 4095] = passage + 1
+            initials[codes[starts[span]] % _INITIALS] = passage + 1
             key, slot = EMPTY, 0
             for i in range(starts[span], ends[span]):
                 if not is_line_break(codes[i]):
                     key = extend(key, codes[i])
-                    slot = _own_slot(keys, uses, passage, key)
-                    if uses[slot, 0] != passage + 1:
-                        keys[slot], uses[slot, 0], uses[slot, 1] = key, passage + 1, -1
-            if uses[slot, 1] < 0:
-                uses[slot, 1] = span
-            strings[span] = uses[slot, 1]
+                    slot = _own_slot(table, passage, key)
+                    if owners[slot] != passage + 1:
+                        keys[slot], owners[slot], spans[slot] = key, passage + 1, -1
+            if spans[slot] < 0:
+                spans[slot] = span
+            strings[span] = spans[slot]
         for first in range(max(at, bounds[passage]), bounds[passage + 1], _BLOCK):
             limit = min(first + _BLOCK, bounds[passage + 1])
-            if count + (limit - first) * LONGEST > found.shape[1]:
+            if count + (limit - first) * LONGEST > len(found.starts):
                 return count, first
             for start in range(first, limit):
-                if initials[codes[np.uint64(start)] & 4095] != passage + 1 or is_line_break(codes[start]):
+                if initials[codes[np.uint64(start)] % _INITIALS] != passage + 1 or is_line_break(
+                    codes[start]
+                ):
                     continue
                 key = EMPTY
                 for i in range(start, min(start + LONGEST, bounds[passage + 1] - 1)):
                     if is_line_break(codes[i]):
                         continue
                     key = extend(key, codes[i])
-                    slot = _own_slot(keys, uses, passage, key)
-                    if uses[slot, 0] != passage + 1:
+                    slot = _own_slot(table, passage, key)
+                    if owners[slot] != passage + 1:
                         break
-                    span = uses[slot, 1]
+                    span = spans[slot]
                     if span < 0 or _cuts_word(codes, kinds, start) or _cuts_word(codes, kinds, i + 1):
                         continue
-                    found[0, count], found[1, count], found[2, count] = start, i + 1, span
+                    found.starts[count], found.ends[count], found.entries[count] = start, i + 1, span
                     counts[span] += 1
                     count += 1
     return count, len(codes)
@@ -325,15 +314,16 @@ def run_start(codes: Array, kinds: Array, at: int) -> int:
     return first
 
 
-def on_word_boundaries(codes: Array, kinds: Array, prefixes: Array, starts: Array, ends: Array) -> Array:
+def on_word_boundaries(passages: Passages, starts: Array, ends: Array) -> Array:
     """Whether maximal matching cuts the text at both ends of each span."""
     aligned = np.zeros(len(starts), np.bool_)
-    _align(codes, kinds, prefixes, starts, ends, aligned)
+    _align(passages.folded, starts, ends, aligned)
     return aligned
 
 
 @hot
-def _align(codes: Array, kinds: Array, prefixes: Array, starts: Array, ends: Array, aligned: Array) -> None:
+def _align(text: FoldedText, starts: Array, ends: Array, aligned: Array) -> None:
+    codes, _, kinds, prefixes = text
     for span in range(len(starts)):
         i, limit = run_start(codes, kinds, starts[span]), min(len(codes), ends[span] + _LOOK_BACK)
         prefetch_words(codes, i, ends[span], prefixes)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,15 @@ from titlecore.text.codes import Strings, encode
 from titlecore.text.segmenter import Segmenter
 
 _STOP = chr(STOP)
+
+
+class FoldedText(NamedTuple):
+    """Passages as kernels read them: their `codes` and `bounds`, and two segmenter tables."""
+
+    codes: Array
+    bounds: Array
+    kinds: Array
+    prefixes: Array
 
 
 class Passages:
@@ -29,6 +39,10 @@ class Passages:
         raw = encode([f"{_STOP}{each.title or ''}{_STOP}{each.text}{_STOP}" for each in documents])
         self.raw, self.bounds = raw
         self.codes = segmenter.fold(raw).codes
+
+    @property
+    def folded(self) -> FoldedText:
+        return FoldedText(self.codes, self.bounds, self.segmenter.kinds, self.segmenter.prefixes)
 
     @cached_property
     def text_starts(self) -> Array:

@@ -86,7 +86,7 @@ def count_catalogue(batch: Batch, tally: Tally) -> None:
     tally.add(STRINGS, keys, IN_CATALOGUE, owners=owners)
     _count_spellings(passages, starts, ends, keys, owners, tally)
     none = np.zeros_like(starts)
-    spans = Enclosed(starts, ends, starts - 1, ends, none, none, none, none, keys)
+    spans = Enclosed(starts, ends, starts - 1, ends, none, none.astype(np.uint8), none > 0, none > 0, keys)
     observed = bayes.observe(passages, spans.take(passages.have_han), none)
     rows = np.isin(bayes.feature_of(observed.values), (bayes.COMPONENT, bayes.LENGTH))
     tally.add(CATALOGUE_VALUES, observed.values[rows], owners=owners[passages.have_han][observed.spans[rows]])

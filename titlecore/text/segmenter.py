@@ -95,15 +95,12 @@ class Segmenter:
         return Strings(_look_up(self.folds, strings.codes), strings.bounds)
 
     def tokens(self, folded: Strings) -> Tokens:
-        columns = [np.empty(len(folded.codes), kind) for kind in (np.int64, np.int64, np.uint64, np.uint8)]
-        starts, ends, keys, kinds = columns
+        size = len(folded.codes)
+        columns = [np.empty(size, kind) for kind in (np.int64, np.int64, np.uint64, np.uint8)]
         bounds = np.zeros_like(folded.bounds)
-        continuing = np.empty(len(folded.codes) + 1, np.bool_)
-        scratch = np.empty((4, _BLOCK + 1), np.uint64)
-        count = _cut(
-            *folded, self.kinds, self.prefixes, continuing, scratch, starts, ends, keys, kinds, bounds
-        )
-        return Tokens(starts[:count], ends[:count], keys[:count], kinds[:count], bounds)
+        scratch = np.empty(size + 1, np.bool_), *np.empty((4, _BLOCK + 1), np.uint64)
+        count = _cut(folded, self.kinds, self.prefixes, scratch, Tokens._make([*columns, bounds]))
+        return Tokens._make([*(column[:count] for column in columns), bounds])
 
     def languages(self, strings: Strings) -> list[str]:
         return language.detect(strings, self.arrays["scripts"])
@@ -167,15 +164,13 @@ def prefetch_words(codes: Array, start: int, end: int, prefixes: Array) -> None:
 
 
 @hot
-def _match_block(
-    codes: Array, continuing: Array, kinds: Array, prefixes: Array, first: int, last: int, scratch: Array
-) -> None:
-    """Puts the length and key of the longest word at each place of a block in the first rows of `scratch`.
+def _match_block(codes: Array, kinds: Array, prefixes: Array, first: int, last: int, scratch: Any) -> None:
+    """Puts the length and key of the longest word at each place of a block in `lengths` and `keys`.
 
     All places grow by a character at a time. That takes more look-ups than `token_at` needs, but none
     waits for another, and hardly a branch depends on one.
     """
-    lengths, keys, alive, alive_keys = scratch[0], scratch[1], scratch[2], scratch[3]
+    continuing, lengths, keys, alive, alive_keys = scratch
     one, origin = np.uint64(1), np.uint64(first)
     living = np.uint64(0)
     for place in range(np.uint64(last - first)):
@@ -200,20 +195,10 @@ def _match_block(
 
 
 @hot
-def _cut(
-    codes: Array,
-    bounds: Array,
-    kinds: Array,
-    prefixes: Array,
-    continuing: Array,
-    scratch: Array,
-    starts: Array,
-    ends: Array,
-    keys: Array,
-    token_kinds: Array,
-    token_bounds: Array,
-) -> int:
+def _cut(text: Strings, kinds: Array, prefixes: Array, scratch: Any, tokens: Tokens) -> Any:
     """Cuts as `token_at` does. `continuing` comes to say which characters can lengthen a Han word."""
+    (codes, bounds), (continuing, lengths, word_keys, _, _) = text, scratch
+    starts, ends, keys, token_kinds, token_bounds = tokens
     for i in range(len(codes)):
         continuing[i] = kinds[codes[i]] == HAN
     for bound in bounds:
@@ -225,13 +210,13 @@ def _cut(
         while i < limit:
             if i >= last:
                 first, last = i, min(i + _BLOCK, bounds[-1])
-                _match_block(codes, continuing, kinds, prefixes, first, last, scratch)
+                _match_block(codes, kinds, prefixes, first, last, scratch)
             kind, place = kinds[codes[np.uint64(i)]], np.uint64(i - first)
-            end, key = i + np.int64(scratch[0, place]), scratch[1, place]
+            end, key = i + np.int64(lengths[place]), word_keys[place]
             if kind == LETTER:
                 end, key = token_at(codes, i, limit, kinds, prefixes)
             starts[count], ends[count], keys[count], token_kinds[count] = i, end, key, kind
             count += np.uint64(kind <= SYMBOL)
             i = end
         token_bounds[string + 1] = count
-    return np.int64(count)  # type: ignore[return-value]
+    return np.int64(count)

@@ -31,21 +31,24 @@ import numba
 from numba.extending import intrinsic
 from scratch import constants
 from titlecore.kernels.jit import compiled, inlined
-from titlecore.kernels.intrinsics import of_three_integers
+from titlecore.kernels.intrinsics import row_writer
 @compiled
 def called(): return 1
 @inlined
 def step(): return 1
 @compiled
 def relay(): return constants.DISTANT
-@of_three_integers
-def enclosed(a, b, c): return 1
+@row_writer
+def enclosed(row, a, b, c): row[0] = step_value()
+@inlined
+def step_value(): return 1
 def _value(): return constants.IN_INTRINSIC
 @intrinsic
 def operation(_):
     return numba.int64(), lambda context, *rest: context.get_constant(numba.int64, _value())
 """,
     "loops": """
+import numpy as np
 from scratch import constants, steps
 from scratch.constants import DEFAULT, IMPORTED, TABLE
 from scratch.steps import called, enclosed, operation, step
@@ -65,7 +68,7 @@ def call(_): return called()
 @compiled
 def inline(_): return step()
 @compiled
-def closure(_): return enclosed(0, 0, 0)
+def closure(_): row = np.zeros(1, np.int64); enclosed(row, 0, 0, 0); return row[0]
 @compiled
 def by_intrinsic(_): return operation()
 @compiled

@@ -9,10 +9,9 @@ import numpy as np
 import pytest
 
 from titlecore.records import Document
-from titlecore.tagging.learned import crf, span_scorer
+from titlecore.tagging.learned import crf
 from titlecore.tagging.learned.analysis import Analysis
 from titlecore.tagging.learned.gazetteer import Gazetteer
-from titlecore.tagging.learned.spans import enclosed_spans
 from titlecore.tagging.marks import LONGEST, PAIRS
 from titlecore.tagging.matching import StringSet, mentions, on_word_boundaries
 from titlecore.tagging.passages import Passages
@@ -20,6 +19,8 @@ from titlecore.tagging.published import bayes
 from titlecore.text.codes import Strings
 from titlecore.text.keys import string_keys
 from titlecore.text.segmenter import default_segmenter
+
+pytestmark = pytest.mark.kernels
 
 
 def passages_of(*texts):
@@ -129,7 +130,7 @@ def test_segmenting_round_a_span_cuts_as_the_whole_text_does(corpus):
 
     starts = np.flatnonzero(passages.codes[:-4] > 0x4000)
     starts = starts[passages.codes[starts + 2] > 0x4000]
-    aligned = on_word_boundaries(passages.codes, segmenter.kinds, segmenter.prefixes, starts, starts + 3)
+    aligned = on_word_boundaries(passages, starts, starts + 3)
     assert aligned.tolist() == (np.isin(starts, tokens.starts) & np.isin(starts + 3, tokens.ends)).tolist()
 
 
@@ -150,37 +151,9 @@ def test_the_chain_gives_the_chances_of_summing_over_all_taggings(model):
             totals.update({(each.start() + 2, each.end() + 2): odds for each in re.finditer("S|BM*E", tags)})
     chain = crf.run(analysis, weights)
     expected = {span: odds / everything for span, odds in totals.items()}
-    assert chain.of_spans(*np.array(list(expected)).T.copy())[:, 0] == pytest.approx(
+    assert chain.of_spans(*np.array(list(expected)).T.copy())[0] == pytest.approx(
         list(expected.values()), 1e-4
     )
     assert set(zip(*chain.proposals(0.05), strict=True)) == {
         span for span in expected if expected[span] >= 0.05
     }
-
-
-def test_the_span_scorer_sums_each_group():
-    generator = np.random.default_rng(0)
-    weights = generator.integers(-99, 99, (span_scorer.ROWS, 2), np.int8)
-    rows = generator.integers(0, span_scorer.ROWS, (5, span_scorer.COLUMNS), np.int32)
-    sums = [weights[part, 0].sum(axis=1) for part in np.split(rows, [32, 72], axis=1)]
-    expected = np.column_stack([*sums, weights[rows, 1].sum(axis=1)]) / span_scorer.SCALE
-    assert span_scorer.score(rows, weights) == pytest.approx(expected)
-
-
-def test_each_template_fills_the_columns_that_it_declares(model, monkeypatch):
-    passages = passages_of("看電影" * 12 + "「電影和他的小說與那本書的歌曲」" + "看電影" * 12)
-    analysis = Analysis(passages, Gazetteer(model.tables, model.learned), model.learned)
-    spans = enclosed_spans(passages)
-    for module, loops in ((crf, ["_describe"]), (span_scorer, ["_describe_context", "_describe_content"])):
-        monkeypatch.setattr(module, "_row", lambda number, *_: number + 1)
-        for loop in loops:
-            monkeypatch.setattr(module, loop, getattr(module, loop).py_func)
-    monkeypatch.setattr(span_scorer, "extend", lambda *_: 0)
-    lines = crf.Lines(100)
-    lines.add(analysis, np.zeros(len(passages.codes), np.uint8), passages.bounds, np.ones(1, bool))
-
-    for module, row in ((crf, lines.rows[5]), (span_scorer, span_scorer.describe(analysis, spans)[0])):
-        filled = {number: [] for number in module.TEMPLATES.numbers.values()}
-        for column, number in enumerate((row - 1).tolist()):
-            filled[number if number in filled else number - span_scorer._AFTER].append(column)
-        assert list(filled.values()) == list(module.TEMPLATES.columns.values())

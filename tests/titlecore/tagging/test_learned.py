@@ -118,7 +118,7 @@ def test_a_template_that_a_model_lacks_reads_none_of_its_weights(model, module, 
     older = {each: number for each, number in module.TEMPLATES.numbers.items() if each != name}
     assert scores(model, module.TEMPLATES.arrays(older)) != scores(model)
     untrained = module.TEMPLATES.untrained_columns(module.TEMPLATES.arrays(older))
-    assert untrained.tolist() == module.TEMPLATES.columns[name]
+    assert untrained.tolist() == list(module.TEMPLATES.columns[name])
 
     # With no templates at all, the weights make no difference.
     hashed = ("sequence",) if module is crf else ("enclosed_wording", "unmarked_wording")

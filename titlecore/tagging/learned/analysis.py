@@ -17,14 +17,14 @@ from titlecore.tagging.learned.gazetteer import (
     Withheld,
     strengths,
 )
-from titlecore.tagging.marks import MARKED, STOP, any_mark, is_line_break
-from titlecore.tagging.matching import StringSet
+from titlecore.tagging.marks import BLANK, LINE_FEED, MARKED, STOP, Enclosed, any_mark, is_line_break
+from titlecore.tagging.matching import Matches, StringSet
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS
 from titlecore.text.characters import HAN, LETTER, SPACE
 from titlecore.text.codes import Strings
 from titlecore.text.keys import EMPTY, extend, find_all
-from titlecore.text.segmenter import Segmenter
+from titlecore.text.segmenter import Segmenter, Tokens
 
 # Columns of `Analysis.notes`, a row for each character. A grade is that of the strongest known title.
 CUE_STARTS, CUE_ENDS, GRADE_STARTS, GRADE_ENDS, GRADE_GOES_ON, SHAPE, MARK = range(7)
@@ -35,7 +35,9 @@ _OPENING, _CLOSING = map(ord, "《》")
 # Shapes. That of any other character is a hash of it, from `_SYMBOLS` up.
 HAN_SHAPE, LOWER, UPPER, DIGIT, FOREIGN, _SYMBOLS = range(6)
 _LISTED = 256  # The dictionary's parts of speech start here. Other words have their shape for one.
-_LF, _SPACE = 10, 32
+_ZERO, _NINE, _LAST_LATIN, _WIDE_SMALL_A = map(ord, "09ɏａ")
+LEVEL_SHIFT = 5  # A grade's highest bits are the level of its strength, from 0 to 7.
+_LEVELS = (0.03, 0.07, 0.14, 0.25, 0.45, 0.65, 0.85)
 
 
 class Segmentation(NamedTuple):
@@ -49,6 +51,15 @@ class Segmentation(NamedTuple):
     tags: Array
     ranks: Array
     at: Array
+
+
+class AnalysedText(NamedTuple):
+    """What the feature kernels read. `letters` is the folded `codes`, with marks alike and digits alike."""
+
+    codes: Array
+    letters: Array
+    notes: Array
+    words: Segmentation
 
 
 def cue_arrays(segmenter: Segmenter) -> Arrays:
@@ -75,34 +86,28 @@ class Analysis:
     ) -> None:
         self.passages, self._gazetteer, self._withheld = passages, gazetteer, withheld
         segmenter, size = passages.segmenter, len(passages.codes)
-        self.notes = np.zeros((size, 8), np.uint8)
-        self.letters = np.empty(
-            size, np.uint32
-        )  # The folded text, with all marks alike and all digits alike.
-        _note_shapes(passages.codes, passages.raw, segmenter.kinds, self.letters, self.notes)
-        enclosed = passages.enclosed
-        _note_marks(
-            passages.codes, self.letters, enclosed.opens, enclosed.closes, enclosed.markings, self.notes
-        )
-
+        self.letters, self.notes = np.empty(size, np.uint32), np.zeros((size, 8), np.uint8)
         kinds = np.int32, np.uint64, np.int16, np.uint8, np.int32
         self.words = Segmentation(*(np.empty(size + 1, kind) for kind in kinds))
-        tokens = segmenter.tokens(Strings(passages.codes, passages.bounds))
-        listed = find_all(segmenter.word_index, segmenter.word_keys, tokens.keys)
-        looked_up = listed >= 0, segmenter.word_tags.take(listed), segmenter.word_frequencies.take(listed)
-        _fill_words(self.letters, self.notes, *tokens[:3], *looked_up, *self.words)
+        self.text = AnalysedText(passages.codes, self.letters, self.notes, self.words)
+        _note_shapes(self.text, passages.raw, segmenter.kinds)
+        _note_marks(self.text, passages.enclosed)
 
-        self.cues = StringSet.stored(learned, "cue").matches(passages)
+        tokens = segmenter.tokens(Strings(passages.codes, passages.bounds))
+        entries = find_all(segmenter.word_index, segmenter.word_keys, tokens.keys)
+        tags, frequencies = segmenter.word_tags.take(entries), segmenter.word_frequencies.take(entries)
+        _fill_words(self.text, tokens, entries >= 0, tags, frequencies)
+
+        cues = StringSet.stored(learned, "cue").matches(passages)
         self.cue_names = feature_names.unpack(learned["cue_names"])
-        self.cue_classes = learned["cue_classes"][self.cues.entries]
-        _note_cues(self.cues.starts, self.cues.ends, self.cue_classes, *self.words[::4], self.notes)
+        _note_cues(self.text, cues, learned["cue_classes"])
 
         self.known = gazetteer.strings.matches(passages)
         starts, ends, entries = self.known
         owners = passages.owners(starts) if len(withheld.keys) else starts
         counts = gazetteer.counts(entries, gazetteer.strings.keys[entries], owners, withheld)
         self.strengths = strengths(counts, ends - starts)
-        _note_grades(starts, ends, counts, self.strengths, self.notes)
+        _note_grades(self.notes, self.known, counts, self.strengths)
 
     def cue_class(self, name: str) -> int:
         """The number that the notes have for a class of cues. They never have one that the model lacks."""
@@ -113,7 +118,8 @@ class Analysis:
 
 
 @hot
-def _note_shapes(codes: Array, raw: Array, kinds: Array, letters: Array, notes: Array) -> None:
+def _note_shapes(text: AnalysedText, raw: Array, kinds: Array) -> None:
+    codes, letters, notes, _ = text
     for i in range(len(codes)):
         code = letters[i] = codes[i]
         kind = kinds[code]
@@ -121,22 +127,22 @@ def _note_shapes(codes: Array, raw: Array, kinds: Array, letters: Array, notes: 
             continue
         if kind != LETTER:
             if kind == SPACE:
-                letters[i] = _LF if code == STOP or is_line_break(code) else _SPACE
+                letters[i] = LINE_FEED if code == STOP or is_line_break(code) else BLANK
             else:
                 letters[i] = any_mark(code)
             notes[i, SHAPE] = _SYMBOLS + letters[i] % 241
-        elif 48 <= code <= 57:
-            letters[i], notes[i, SHAPE] = 48, DIGIT
-        elif code > 0x24F:
+        elif _ZERO <= code <= _NINE:
+            letters[i], notes[i, SHAPE] = _ZERO, DIGIT
+        elif code > _LAST_LATIN:
             notes[i, SHAPE] = FOREIGN
         else:
-            notes[i, SHAPE] = LOWER if raw[i] == code or raw[i] >= 0xFF41 else UPPER
+            notes[i, SHAPE] = LOWER if raw[i] == code or raw[i] >= _WIDE_SMALL_A else UPPER
 
 
 @hot
-def _note_marks(
-    codes: Array, letters: Array, opens: Array, closes: Array, markings: Array, notes: Array
-) -> None:
+def _note_marks(text: AnalysedText, enclosed: Enclosed) -> None:
+    codes, letters, notes, _ = text
+    opens, closes, markings = enclosed.opens, enclosed.closes, enclosed.markings
     for span in range(len(opens)):
         for i in range(opens[span] + 1, closes[span]):
             notes[i, MARK] = _IN_MARKS if markings[span] == MARKED else IN_QUOTATION
@@ -147,41 +153,28 @@ def _note_marks(
             step = 1 if codes[i] == _OPENING else -1
             notes[i, MARK] = LONE_OPENING if step > 0 else LONE_CLOSING
             for j in range(i + step, i + step * _LONE_REACH, step):
-                if letters[j] == _LF or notes[j, MARK]:
+                if letters[j] == LINE_FEED or notes[j, MARK]:
                     break
                 notes[j, MARK] = _AFTER_LONE if step > 0 else _BEFORE_LONE
 
 
 @hot
-def _fill_words(
-    letters: Array,
-    notes: Array,
-    starts: Array,
-    ends: Array,
-    token_keys: Array,
-    listed: Array,
-    listed_tags: Array,
-    frequencies: Array,
-    bounds: Array,
-    keys: Array,
-    tags: Array,
-    ranks: Array,
-    at: Array,
-) -> None:
-    """Makes words of the segmenter's tokens, and of the spaces between them."""
+def _fill_words(text: AnalysedText, tokens: Tokens, listed: Array, parts: Array, frequencies: Array) -> None:
+    """Makes words of the tokens and of the spaces between them. The dictionary has the `listed` tokens."""
+    _, letters, notes, (bounds, keys, tags, ranks, at) = text
     at[:] = 0
     word, token, start = np.uint64(0), np.uint64(0), np.uint64(0)
     while start < len(letters):
         shape = notes[start, SHAPE]
         end, key, tag, rank = start + np.uint64(1), extend(EMPTY, letters[start]), np.int64(shape), 0
-        if token < len(starts) and starts[token] == np.int64(start):
-            end = np.uint64(ends[token])
+        if token < len(listed) and tokens.starts[token] == np.int64(start):
+            end = np.uint64(tokens.ends[token])
             if shape == DIGIT:
                 key = extend(key, end - start)
             elif shape < _SYMBOLS:
-                key = token_keys[token]
+                key = tokens.keys[token]
             if shape == HAN_SHAPE and listed[token]:
-                tag, rank = _LISTED + listed_tags[token], 1
+                tag, rank = _LISTED + parts[token], 1
                 for bits in range(3, 15, 2):
                     rank += frequencies[token] >> bits != 0
             token += np.uint64(1)
@@ -194,27 +187,27 @@ def _fill_words(
 
 
 @hot
-def _note_cues(starts: Array, ends: Array, classes: Array, bounds: Array, at: Array, notes: Array) -> None:
+def _note_cues(text: AnalysedText, cues: Matches, classes: Array) -> None:
     """Longer matches come later, and win. A cue of one character must end its word."""
-    for cue in range(len(starts)):
-        start, end = starts[cue], ends[cue]
+    notes, at = text.notes, text.words.at
+    for start, end, entry in zip(*cues):  # noqa: B905
         if end - start > 1 or at[end] != at[start]:
-            notes[end - 1, CUE_ENDS] = classes[cue]
+            notes[end - 1, CUE_ENDS] = classes[entry]
             if end - start > 1 or at[start - 1] != at[start]:
-                notes[start, CUE_STARTS] = classes[cue]
+                notes[start, CUE_STARTS] = classes[entry]
 
 
 @hot
-def _note_grades(starts: Array, ends: Array, counts: Array, strengths: Array, notes: Array) -> None:
+def _note_grades(notes: Array, known: Matches, counts: Array, strengths: Array) -> None:
     """A grade's bits, from the highest: strength (3), length (2), and who has it as a title (3)."""
-    for match in range(len(starts)):
-        start, end, strength = starts[match], ends[match], strengths[match]
+    for match in range(len(strengths)):
+        start, end, strength = known.starts[match], known.ends[match], strengths[match]
         if strength < LEAST_STRENGTH:
             continue
         level = 0
-        for edge in (0.03, 0.07, 0.14, 0.25, 0.45, 0.65, 0.85):
+        for edge in _LEVELS:
             level += strength > edge
-        grade = level << 5 | min(end - start - 2, 3) << 3 | (counts[match, IN_LABELS] > 0) << 2
+        grade = level << LEVEL_SHIFT | min(end - start - 2, 3) << 3 | (counts[match, IN_LABELS] > 0) << 2
         grade |= (counts[match, IN_MARKS] > 0) << 1 | (counts[match, IN_CATALOGUE] > 0)
         notes[start, GRADE_STARTS] = max(notes[start, GRADE_STARTS], grade)
         notes[end - 1, GRADE_ENDS] = max(notes[end - 1, GRADE_ENDS], grade)

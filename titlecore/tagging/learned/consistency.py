@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from titlecore.kernels.jit import Array, compiled, inlined
@@ -10,7 +12,7 @@ from titlecore.tagging.decisions import Decisions
 from titlecore.tagging.learned.analysis import DIGIT, FOREIGN, HAN_SHAPE, SHAPE, UPPER, Analysis
 from titlecore.tagging.learned.gazetteer import IN_PLAIN
 from titlecore.tagging.learned.spans import aside_end
-from titlecore.tagging.marks import MARKED, PLAIN, QUOTED, title_keys
+from titlecore.tagging.marks import BLANK, MARKED, PLAIN, QUOTED, title_keys
 from titlecore.tagging.matching import mentions
 from titlecore.tagging.statistics import IN_MARKS
 
@@ -55,26 +57,17 @@ def _repeats(analysis: Analysis, sure: Decisions) -> Decisions:
     doubtful = common | (lengths == 1) | (cut & (lengths <= 3))
     trust = np.where(doubtful, _WORD_REPEAT, np.where(lengths == 2, _SHORT_REPEAT, _PLAIN_REPEAT))
     enclosed = passages.enclosed.take(passages.enclosed.markings <= QUOTED)
-    trust[np.isin(starts * 256 + lengths, enclosed.starts * 256 + enclosed.ends - enclosed.starts)] = (
-        _QUOTED_REPEAT
-    )
+    places = enclosed.starts * 256 + enclosed.ends - enclosed.starts
+    trust[np.isin(starts * 256 + lengths, places)] = _QUOTED_REPEAT
     return Decisions.of(starts, ends, best[firsts] * trust, decisions.REPEAT, PLAIN)
 
 
 def _with_foreign_names(analysis: Analysis, sure: Decisions) -> Decisions:
     """Adds the name in 《甲》(Alpha). Parts 《甲(Alpha)》 into two titles."""
-    found = _foreign_names(
-        analysis.passages.codes, analysis.notes, sure.starts, sure.ends, sure.ranks != PLAIN
-    )
-    named = found[:, 1] > found[:, 0]
-    names = Decisions.of(
-        found[named, 0],
-        found[named, 1],
-        sure.scores[named] * _FOREIGN_NAME,
-        decisions.TRANSLATION,
-        MARKED + 0.5,
-    )
-    return Decisions.join([sure._replace(ends=found[:, 2]), names])
+    codes, enclosed = analysis.passages.codes, sure.ranks != PLAIN
+    starts, ends, own_ends = _foreign_names(codes, analysis.notes, sure.starts, sure.ends, enclosed)
+    names = Decisions.of(starts, ends, sure.scores * _FOREIGN_NAME, decisions.TRANSLATION, MARKED + 0.5)
+    return Decisions.join([sure._replace(ends=own_ends), names.take(ends > starts)])
 
 
 @inlined
@@ -85,44 +78,43 @@ def _foreign_name(codes: Array, notes: Array, start: int, limit: int) -> tuple[i
         i += 1
     if start < i < limit and (codes[i] == _COLON or codes[i] == _COMMA):
         start = i + 1
-    while start < limit and codes[start] == 32:
+    while start < limit and codes[start] == BLANK:
         start += 1
     end, letters, capitals, kana, han = start, 0, 0, 0, 0
     for i in range(start, limit):
         shape = notes[i, SHAPE]
         if codes[i] == _COMMA or codes[i] == _SEMICOLON:
-            following = notes[i + 1 + (codes[i + 1] == 32), SHAPE]
+            following = notes[i + 1 + (codes[i + 1] == BLANK), SHAPE]
             if following == HAN_SHAPE or following == DIGIT:  # noqa: SIM109
                 break
         letters += HAN_SHAPE < shape < DIGIT
         capitals += shape == UPPER
         kana += shape == FOREIGN
         han += shape == HAN_SHAPE
-        if codes[i] != 32:
+        if codes[i] != BLANK:
             end = i + 1
     return start, end if kana > 0 or (letters > 1 and capitals > 0 and han == 0) else start
 
 
 @compiled
-def _foreign_names(codes: Array, notes: Array, starts: Array, ends: Array, enclosed: Array) -> Array:
-    """For each title: the start and end of its foreign name, which may be empty, and its own end."""
-    found = np.zeros((len(starts), 3), np.int64)
+def _foreign_names(codes: Array, notes: Array, starts: Array, ends: Array, enclosed: Array) -> Any:
+    """The starts and ends of the titles' foreign names, which may be empty, and the titles' own ends."""
+    name_starts, name_ends, own_ends = np.zeros_like(starts), np.zeros_like(starts), ends.copy()
     for span in range(len(starts)):
         start, end = starts[span], ends[span]
-        found[span, 2] = end
         opening = end + enclosed[span]
         if enclosed[span] and codes[end - 1] == _CLOSING:
             opening = end - 1
             while opening > start and codes[opening] != _OPENING:
                 opening -= 1
-            opening -= opening > start and codes[opening - 1] == 32
+            opening -= opening > start and codes[opening - 1] == BLANK
         han = False
         for i in range(start, min(opening, end)):
             han |= notes[i, SHAPE] == HAN_SHAPE
         after = aside_end(codes, opening)
         if han and after > opening:
-            first, last = _foreign_name(codes, notes, opening + 1 + (codes[opening] == 32), after - 1)
-            found[span, 0], found[span, 1] = first, last
+            first, last = _foreign_name(codes, notes, opening + 1 + (codes[opening] == BLANK), after - 1)
+            name_starts[span], name_ends[span] = first, last
             if last > first:
-                found[span, 2] = min(opening, end)
-    return found
+                own_ends[span] = min(opening, end)
+    return name_starts, name_ends, own_ends

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from titlecore.kernels.intrinsics import LANES, add_rows, add_scaled, of_three_integers
+from titlecore.kernels.intrinsics import LANES, add_rows, add_scaled, row_writer
 from titlecore.kernels.jit import Array, compiled, hot, prefetch
 from titlecore.tagging.learned.analysis import (
     CUE_ENDS,
@@ -19,11 +19,14 @@ from titlecore.tagging.learned.analysis import (
     GRADE_ENDS,
     GRADE_GOES_ON,
     GRADE_STARTS,
+    LEVEL_SHIFT,
     MARK,
     SHAPE,
+    AnalysedText,
     Analysis,
 )
 from titlecore.tagging.learned.templates import Templates
+from titlecore.tagging.marks import LINE_FEED
 
 BEGIN, MIDDLE, END, SINGLE, OUTSIDE, UNKNOWN = range(6)
 _ROW_BITS, _FEW_BITS = 18, 15
@@ -31,7 +34,6 @@ ROWS = 1 << _ROW_BITS
 SCALE = 40  # Stored weights are bytes, in these fractions of 1.
 LONGEST_PROPOSAL = 40
 _BLOCK = 512
-_LF = 10
 _LIMIT = 25
 _RATE = 0.08
 _DAMPING = 0.2
@@ -55,71 +57,54 @@ _SHAPES_AND_TITLES = TEMPLATES.add("shapes and known titles", 12)
 _PAIR_BEFORE = TEMPLATES.add("pair before", 13)
 _MARKS = TEMPLATES.add("marks and line breaks", 14)
 FEATURES = len(TEMPLATES.numbers)
-# A bit for each template that names a character or a word.
-_LEXICAL = sum(
-    1 << each
-    for each in (_CHARACTER_BEFORE, _CHARACTER_AFTER, _PAIR, _WORD_BEFORE, _WORD_AFTER, _PAIR_BEFORE)
-)
+_NAMING = _CHARACTER_BEFORE, _CHARACTER_AFTER, _PAIR, _WORD_BEFORE, _WORD_AFTER, _PAIR_BEFORE
+_LEXICAL = np.isin(np.arange(FEATURES), _NAMING)  # Which templates name a character or a word.
 _NO_COLUMNS = np.zeros(0, np.int64)
+_CODE_BITS, _TAG_BITS, _SHAPE_BITS = 21, 16, 8  # To pack two code points, parts of speech or shapes in one.
 
 
-@of_three_integers
-def _row(feature: int, first: Any, second: Any) -> Any:
-    """Features with few values keep to the first rows, which then stay in the cache."""
-    mixed = np.uint64(first) * np.uint64(0xD6E8FEB86659FD93) + np.uint64(
-        second * 16 + feature + 1
-    ) * np.uint64(0x9E3779B97F4A7C15)
-    return mixed >> np.uint64(64 - (_ROW_BITS if _LEXICAL >> feature & 1 else _FEW_BITS))
+@row_writer
+def _put(row: Array, template: int, first: int, second: int) -> None:
+    """Hashes two values. Templates with few values keep to the first rows, which then stay in the cache."""
+    mixed = np.uint64(first) * np.uint64(0xD6E8FEB86659FD93)
+    mixed += np.uint64(second * 16 + template + 1) * np.uint64(0x9E3779B97F4A7C15)
+    row[template] = mixed >> np.uint64(64 - (_ROW_BITS if _LEXICAL[template] else _FEW_BITS))
 
 
 @hot
-def _describe(
-    letters: Array, notes: Array, keys: Array, tags: Array, ranks: Array, at: Array, first: int, rows: Array
-) -> None:
-    """Fills `rows` for the gaps from `first` on. No feature looks past the start or end of a line."""
-    last = len(letters) - 1
+def _describe(text: AnalysedText, first: int, rows: Array) -> None:
+    """Fills `rows` for the gaps from `first` on. No feature looks past the start or end of a line.
+
+    The characters round a gap are `h`, `i`, `j` and `k`.
+    """
+    _, letters, notes, (_, keys, tags, ranks, at) = text
     for gap in range(len(rows)):
-        i = np.uint64(first + gap)
-        j = np.uint64(min(first + gap + 1, last))
-        if letters[i] == _LF and letters[j] == _LF:  # As between passages, which must not affect each other.
-            for feature in range(FEATURES):
-                rows[gap, feature] = 0
+        row, i, j = rows[gap], np.uint64(first + gap), np.uint64(min(first + gap + 1, len(letters) - 1))
+        line_starts, line_ends = letters[i] == LINE_FEED, letters[j] == LINE_FEED
+        if line_starts and line_ends:  # As between passages, which must not affect each other.
+            row[:] = 0
             continue
-        h = i if letters[i] == _LF else i - np.uint64(1)
-        k = j if letters[j] == _LF else j + np.uint64(1)
+        h = i if line_starts else i - np.uint64(1)
+        k = j if line_ends else j + np.uint64(1)
         left, right = np.uint32(at[i]), np.uint32(at[j])
         cut = np.int64(left != right)
-        pair = np.int64(letters[i]) << 21 | np.int64(letters[j])
-        shapes = np.int64(notes[i, SHAPE]) << 8 | np.int64(notes[j, SHAPE])
+        shapes = np.int64(notes[i, SHAPE]) << _SHAPE_BITS | notes[j, SHAPE]
         ending, starting = np.int64(notes[i, GRADE_ENDS]), np.int64(notes[j, GRADE_STARTS])
-        rows[gap, _CHARACTER_BEFORE] = _row(_CHARACTER_BEFORE, letters[i], 0)
-        rows[gap, _CHARACTER_AFTER] = _row(_CHARACTER_AFTER, letters[j], cut)
-        rows[gap, _PAIR] = _row(_PAIR, pair, 0)
-        rows[gap, _WORD_BEFORE] = _row(_WORD_BEFORE, keys[left], cut)
-        rows[gap, _WORD_AFTER] = _row(
-            _WORD_AFTER, keys[right] if cut else np.uint64(tags[right]), ranks[right]
-        )
-        rows[gap, _PARTS_OF_SPEECH] = _row(
-            _PARTS_OF_SPEECH, np.int64(tags[left]) << 16 | np.int64(tags[right]), cut
-        )
-        rows[gap, _CUE_BEFORE] = _row(_CUE_BEFORE, notes[i, CUE_ENDS], notes[j, SHAPE])
-        rows[gap, _CUE_AFTER] = _row(_CUE_AFTER, notes[j, CUE_STARTS], notes[i, SHAPE])
-        rows[gap, _TITLE_ENDS] = _row(_TITLE_ENDS, ending, cut)
-        rows[gap, _TITLE_STARTS] = _row(_TITLE_STARTS, starting, cut)
-        rows[gap, _TITLE_GOES_ON] = _row(_TITLE_GOES_ON, notes[i, GRADE_GOES_ON], 0)
-        rows[gap, _MARKS] = _row(
-            _MARKS, notes[i, MARK] * 8 + notes[j, MARK], (letters[i] == _LF) + 2 * (letters[j] == _LF)
-        )
-        rows[gap, _SHAPES] = _row(_SHAPES, shapes, np.int64(notes[h, SHAPE]) << 8 | np.int64(notes[k, SHAPE]))
-        rows[gap, _SHAPES_AND_TITLES] = _row(_SHAPES_AND_TITLES, shapes, (ending >> 5) << 3 | starting >> 5)
-        rows[gap, _PAIR_BEFORE] = _row(
-            _PAIR_BEFORE, np.int64(letters[h]) << 21 | np.int64(letters[i]), notes[j, SHAPE]
-        )
-
-
-def _text(analysis: Analysis) -> tuple[Array, Array, Array, Array, Array, Array]:
-    words = analysis.words
-    return analysis.letters, analysis.notes, words.keys, words.tags, words.ranks, words.at
+        _put(row, _CHARACTER_BEFORE, letters[i], 0)
+        _put(row, _CHARACTER_AFTER, letters[j], cut)
+        _put(row, _PAIR, np.int64(letters[i]) << _CODE_BITS | letters[j], 0)
+        _put(row, _WORD_BEFORE, keys[left], cut)
+        _put(row, _WORD_AFTER, keys[right] if cut else np.uint64(tags[right]), ranks[right])
+        _put(row, _PARTS_OF_SPEECH, np.int64(tags[left]) << _TAG_BITS | tags[right], cut)
+        _put(row, _CUE_BEFORE, notes[i, CUE_ENDS], notes[j, SHAPE])
+        _put(row, _CUE_AFTER, notes[j, CUE_STARTS], notes[i, SHAPE])
+        _put(row, _TITLE_ENDS, ending, cut)
+        _put(row, _TITLE_STARTS, starting, cut)
+        _put(row, _TITLE_GOES_ON, notes[i, GRADE_GOES_ON], 0)
+        _put(row, _SHAPES, shapes, np.int64(notes[h, SHAPE]) << _SHAPE_BITS | notes[k, SHAPE])
+        _put(row, _SHAPES_AND_TITLES, shapes, (ending >> LEVEL_SHIFT) * 8 + (starting >> LEVEL_SHIFT))
+        _put(row, _PAIR_BEFORE, np.int64(letters[h]) << _CODE_BITS | letters[i], notes[j, SHAPE])
+        _put(row, _MARKS, notes[i, MARK] * 8 + notes[j, MARK], line_starts + 2 * line_ends)
 
 
 class Posterior(NamedTuple):
@@ -129,7 +114,9 @@ class Posterior(NamedTuple):
     chances: Array
 
     def of_spans(self, starts: Array, ends: Array) -> Array:
-        return _span_chances(self.chances, starts, ends)
+        """Three rows: each span's own chance, that of a title with its start, and that of its end."""
+        whole = _span_chances(self.chances, starts, ends)
+        return np.array([whole, self.chances[starts, BEGIN], self.chances[ends - 1, END]])
 
     def proposals(self, least: float) -> tuple[Array, Array]:
         """The starts and ends of the spans with at least this chance: at most 1 / `least` a character."""
@@ -149,7 +136,7 @@ def run(analysis: Analysis, weights: Array, untrained: Array = _NO_COLUMNS) -> P
     """
     size = len(analysis.letters)
     scores = np.zeros(4 * (size + 3), np.float32)
-    _score(*_text(analysis), weights, untrained, np.empty((_BLOCK, FEATURES), np.int32), scores)
+    _score(analysis.text, weights, untrained, np.empty((_BLOCK, FEATURES), np.int32), scores)
     odds = scores[4 : 4 * size + 4].reshape(size, 4)
     _exponentiate(scores, _EXPONENTIALS)
     _smooth(odds, analysis.letters, np.empty(size, np.float64), False)
@@ -166,29 +153,17 @@ def _exponentiate(scores: Array, exponentials: Array) -> None:
 
 
 @hot
-def _score(
-    letters: Array,
-    notes: Array,
-    keys: Array,
-    tags: Array,
-    ranks: Array,
-    at: Array,
-    weights: Array,
-    untrained: Array,
-    rows: Array,
-    scores: Array,
-) -> None:
+def _score(text: AnalysedText, weights: Array, untrained: Array, rows: Array, scores: Array) -> None:
     """`scores` has the four tags of character `i` from `4 * (i + 1)`."""
-    for first in range(0, len(letters), _BLOCK):
-        size = min(_BLOCK, len(letters) - first)
-        _describe(letters, notes, keys, tags, ranks, at, first, rows[:size])
+    for first in range(0, len(text.letters), _BLOCK):
+        size = min(_BLOCK, len(text.letters) - first)
+        _describe(text, first, rows[:size])
         for column in untrained:
-            for gap in range(size):
-                rows[gap, column] = 0
+            rows[:size, column] = 0
         for phase in range(4):  # Neighbouring gaps write to overlapping places, which would stall.
             for gap in range(phase, size, 4):
                 for feature in range(FEATURES):
-                    if _LEXICAL >> feature & 1:
+                    if _LEXICAL[feature]:
                         prefetch(weights, LANES * rows[min(gap + 24, size - 1), feature])
                 add_rows(scores, 4 * (first + gap), weights, rows, gap * FEATURES, FEATURES)
 
@@ -198,7 +173,7 @@ def _smooth(odds: Array, letters: Array, ahead: Array, marginal: bool) -> None:
     """Forward-backward. Turns each tag's odds against OUTSIDE into a `Posterior`, or into marginals."""
     ratio = 0.0  # What the rest of the line weighs if a title is open, against what it weighs if none is.
     for i in range(len(odds) - 1, -1, -1):
-        if letters[i] == _LF:
+        if letters[i] == LINE_FEED:
             odds[i, BEGIN] = odds[i, MIDDLE] = odds[i, END] = odds[i, SINGLE] = ratio = 0.0
         ahead[i] = ratio
         ratio = (odds[i, MIDDLE] * ratio + odds[i, END]) / (1.0 + odds[i, SINGLE] + odds[i, BEGIN] * ratio)
@@ -218,35 +193,33 @@ def _smooth(odds: Array, letters: Array, ahead: Array, marginal: bool) -> None:
 
 @hot
 def _propose(chances: Array, least: float, found: Array) -> int:
-    count = 0
+    starts, ends, count = found[0], found[1], 0
     for start in range(len(chances)):
         chance = chances[start, BEGIN]
         end = start + 1
         while chance >= least and end - start < LONGEST_PROPOSAL:
             if chance * chances[end, END] >= least:
-                if count < found.shape[1]:
-                    found[0, count], found[1, count] = start, end + 1
+                if count < len(starts):
+                    starts[count], ends[count] = start, end + 1
                 count += 1
             chance *= chances[end, MIDDLE]
             end += 1
         if chances[start, SINGLE] >= least:
-            if count < found.shape[1]:
-                found[0, count], found[1, count] = start, start + 1
+            if count < len(starts):
+                starts[count], ends[count] = start, start + 1
             count += 1
     return count
 
 
 @compiled
 def _span_chances(chances: Array, starts: Array, ends: Array) -> Array:
-    """For each span: its own chance, that of a title with its start, and that of an open one with its end."""
-    found = np.empty((len(starts), 3), np.float64)
+    found = np.empty(len(starts), np.float64)
     for span in range(len(starts)):
         start, last = starts[span], ends[span] - 1
         chance = np.float64(chances[start, BEGIN]) * chances[last, END]
         for i in range(start + 1, last):
             chance *= chances[i, MIDDLE]
-        found[span, 0] = chance if last > start else chances[start, SINGLE]
-        found[span, 1], found[span, 2] = chances[start, BEGIN], chances[last, END]
+        found[span] = chance if last > start else chances[start, SINGLE]
     return found
 
 
@@ -265,7 +238,7 @@ class Lines:
         self.bounds = np.append(self.bounds, first + np.cumsum(sizes[chosen]))
         kept = np.flatnonzero(np.repeat(chosen, sizes))
         rows = np.empty((len(tags), FEATURES), np.int32)
-        _describe(*_text(analysis), 0, rows)
+        _describe(analysis.text, 0, rows)
         for target, source in ((self.rows, rows), (self.letters, analysis.letters), (self.tags, tags)):
             target[first : self.bounds[-1]] = source.take(kept, axis=0)
         return int(chosen.sum())
@@ -278,7 +251,7 @@ def train(lines: Lines, order: Array) -> Array:
     scores = np.empty(4 * (longest + 3), np.float32)
     scratch = scores, scores[4:].reshape(-1, 4), np.empty(longest), np.empty((longest, FEATURES), np.int32)
     text = lines.rows, lines.letters, lines.tags, lines.bounds
-    _train(*text, order, weights, np.full(ROWS, _DAMPING, np.float32), *scratch, _EXPONENTIALS)
+    _train(text, order, weights, np.full(ROWS, _DAMPING, np.float32), scratch, _EXPONENTIALS)
     return weights
 
 
@@ -287,40 +260,26 @@ def quantised(weights: Array) -> Array:
 
 
 @hot
-def _train(
-    all_rows: Array,
-    letters: Array,
-    tags: Array,
-    bounds: Array,
-    order: Array,
-    weights: Array,
-    squares: Array,
-    scores: Array,
-    odds: Array,
-    ahead: Array,
-    rows: Array,
-    exponentials: Array,
-) -> None:
+def _train(text: Any, order: Array, weights: Array, squares: Array, scratch: Any, table: Array) -> None:
+    all_rows, letters, tags, bounds = text
+    scores, odds, ahead, rows = scratch
     noise = np.uint64(1)
     for line in order:
         first, size = bounds[line], bounds[line + 1] - bounds[line]
-        for i in range(4 * (size + 3)):
-            scores[i] = 0
+        scores[: 4 * (size + 3)] = 0
         for gap in range(size):
             noise = noise * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
             for feature in range(FEATURES):  # Dropout, to row 0, which is never updated.
                 dropped = (noise >> np.uint64(4 + 4 * feature)) & np.uint64(15) < _DROPOUT * 16
-                rows[gap, feature] = (
-                    0 if dropped and _LEXICAL >> feature & 1 else all_rows[first + gap, feature]
-                )
-                if _LEXICAL >> feature & 1:
+                rows[gap, feature] = 0 if dropped and _LEXICAL[feature] else all_rows[first + gap, feature]
+                if _LEXICAL[feature]:
                     prefetch(weights, LANES * rows[gap, feature])
         for phase in range(4):
             for gap in range(phase, size, 4):
                 add_rows(scores, 4 * gap, weights, rows, gap * FEATURES, FEATURES)
         for i in range(4, 4 * size + 4):
             scores[i] *= SCALE
-        _exponentiate(scores[4 : 4 * size + 4], exponentials)
+        _exponentiate(scores[4 : 4 * size + 4], table)
         _smooth(odds[:size], letters[first : first + size], ahead, size > 0)
         for i in range(size + 3):  # From marginals to the gradient, with none beyond the line.
             tag = tags[first + i - 1] if 0 < i <= size else UNKNOWN

@@ -16,20 +16,21 @@ from titlecore.tagging.learned.analysis import (
     DIGIT,
     FOREIGN,
     GRADE_GOES_ON,
-    HAN_SHAPE,
     IN_QUOTATION,
+    LEVEL_SHIFT,
     LONE_CLOSING,
     LONE_OPENING,
     LOWER,
     MARK,
     SHAPE,
     UPPER,
+    AnalysedText,
     Analysis,
 )
 from titlecore.tagging.learned.crf import Posterior
 from titlecore.tagging.learned.gazetteer import IN_PLAIN, LEFT_UNLABELLED, own_keys, strengths
 from titlecore.tagging.learned.spans import Spans
-from titlecore.tagging.marks import MARKED
+from titlecore.tagging.marks import BLANK, MARKED
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS, IN_QUOTES
 
 Features = dict[str, Array]
@@ -45,7 +46,7 @@ _GROUP_OF = {name: group for group, names in enumerate(_CUE_GROUPS.values()) for
 _WORKS, _NO_GROUP = list(_CUE_GROUPS).index("works"), len(_CUE_GROUPS)
 _NEARBY = 60
 _STOPS = tuple(map(ord, chinese.CLAUSE_ENDS))
-_COLON, _LF = map(ord, ":\n")
+_COLON = ord(":")
 
 
 def of_text(analysis: Analysis, spans: Spans) -> Features:
@@ -54,12 +55,12 @@ def of_text(analysis: Analysis, spans: Spans) -> Features:
     lengths = ends - starts
     counts = analysis.document_counts(spans.keys, spans.owners)
     logs = np.log1p(counts.astype(np.float32)) / 2
-    inside = _inside(analysis.letters, notes, starts, ends, analysis.cue_class("show"))
+    letters, digits, stops, symbols = _count_characters(analysis.text, spans)
     first_word, last_word = words.at[starts], words.at[ends - 1]
     cut_before, cut_after = words.at[starts - 1] == first_word, words.at[ends] == last_word
     one_word = (first_word == last_word) & ~cut_before & ~cut_after
     group_of = np.array([_GROUP_OF.get(name, _NO_GROUP) for name in analysis.cue_names], np.uint8)
-    nearby = _cues_nearby(notes, analysis.passages.bounds, spans.owners, starts, ends, group_of)
+    nearby = _cues_nearby(notes, analysis.passages.bounds, spans, group_of)
     before, after = notes[spans.befores - 1], notes[spans.afters]
     return {
         "documents that mark it": logs[:, IN_MARKS],
@@ -75,12 +76,12 @@ def of_text(analysis: Analysis, spans: Spans) -> Features:
         "frequency as a dictionary word": one_word * words.ranks[first_word] / 3,
         "starts inside a word": cut_before,
         "ends inside a word": cut_after,
-        "a known title runs on before": (notes[starts - 1, GRADE_GOES_ON] >> 5) / 4,
-        "a known title runs on after": (notes[ends - 1, GRADE_GOES_ON] >> 5) / 4,
-        "share of letters": inside[:, 0] / lengths,
-        "share of digits": inside[:, 1] / lengths,
-        "holds a comma or stop": inside[:, 2] > 0,
-        "holds other symbols": inside[:, 3] > 0,
+        "a known title runs on before": (notes[starts - 1, GRADE_GOES_ON] >> LEVEL_SHIFT) / 4,
+        "a known title runs on after": (notes[ends - 1, GRADE_GOES_ON] >> LEVEL_SHIFT) / 4,
+        "share of letters": letters / lengths,
+        "share of digits": digits / lengths,
+        "holds a comma or stop": stops > 0,
+        "holds other symbols": symbols > 0,
         "names a show or a broadcaster": is_no_work(analysis, spans),
         "ends like a periodical": is_periodical(analysis, spans),
         "follows a kind of work": group_of[before[:, CUE_ENDS]] == _WORKS,
@@ -96,30 +97,29 @@ def of_text(analysis: Analysis, spans: Spans) -> Features:
 def of_document(analysis: Analysis, spans: Spans) -> Features:
     passages = analysis.passages
     marked = passages.enclosed.owners[passages.enclosed.markings == MARKED]
+    uses_marks = np.bincount(marked, minlength=len(passages.bounds)) > 0
     return {
         LENGTH: np.log(np.diff(passages.bounds)[spans.owners].clip(max=1000) / 100),
         "follows an unpaired title mark": analysis.notes[spans.starts - 1, MARK] == LONE_OPENING,
         "precedes an unpaired title mark": analysis.notes[spans.ends, MARK] == LONE_CLOSING,
         "stands in a quotation": analysis.notes[spans.starts, MARK] == IN_QUOTATION,
-        "the document uses title marks": np.bincount(marked, minlength=len(passages.bounds))[spans.owners]
-        > 0,
+        "the document uses title marks": uses_marks[spans.owners],
     }
 
 
 def of_crf(analysis: Analysis, spans: Spans, posterior: Posterior) -> Features:
     chances = posterior.of_spans(spans.starts, spans.ends).clip(1e-5, 1 - 1e-4)
-    odds = np.log(chances / (1 - chances)) / 3
-    chance = chances[:, 0]
+    chance, (whole, start, end) = chances[0], np.log(chances / (1 - chances)) / 3
     sizes = np.diff(analysis.passages.bounds)[spans.owners]
     others = np.bincount(spans.owners, chance)[spans.owners] - chance if len(chance) else chance
     starting, ending = (
         _at_edges(edges, chance) for edges in ((spans.ends + 1, spans.starts), (spans.starts - 1, spans.ends))
     )
     return {
-        "sequence model": odds[:, 0],
+        "sequence model": whole,
         "sequence model, as a chance": 2 * chance,
-        "sequence model, on its start": odds[:, 1],
-        "sequence model, on its end": odds[:, 2],
+        "sequence model, on its start": start,
+        "sequence model, on its end": end,
         "other likely titles in the document": np.log1p(100 * others.clip(min=0) / (sizes + 30)),
         "a likely title just before": starting,
         "a likely title just after": ending,
@@ -141,7 +141,7 @@ def groups(spans: Spans) -> Array:
 
 def of_span_scorer(scores: Array, groups: Array) -> Features:
     """The scores of `span_scorer`, for the span and for its fellows."""
-    named = {name: scores[:, column].astype(float) / 3 for name, column in span_scorer.SCORES.items()}
+    named = dict(zip(span_scorer.SCORES, scores.T.astype(float) / 3, strict=True))
     strings, lists = groups.T
     repeats, others = _of_others(strings, named["near context"] + named["wide context"])
     members, fellows = _of_others(lists, named["own words"])
@@ -167,7 +167,7 @@ def is_no_work(analysis: Analysis, spans: Spans) -> Array:
     """Concerts, exhibitions, ceremonies, broadcasters and news agencies often stand in title marks."""
     notes, show = analysis.notes, analysis.cue_class("show")
     beside = (notes[spans.befores - 1, CUE_ENDS] == show) | (notes[spans.afters, CUE_STARTS] == show)
-    within = _inside(analysis.letters, notes, spans.starts, spans.ends, show)[:, 4] > 0
+    within = _holds_cue(notes, spans, show)
     return beside | within | (notes[spans.ends - 1, CUE_ENDS] == analysis.cue_class("agency"))
 
 
@@ -188,31 +188,34 @@ def is_law(analysis: Analysis, spans: Spans) -> Array:
 
 
 @compiled
-def _inside(letters: Array, notes: Array, starts: Array, ends: Array, show: int) -> Array:
-    """Each span's letters, digits, stops, other symbols and words for a show."""
-    counts = np.zeros((len(starts), 5), np.int64)
-    for span in range(len(starts)):
-        for i in range(starts[span], ends[span]):
-            shape = notes[i, SHAPE]
-            if shape == LOWER or shape == UPPER or shape == FOREIGN:  # noqa: SIM109
-                counts[span, 0] += 1
-            elif shape == DIGIT:
-                counts[span, 1] += 1
-            elif shape != HAN_SHAPE and letters[i] > 32:
-                counts[span, 2 if np.int64(letters[i]) in _STOPS else 3] += 1
-            counts[span, 4] += notes[i, CUE_ENDS] == show
-    return counts
+def _count_characters(text: AnalysedText, spans: Spans) -> tuple[Array, Array, Array, Array]:
+    letters, digits, stops, symbols = np.zeros((4, len(spans.starts)), np.int64)
+    for span in range(len(letters)):
+        for i in range(spans.starts[span], spans.ends[span]):
+            shape, code = text.notes[i, SHAPE], np.int64(text.letters[i])
+            letters[span] += shape in (LOWER, UPPER, FOREIGN)
+            digits[span] += shape == DIGIT
+            stops[span] += code in _STOPS
+            symbols[span] += shape > FOREIGN and code > BLANK and code not in _STOPS
+    return letters, digits, stops, symbols
 
 
 @compiled
-def _cues_nearby(
-    notes: Array, bounds: Array, owners: Array, starts: Array, ends: Array, group_of: Array
-) -> Array:
-    counts = np.zeros((len(starts), _NO_GROUP + 1), np.float32)
-    for span in range(len(starts)):
-        first = max(starts[span] - _NEARBY, bounds[owners[span]])
-        for i in range(first, min(ends[span] + _NEARBY, bounds[owners[span] + 1])):
+def _holds_cue(notes: Array, spans: Spans, cue_class: int) -> Array:
+    found = np.zeros(len(spans.starts), np.bool_)
+    for span in range(len(found)):
+        for i in range(spans.starts[span], spans.ends[span]):
+            found[span] |= notes[i, CUE_ENDS] == cue_class
+    return found
+
+
+@compiled
+def _cues_nearby(notes: Array, bounds: Array, spans: Spans, group_of: Array) -> Array:
+    counts = np.zeros((len(spans.starts), _NO_GROUP + 1), np.float32)
+    for span in range(len(counts)):
+        start, end, owner = spans.starts[span], spans.ends[span], spans.owners[span]
+        for i in range(max(start - _NEARBY, bounds[owner]), min(end + _NEARBY, bounds[owner + 1])):
             cue = notes[np.uint64(i), CUE_STARTS]
             if cue:
-                counts[span, group_of[cue]] += i < starts[span] or i >= ends[span]
+                counts[span, group_of[cue]] += i < start or i >= end
     return counts

@@ -53,33 +53,19 @@ class Gazetteer:
     def __init__(self, tables: Arrays, learned: Arrays) -> None:
         self.strings = StringSet.stored(tables, "known")
         self._documents = tables["known_documents"]
-        self._unlabelled = (
-            learned["unlabelled_keys"],
-            learned["unlabelled_slots"],
-            learned["unlabelled_counts"],
-        )
+        self._unlabelled = tuple(learned[f"unlabelled_{part}"] for part in ("keys", "slots", "counts"))
 
     def counts(self, entries: Array, keys: Array, owners: Array, withheld: Withheld) -> Array:
         """A row of `COLUMNS` document counts for each of `entries`, which may be -1."""
         own = own_keys(keys, owners) if len(withheld.keys) else keys
-        tables: tuple[Any, ...] = (self._documents, *self._unlabelled, *withheld)
-        return _counts(entries.astype(np.int64), keys, own, *tables)
+        return _counts(entries.astype(np.int64), keys, own, self._documents, self._unlabelled, withheld)
 
 
 @compiled
 def _counts(
-    entries: Array,
-    keys: Array,
-    own: Array,
-    documents: Array,
-    unlabelled_keys: Array,
-    unlabelled_slots: Array,
-    unlabelled_counts: Array,
-    withheld_keys: Array,
-    withheld_slots: Array,
-    withheld_columns: Array,
-    forgotten: float,
+    entries: Array, keys: Array, own: Array, documents: Array, unlabelled: Any, withheld: Withheld
 ) -> Array:
+    unlabelled_keys, unlabelled_slots, unlabelled_counts = unlabelled
     counts = np.zeros((len(entries), COLUMNS), np.int32)
     for i in range(len(entries)):
         if entries[i] < 0:
@@ -89,11 +75,11 @@ def _counts(
         found = find(unlabelled_slots, unlabelled_keys, keys[i])
         if found >= 0:
             counts[i, LEFT_UNLABELLED] = unlabelled_counts[found]
-        found = find(withheld_slots, withheld_keys, own[i])
+        found = find(withheld.slots, withheld.keys, own[i])
         if found >= 0:
             for column in range(COLUMNS):
-                counts[i, column] = max(counts[i, column] - (withheld_columns[found] >> column & 1), 0)
-            if extend(keys[i], 0) & np.uint64(1023) < forgotten * 1024:
+                counts[i, column] = max(counts[i, column] - (withheld.columns[found] >> column & 1), 0)
+            if extend(keys[i], 0) & np.uint64(1023) < withheld.forgotten * 1024:
                 counts[i, IN_MARKS] = counts[i, IN_QUOTES] = 0
         # The tables keep no more than this of a string that was never a title.
         if counts[i, IN_MARKS] + counts[i, IN_CATALOGUE] + counts[i, IN_LABELS] == 0:

@@ -10,7 +10,7 @@ from titlecore.kernels.jit import Array, compiled, inlined
 from titlecore.tagging.languages import chinese
 from titlecore.tagging.learned.analysis import Analysis
 from titlecore.tagging.learned.crf import Posterior
-from titlecore.tagging.marks import BRACKETED, MARKED, PLAIN, QUOTED, STOP, title_keys
+from titlecore.tagging.marks import BLANK, BRACKETED, MARKED, PLAIN, QUOTED, STOP, title_keys
 from titlecore.tagging.matching import WEIGHED_DENSITY, Matches, thinned
 from titlecore.tagging.passages import Passages
 
@@ -76,19 +76,17 @@ def unmarked_spans(analysis: Analysis, posterior: Posterior) -> Spans:
 @compiled
 def _free(codes: Array, starts: Array, ends: Array, firsts: Array, lasts: Array, markings: Array) -> Array:
     """Whether each span keeps out of title marks, has no space at an end, and is not just a quotation."""
-    taken = np.zeros(
-        len(codes), np.uint8
-    )  # In title marks (1), or the length of a quotation from here, plus 1.
+    # 1 in title marks. At the start of a quotation, 1 more than its length.
+    taken = np.zeros(len(codes), np.uint8)
     for span in range(len(firsts)):
         if markings[span] == MARKED:
-            for i in range(firsts[span] - 1, lasts[span] + 1):
-                taken[i] = 1
+            taken[firsts[span] - 1 : lasts[span] + 1] = 1
         elif markings[span] == QUOTED and taken[firsts[span]] == 0:
             taken[firsts[span]] = lasts[span] - firsts[span] + 1
     free = np.ones(len(starts), np.bool_)
     for span in range(len(starts)):
         free[span] = taken[starts[span]] != ends[span] - starts[span] + 1
-        free[span] &= codes[starts[span]] != 32 and codes[ends[span] - 1] != 32
+        free[span] &= codes[starts[span]] != BLANK and codes[ends[span] - 1] != BLANK
         for i in range(starts[span], ends[span]):
             free[span] &= taken[i] != 1
     return free
@@ -97,7 +95,7 @@ def _free(codes: Array, starts: Array, ends: Array, firsts: Array, lasts: Array,
 @inlined
 def aside_end(codes: Array, at: int) -> int:
     """The end of the parenthesis that opens at `at`, or after a space there. Without one, `at`."""
-    i = at + (codes[at] == 32)
+    i = at + (codes[at] == BLANK)
     end = at
     if codes[i] == _OPENING:
         while i - at < _LONGEST_ASIDE and codes[i] != STOP and codes[i] != _CLOSING:

@@ -16,19 +16,30 @@ from titlecore.learning import feature_names
 
 
 class Templates:
-    """Each template's number, and the columns that it fills in the rows which describe a text."""
+    """The templates of one model. A row describes a piece of text, and each template has columns in it."""
 
     def __init__(self, model: str) -> None:
         self._stored_names, self._stored_numbers = f"{model}_templates", f"{model}_template_numbers"
         self.numbers: dict[str, int] = {}
-        self.columns: dict[str, list[int]] = {}
+        self.columns: dict[str, range] = {}
+        self.column_numbers: list[int] = []
 
-    def add(self, name: str, number: int, columns: Iterable[int] | None = None) -> int:
-        """Returns the number. Without `columns`, the template fills the column of that number."""
-        if name in self.numbers or number in self.numbers.values():
+    def add(self, name: str, *numbers: int, slots: int = 1) -> int:
+        """Gives a template the next columns, and returns its first. It has `slots` values for each number.
+
+        A template for both sides of a span has a number for each. Its columns alternate between the sides.
+        """
+        if name in self.numbers or set(numbers) & set(self.column_numbers):
             raise ValueError(f"the template {name!r} needs a name and a number of its own")
-        self.numbers[name], self.columns[name] = number, [number] if columns is None else list(columns)
-        return number
+        first = len(self.column_numbers)
+        self.column_numbers += numbers * slots
+        self.numbers[name], self.columns[name] = numbers[0], range(first, len(self.column_numbers))
+        return first
+
+    def named(self, numbers: Iterable[int]) -> dict[str, int]:
+        """The templates that have these numbers. One that has left the code is named by its number."""
+        names = {number: name for name, number in self.numbers.items()}
+        return {names.get(number, f"template {number}"): number for number in numbers}
 
     def arrays(self, numbers: Mapping[str, int] | None = None) -> Arrays:
         """What is stored with weights that were fitted to these templates, or else to those of `numbers`."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from titlecore.learning.logistic import probability
 from titlecore.tagging.decisions import SpanWeights
 from titlecore.tagging.marks import STOP, Enclosed, any_mark
 from titlecore.tagging.matching import mentions, run_start
-from titlecore.tagging.passages import Passages
+from titlecore.tagging.passages import FoldedText, Passages
 from titlecore.text.characters import SYMBOL
 from titlecore.text.codes import Strings
 from titlecore.text.keys import EMPTY, build_index, extend, find_all
@@ -57,10 +58,21 @@ def observe(passages: Passages, spans: Enclosed, recurrences: Array) -> Observat
     size = int((spans.ends - spans.starts).sum()) + (2 * WINDOW + 2) * len(spans.starts)
     values, places = np.empty(size, np.uint64), np.zeros(size, np.int64)
     bounds = np.zeros(len(spans.starts) + 1, np.int64)
-    segmenter = passages.segmenter
-    text = passages.codes, segmenter.kinds, segmenter.prefixes
-    _observe(*text, *spans[:4], recurrence_values(recurrences), values, places, bounds)
+    _observe(passages.folded, spans, recurrence_values(recurrences), Observations(values, places, bounds))
     return Observations(values[: bounds[-1]], places[: bounds[-1]], bounds)
+
+
+class _Wanted(NamedTuple):
+    """The last `room` of the first `most` words, as values of `feature`."""
+
+    feature: int
+    most: int
+    room: int
+
+
+_BEFORE = _Wanted(CONTEXT, sys.maxsize, WINDOW)
+_AFTER = _Wanted(CONTEXT, WINDOW, WINDOW)
+_WITHIN = _Wanted(COMPONENT, sys.maxsize, sys.maxsize)
 
 
 @inlined
@@ -69,20 +81,9 @@ def _value(key: Any, feature: int) -> Any:
 
 
 @hot
-def _words(
-    codes: Array,
-    kinds: Array,
-    prefixes: Array,
-    start: int,
-    limit: int,
-    feature: Any,
-    most: Any,
-    room: Any,
-    values: Array,
-    places: Array,
-    first: Any,
-) -> int:
-    """Writes the last `room` of the first `most` words, in any order, from `first` on. Returns how many."""
+def _words(text: FoldedText, start: int, limit: int, wanted: _Wanted, into: Observations, first: Any) -> int:
+    """Writes the words of `start:limit`, in any order, from `first` on. Returns how many."""
+    (codes, _, kinds, prefixes), (feature, most, room), (values, places, _) = text, wanted, into
     i, seen, slot = start, 0, 0
     while i < limit and seen < most and codes[i] != STOP:
         kind = kinds[codes[i]]
@@ -101,43 +102,23 @@ def _words(
 
 
 @hot
-def _observe(
-    codes: Array,
-    kinds: Array,
-    prefixes: Array,
-    starts: Array,
-    ends: Array,
-    opens: Array,
-    closes: Array,
-    recurrences: Array,
-    values: Array,
-    places: Array,
-    bounds: Array,
-) -> None:
-    count = np.int64(0)
-    window, unlimited = np.int64(WINDOW), np.int64(len(codes))  # Literals would each compile `_words` again.
-    context, component = np.int64(CONTEXT), np.int64(COMPONENT)
-    for span in range(len(starts)):
-        start, end, opening, after = starts[span], ends[span], opens[span], closes[span] + 1
+def _observe(text: FoldedText, spans: Enclosed, recurrences: Array, into: Observations) -> None:
+    (codes, _, kinds, prefixes), (values, _, bounds), count = text, into, np.int64(0)
+    for span in range(len(recurrences)):
+        start, end = spans.starts[span], spans.ends[span]
+        opening, after = spans.opens[span], spans.closes[span] + 1
         prefetch_words(codes, opening - 3 * WINDOW, after + 2 * WINDOW, prefixes)
         first, words, reach = opening, 0, WINDOW + 3
         while words < WINDOW and reach <= _FARTHEST and codes[first] != STOP and codes[first - 1] != STOP:
             while opening - first < reach and codes[first - 1] != STOP:
                 first -= 1
             first = run_start(codes, kinds, first)
-            words = _words(
-                codes, kinds, prefixes, first, opening, context, unlimited, window, values, places, count
-            )
+            words = _words(text, first, opening, _BEFORE, into, count)
             reach *= 2
         count += words
         if codes[after - 1] != STOP:
-            limit = min(after + _FARTHEST, len(codes))
-            count += _words(
-                codes, kinds, prefixes, after, limit, context, window, window, values, places, count
-            )
-        count += _words(
-            codes, kinds, prefixes, start, end, component, unlimited, unlimited, values, places, count
-        )
+            count += _words(text, after, min(after + _FARTHEST, len(codes)), _AFTER, into, count)
+        count += _words(text, start, end, _WITHIN, into, count)
         values[count] = min(end - start, _LONGEST_LENGTH) << 2 | LENGTH
         values[count + 1] = recurrences[span]
         count += 2

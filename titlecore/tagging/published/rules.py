@@ -33,8 +33,9 @@ class Rules:
             np.where(is_boilerplate, decisions.BOILERPLATE, decisions.MARKS),
         )
 
-        text = passages.codes, passages.segmenter.kinds, passages.segmenter.prefixes
-        found = self._lexicon.matches(passages, lambda each: on_word_boundaries(*text, *each[:2]))
+        found = self._lexicon.matches(
+            passages, lambda each: on_word_boundaries(passages, each.starts, each.ends)
+        )
         listed = spans.take((spans.markings == QUOTED) & (self._lexicon.find(spans.keys) >= 0))
 
         speech = spans.take((spans.markings == QUOTED) & ~spans.possible)
