@@ -5,11 +5,9 @@ from __future__ import annotations
 import contextlib
 import logging
 import os
-import pickle
 import signal
 import tempfile
 import time
-import uuid
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -101,19 +99,11 @@ class Session:
         this machine. Items and elements are small and picklable, and each worker gets about the same total
         weight. Every failure is a `TitlecoreError`, after which the session can run again.
         """
-        from pipelines.runners import stock
-
         if weights is not None and len(weights) != len(items):
             raise ValueError(f"{len(weights)} weights for {len(items)} items")
+        weights, scratch = weights or [1] * len(items), scratch or tempfile.gettempdir()
         with self._guarded():
-            path = storage.join(storage.absolute(scratch or tempfile.gettempdir()), f"{uuid.uuid4().hex}.out")
-            self._get_engine().run(
-                items, weights or [1] * len(items), lambda each: stock.save(build(each), path, self.files)
-            )
-            with self.files.open(path) as stream:
-                outputs = pickle.load(stream)
-            self.files.delete(path)
-        return outputs
+            return self._get_engine().collect(items, weights, build, scratch, self.files)
 
     def _get_engine(self) -> StockEngine:
         if self._engine:

@@ -14,8 +14,9 @@ from apache_beam.runners import PipelineState
 
 from pipelines.runners import failures
 from titlecore.errors import TitlecoreError, UsageError
-from titlecore.storage import FileSystem
+from titlecore.storage import FileSystem, absolute, join
 
+Build = Callable[[Any], Any]  # Attaches steps to the PCollection that it is given.
 _CANCEL_SECONDS = 5
 
 
@@ -34,7 +35,27 @@ class StockEngine:
     def start(self, items: int) -> None:
         """A stock runner starts its own workers."""
 
-    def run(self, items: Sequence[Any], weights: Sequence[int], build: Callable[[Any], object]) -> None:
+    def collect(
+        self, items: Sequence[Any], weights: Sequence[int], build: Build, folder: str, files: FileSystem
+    ) -> list[Any]:
+        """Beam gives a launcher no elements back, so a last step leaves those of `build` in one file."""
+        path = join(absolute(folder), f"{uuid.uuid4().hex}.out")
+
+        def save(_: bytes, elements: Iterable[Any]) -> None:
+            with files.create(path, sync=False) as stream:
+                pickle.dump(list(elements), stream)
+
+        def build_and_save(each: Any) -> None:
+            outputs = beam.pvalue.AsIter(build(each))  # As a side input, it is saved even if it is empty.
+            each.pipeline | "Once" >> beam.Impulse() | "Save outputs" >> beam.Map(save, outputs)
+
+        self.run(items, weights, build_and_save)
+        with files.open(path) as stream:
+            outputs = pickle.load(stream)
+        files.delete(path)
+        return outputs
+
+    def run(self, items: Sequence[Any], weights: Sequence[int], build: Build) -> None:
         pipeline = beam.Pipeline(self._beam_runner, self._beam_options)
         # Flink and Spark deal a reshuffle out in turn, so sorted items give slots about equal weights.
         order = sorted(range(len(items)), key=lambda position: -weights[position])
@@ -61,20 +82,6 @@ class StockEngine:
 
     def close(self) -> None:
         pass
-
-
-def save(outputs: beam.PCollection, path: str, files: FileSystem) -> None:
-    """Pickles the list of `outputs` to `path`, since Beam gives a launcher no elements back.
-
-    The file is written even for no elements, and a retry replaces the whole of it.
-    """
-
-    def write(_: bytes, elements: Iterable[Any]) -> None:
-        with files.create(path, sync=False) as stream:
-            pickle.dump(list(elements), stream)
-
-    once = outputs.pipeline | "Once" >> beam.Impulse()
-    once | "Save outputs" >> beam.Map(write, beam.pvalue.AsIter(outputs))
 
 
 def _cancel(job: Any) -> None:

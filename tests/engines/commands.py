@@ -14,7 +14,9 @@ ROOT = Path(__file__).parents[2]
 
 
 def titlecore(*arguments):
-    command = [sys.executable, "-m", "pipelines", *map(str, arguments)]
+    """With `--runner dataflow`, nothing is submitted: see dataflow.py."""
+    program = "tests.engines.dataflow" if "dataflow" in arguments else "pipelines"
+    command = [sys.executable, "-m", program, *map(str, arguments)]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=1200)
     assert done.returncode == 0, done.stderr
     return done

@@ -1,3 +1,4 @@
+import collections
 import contextlib
 import gzip
 import itertools
@@ -20,10 +21,17 @@ SENTENCES = [
     "市政府推動「便民服務」第{n}期，{person}到場採訪。",
 ]
 GOODS = ["copper", "wheat", "coffee", "timber", "cotton", "sugar"]
+_TOOLS = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "titlecore-ci/bin")
+PRISM = shutil.which("prism") or shutil.which("prism", path=_TOOLS)
 
 
 def _require(engine):
     stop = pytest.fail if os.environ.get("CI") else pytest.skip
+    if engine == "dataflow":
+        pytest.importorskip("google.cloud.dataflow", reason="needs apache-beam[gcp]; see `make test-beams`")
+        return engine
+    if engine == "prism":
+        return engine if PRISM else stop("there is no `prism` on the PATH; .ci/run shows how to build it")
     if not shutil.which("java"):
         stop("the engines need Java 17")
     try:
@@ -33,9 +41,29 @@ def _require(engine):
     return engine
 
 
-@pytest.fixture(scope="session", params=["flink", "spark"])
+@pytest.fixture(scope="session", params=["flink", "spark", "prism"])
 def engine(request):
     return _require(request.param)
+
+
+@pytest.fixture(scope="session", params=["flink", "spark", "prism", "dataflow"])
+def runner(request):
+    return _require(request.param)
+
+
+@pytest.fixture(scope="session")
+def dataflow():
+    return _require("dataflow")
+
+
+@pytest.fixture(scope="session")
+def beam_args(tmp_path_factory):
+    """What a runner needs after `--`."""
+    wheel = tmp_path_factory.mktemp("dist") / "titlecore-1-py3-none-any.whl"
+    wheel.touch()
+    cloud = ["--project=example", "--region=asia-east1", "--temp_location=gs://example/temp"]
+    needed = {"prism": [f"--prism_location={PRISM}"], "dataflow": [*cloud, f"--extra_package={wheel}"]}
+    return collections.defaultdict(list, needed)
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,8 @@ import heapq
 import itertools
 import pickle
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from tempfile import gettempdir
 from typing import Any
 
 import apache_beam as beam
@@ -25,12 +26,12 @@ from apache_beam.runners.portability.fn_api_runner.worker_handlers import (
 )
 from apache_beam.runners.portability.portable_runner import JobServiceHandle
 from apache_beam.runners.worker import data_plane
-from apache_beam.testing.util import assert_that, equal_to
 
 from pipelines.runners.local.pool import WorkerPool, WorkerProcess
 from pipelines.runners.local.worker import drain, fill
 from pipelines.runners.options import RunnerOptions
-from pipelines.runners.stock import StockEngine
+from pipelines.runners.stock import Build, StockEngine
+from titlecore.storage import LOCAL
 
 
 def pack_lanes(weights: Sequence[int], count: int) -> list[list[int]]:
@@ -125,7 +126,7 @@ class DirectEngine(StockEngine):
         if (width := min(self._options.slots, items)) > 1:
             self._pool.grow(width)
 
-    def run(self, items: Sequence[Any], weights: Sequence[int], build: Callable[[Any], object]) -> None:
+    def run(self, items: Sequence[Any], weights: Sequence[int], build: Build) -> None:
         self.start(len(items))
         workers = self._pool.workers
         width = len(workers) or 1
@@ -149,10 +150,7 @@ class DirectEngine(StockEngine):
 
 def try_out(options: RunnerOptions) -> None:
     """Raises unless a shuffle and a side input cross the pipes."""
-
-    def build(numbers: Any) -> None:
-        total = beam.pvalue.AsSingleton(numbers | beam.CombineGlobally(sum))
-        assert_that(numbers | beam.Map(lambda n, total: n + total, total), equal_to([4, 5]))
-
     with contextlib.closing(DirectEngine(options)) as engine:
-        engine.run([1, 2], [1, 1], build)
+        found = engine.collect([1, 2], [1, 1], lambda ns: ns | beam.CombineGlobally(sum), gettempdir(), LOCAL)
+    if found != [3]:
+        raise RuntimeError(f"1 and 2 came to {found}")

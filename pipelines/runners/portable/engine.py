@@ -13,7 +13,7 @@ from pipelines.runners.options import RunnerOptions
 from pipelines.runners.portable import masters
 from pipelines.runners.portable.job_server import JobServer, PrismServer, cluster_master, engine_flags
 from pipelines.runners.portable.worker_pool import WorkerPoolServer
-from pipelines.runners.stock import StockEngine
+from pipelines.runners.stock import Build, StockEngine
 from titlecore.errors import TitlecoreError, UsageError
 
 _CONNECT_SECONDS = 30
@@ -71,7 +71,7 @@ class PortableEngine(StockEngine):
             self._portable.environment_type = "EXTERNAL"
             self._portable.environment_config = self._pool.address
 
-    def run(self, items: Sequence[Any], weights: Sequence[int], build: Callable[[Any], object]) -> None:
+    def run(self, items: Sequence[Any], weights: Sequence[int], build: Build) -> None:
         self.start(len(items))
         self._check()
         self._running = True

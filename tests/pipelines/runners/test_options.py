@@ -48,6 +48,14 @@ def test_a_wrong_call_is_refused_before_anything_starts(given, message):
         pass
 
 
+@pytest.mark.parametrize("missing", ["--project", "--region", "--temp_location", "--extra_package"])
+def test_dataflow_names_the_option_that_it_lacks(missing):
+    given = {"--project": "p", "--region": "r", "--temp_location": "gs://b/t", "--extra_package": "t.whl"}
+    beam_args = [f"{name}={value}" for name, value in given.items() if name != missing]
+    with pytest.raises(UsageError, match=missing):
+        beam_options.check(RunnerOptions(runner="dataflow", beam_args=beam_args), ["gs://b/in"])
+
+
 @pytest.mark.parametrize(("quota", "cores"), [("150000 100000", 2), ("max 100000", 8)])
 def test_the_default_width_respects_a_containers_quota(quota, cores, tmp_path, monkeypatch):
     (tmp_path / "cpu.max").write_text(quota)

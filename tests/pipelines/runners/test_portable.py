@@ -65,6 +65,11 @@ def test_missing_java_says_what_to_do(bare_machine):
         pass
 
 
+def test_missing_prism_says_what_to_do(bare_machine):
+    with pytest.raises(TitlecoreError, match="--prism_location=FILE"), Session(RunnerOptions(runner="prism")):
+        pass
+
+
 def test_a_missing_jar_says_what_to_do(bare_machine):
     with pytest.raises(TitlecoreError, match="beam-runners-spark-3.*Install Maven.*--job-server-jar"):
         class_path("spark-3", None)
