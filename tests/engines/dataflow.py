@@ -23,7 +23,7 @@ def refuse_network(event, arguments):
 def stand_in_for_the_service():
     from apache_beam.options.pipeline_options import GoogleCloudOptions
     from apache_beam.portability import python_urns
-    from apache_beam.portability.api.beam_runner_api_pb2 import ArtifactStagingToRolePayload, Environment
+    from apache_beam.portability.api import beam_runner_api_pb2 as api
     from apache_beam.runners.dataflow import DataflowRunner
     from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
@@ -40,10 +40,10 @@ def stand_in_for_the_service():
             "job": json.loads(job.json()),
             "place": [cloud.project, cloud.region],
             "environment": environment.urn,
-            "staged": [ArtifactStagingToRolePayload.FromString(each).staged_name for each in roles],
+            "staged": [api.ArtifactStagingToRolePayload.FromString(each).staged_name for each in roles],
         }
         print(json.dumps(described))
-        environment.CopyFrom(Environment(urn=python_urns.EMBEDDED_PYTHON))
+        environment.CopyFrom(api.Environment(urn=python_urns.EMBEDDED_PYTHON))
         return FnApiRunner().run_via_runner_api(job.proto_pipeline, options)
 
     DataflowRunner.run_pipeline = run_pipeline
