@@ -1,4 +1,4 @@
-# The worker image for Flink and Spark; see docs/deploying.md.
+# The worker image for Flink, Spark and Dataflow; see docs/deploying.md.
 # Both versions must be the launcher's own:
 #   docker build --build-arg PYTHON_VERSION=3.11 --build-arg BEAM_VERSION=2.77.0 -t titlecore-worker .
 ARG PYTHON_VERSION=3.11
@@ -9,11 +9,11 @@ FROM apache/beam_python${PYTHON_VERSION}_sdk:${BEAM_VERSION} AS beam
 FROM python:${PYTHON_VERSION}-slim AS build
 ARG BEAM_VERSION
 WORKDIR /source
-COPY pyproject.toml setup.py README.md LICENSE ./
+COPY pyproject.toml README.md LICENSE ./
 COPY titlecore titlecore
 COPY transforms transforms
 COPY pipelines pipelines
-RUN pip wheel --no-cache-dir --wheel-dir /wheels ".[s3]" "apache-beam==${BEAM_VERSION}"
+RUN pip wheel --no-cache-dir --wheel-dir /wheels ".[gcs,s3]" "apache-beam==${BEAM_VERSION}"
 
 FROM python:${PYTHON_VERSION}-slim
 RUN --mount=from=build,source=/wheels,target=/wheels \

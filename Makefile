@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 SAMPLE := titlecore/demo
+BEAMS := 2.75.0 2.78.0
 
-.PHONY: demo test test-slow test-data test-runners lint bench bench-smoke wheel clean
+.PHONY: demo test test-slow test-data test-runners test-beams lint bench bench-smoke wheel clean
 
 demo: .venv/.installed
 	$(BIN)/titlecore demo
@@ -19,9 +20,16 @@ test-slow: $(READY)
 test-data: $(READY)
 	$(BIN)/pytest -q -m "real_data and not (s3 or engines)"
 
-# Embedded Flink and Spark (Java 17, Maven), and S3 (SeaweedFS).
+# Embedded Flink and Spark (Java 17, Maven), Prism, and S3 (SeaweedFS).
 test-runners: $(READY)
 	$(BIN)/pytest -q -m "engines or s3"
+
+# The oldest and the newest Beam: the direct runner, the transforms, and the jobs that Dataflow would be given.
+test-beams: $(BEAMS:%=test-beam-%)
+
+test-beam-%: .venv/beam-%/.ready
+	$(<D)/bin/python -m pytest -q -m "not (slow or s3)" -k "not (flink or spark or prism)" \
+		tests/pipelines/runners tests/transforms tests/engines/test_same_results.py
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -50,4 +58,12 @@ clean:
 
 $(READY): .venv/.installed
 	$(BIN)/pip install -q -e ".[dev]"
+	touch $@
+
+# Holds only what that Beam needs in another version, and borrows the rest from .venv.
+.PRECIOUS: .venv/beam-%/.ready
+.venv/beam-%/.ready: $(READY)
+	$(BIN)/python -m venv --clear --without-pip $(@D)
+	echo $(CURDIR)/.venv/lib/*/site-packages > "$$(echo $(@D)/lib/*/site-packages)/borrowed.pth"
+	$(@D)/bin/python -m pip install -q --no-compile --no-warn-conflicts "apache-beam[gcp]==$*"
 	touch $@

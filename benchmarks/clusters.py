@@ -84,7 +84,7 @@ def install_workers(folder: Path) -> Path:
         with tempfile.TemporaryDirectory() as build:
             for name in _SOURCES:
                 shutil.copytree(ROOT / name, Path(build, name), ignore=shutil.ignore_patterns("__pycache__"))
-            for name in ("pyproject.toml", "setup.py", "README.md"):
+            for name in ("pyproject.toml", "README.md"):
                 shutil.copy(ROOT / name, build)
             _pip(environment, "install", f"{build}[s3]")
         stamp.write_text(digest)

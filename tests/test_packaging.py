@@ -34,7 +34,7 @@ def test_a_read_only_install_runs_a_job_beside_packages_of_the_same_names(tmp_pa
         pytest.skip("not a git checkout")
     source = f"git+{ROOT.as_uri()}"
     if way == "wheel":
-        # Through the source distribution, as Beam's --setup_file does.
+        # Through the source distribution, which must therefore be complete too.
         run("git", "clone", "-q", ROOT, tmp_path / "clone")
         run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", tmp_path / "clone")
         [source] = (tmp_path / "dist").glob("*.whl")
