@@ -10,25 +10,25 @@ demo: .venv/.installed
 	$(BIN)/titlecore demo
 
 test: $(READY)
-	$(BIN)/pytest -q -m "not (real_data or slow or s3 or engines)"
+	$(BIN)/pytest -q -m "not (real_data or slow or stores or engines)"
 
 # Kills, packaging, the browser and the docs' examples.
 test-slow: $(READY)
-	$(BIN)/pytest -q -m "slow and not (real_data or s3 or engines)"
+	$(BIN)/pytest -q -m "slow and not (real_data or stores or engines)"
 
 # Accuracy on real corpora, which TITLECORE_DATA names.
 test-data: $(READY)
-	$(BIN)/pytest -q -m "real_data and not (s3 or engines)"
+	$(BIN)/pytest -q -m "real_data and not (stores or engines)"
 
-# Embedded Flink and Spark (Java 17, Maven), Prism, and S3 (SeaweedFS).
+# Embedded Flink and Spark (Java 17, Maven), Prism, and the file servers of .ci/install-stores.
 test-runners: $(READY)
-	$(BIN)/pytest -q -m "engines or s3"
+	$(BIN)/pytest -q -m "engines or stores"
 
 # The oldest and the newest Beam: the direct runner, the transforms, and the jobs that Dataflow would be given.
 test-beams: $(BEAMS:%=test-beam-%)
 
 test-beam-%: .venv/beam-%/.ready
-	$(<D)/bin/python -m pytest -q -m "not (slow or s3)" -k "not (flink or spark or prism)" \
+	$(<D)/bin/python -m pytest -q -m "not (slow or stores)" -k "not (flink or spark or prism)" \
 		tests/pipelines/runners tests/transforms tests/engines/test_same_results.py
 
 lint: $(READY)

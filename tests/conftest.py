@@ -8,7 +8,7 @@ import pytest
 from pipelines.cli import main
 from tests.corpora import SAMPLE
 
-pytest_plugins = ["tests.s3_fixture"]
+pytest_plugins = ["tests.stores"]
 
 # A shell makes its background jobs ignore Ctrl-C, and the processes that tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -21,6 +21,7 @@ from titlecore.storage import FileInfo, is_url
 Listed = Mapping[str, Sequence[FileInfo]]
 
 _SECONDS_BETWEEN_LOOKS = 0.5
+_SECONDS_BETWEEN_REMOTE_LOOKS = 10  # An object store charges for each listing.
 _SECONDS_BEFORE_A_RETRY = 60
 
 
@@ -94,7 +95,7 @@ def once_or_watching(
             for role, names in named.items()
         }
 
-    history.check([name for names in named.values() for name in names])
+    history.check(inputs := [name for names in named.values() for name in names])
     if not options.watching.watch:
         with history.run() as outcome:
             job(look(), outcome)
@@ -128,5 +129,5 @@ def once_or_watching(
                     done, started = whole, True
                 else:
                     stop.wait(_SECONDS_BEFORE_A_RETRY)
-            stop.wait(_SECONDS_BETWEEN_LOOKS)
+            stop.wait(_SECONDS_BETWEEN_REMOTE_LOOKS if any(map(is_url, inputs)) else _SECONDS_BETWEEN_LOOKS)
     console.say("Stopped watching.")

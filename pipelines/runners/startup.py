@@ -5,11 +5,12 @@ import importlib
 import logging
 import sys
 
-# Beam imports these connectors if it can, and manages without. `transforms.filesystem` loads boto3 itself.
+# Beam imports these connectors if it can, and manages without.
 _UNUSED = (
     "bson",
     "boto3",
     "apache_beam.io.aws.clients.s3.boto3_client",
+    "apache_beam.io.azure.blobstoragefilesystem",
     "apache_beam.io.gcp.bigquery",
     "pandas",
     "pyarrow",

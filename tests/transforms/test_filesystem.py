@@ -1,64 +1,31 @@
-"""One contract, checked on the local disk, on S3, and on a Beam file system that has real folders."""
+"""One contract, checked on the local disk and on a real server for each scheme."""
 
 import errno
 import gzip
+import hashlib
 import io
+import multiprocessing
 import os
 import pickle
 import subprocess
 import sys
-import uuid
+import time
 
 import apache_beam as beam
 import pytest
-from apache_beam.io.filesystem import FileMetadata
-from apache_beam.io.filesystem import FileSystem as BeamSystem
-from apache_beam.io.localfilesystem import LocalFileSystem
 from apache_beam.options.pipeline_options import PipelineOptions
 
 from pipelines.runners.options import RunnerOptions
 from pipelines.runners.processes import python_command
 from pipelines.runners.session import Session
-from tests.s3_fixture import s3_server  # noqa: F401
+from tests.stores import OBJECT_STORES, Relay
+from titlecore.corpus.listing import list_inputs
 from transforms import filesystem
 from transforms.filesystem import BeamFileSystem
 
-# ruff: noqa: F811
-
-
-def _on_disk(url):
-    return url.removeprefix("folders:/")
-
-
-class FolderSystem(LocalFileSystem):
-    """`folders://tmp/a` is `/tmp/a`. Like Beam's HDFS, it lists one level, and folders as empty files."""
-
-    @classmethod
-    def scheme(cls):
-        return "folders"
-
-    def _path_open(self, path, *args, **kwargs):
-        return super()._path_open(_on_disk(path), *args, **kwargs)
-
-    def create(self, path, **kwargs):
-        os.makedirs(os.path.dirname(_on_disk(path)), exist_ok=True)
-        return self._path_open(path, "wb", **kwargs)
-
-    def exists(self, path):
-        return os.path.exists(_on_disk(path))
-
-    def metadata(self, path):
-        found = os.stat(_on_disk(path))
-        return FileMetadata(path, 0 if os.path.isdir(_on_disk(path)) else found.st_size, found.st_mtime)
-
-    def _list(self, folder):
-        return [self.metadata(f"{folder}/{name}") for name in os.listdir(_on_disk(folder))]
-
-    def rename(self, sources, targets):
-        os.rename(_on_disk(sources[0]), _on_disk(targets[0]))
-
-    def delete(self, paths):
-        os.unlink(_on_disk(paths[0]))
+REMOTE = [pytest.param(scheme, marks=pytest.mark.stores) for scheme in (*OBJECT_STORES, "hdfs")]
+on_servers = pytest.mark.parametrize("place", REMOTE, indirect=True)
+on_object_stores = pytest.mark.parametrize("place", REMOTE[:-1], indirect=True)
 
 
 @pytest.fixture(autouse=True)
@@ -66,12 +33,20 @@ def own_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("TITLECORE_CACHE", str(tmp_path_factory.mktemp("cache")))
 
 
-@pytest.fixture(params=["local", "folders", pytest.param("s3", marks=pytest.mark.s3)])
+@pytest.fixture(params=["local", *REMOTE])
 def place(request, tmp_path):
-    if request.param == "s3":
-        url, beam_args = request.getfixturevalue("s3_server")
-        return pickle.loads(pickle.dumps(BeamFileSystem(beam_args))), f"{url}/{uuid.uuid4().hex}"
-    return BeamFileSystem(()), str(tmp_path) if request.param == "local" else f"folders:/{tmp_path}"
+    if request.param == "local":
+        return BeamFileSystem(()), str(tmp_path)
+    server = request.getfixturevalue(f"{request.param}_server")
+    return pickle.loads(pickle.dumps(BeamFileSystem(server.beam_args))), server.new_folder()
+
+
+@pytest.fixture(params=REMOTE[:-1])
+def relayed(request, monkeypatch):
+    server = request.getfixturevalue(f"{request.param}_server")
+    with Relay(server.port) as relay:
+        monkeypatch.setenv("STORAGE_EMULATOR_HOST", f"http://127.0.0.1:{relay.port}")
+        yield BeamFileSystem(server.options(relay.port)), server.new_folder(), relay
 
 
 def put(files, path, content=b"x"):
@@ -81,7 +56,7 @@ def put(files, path, content=b"x"):
 
 def test_bytes_come_back_as_stored(place):
     files, root = place
-    content = gzip.compress(os.urandom(9_000_000), 0)  # Large enough for a multipart upload.
+    content = gzip.compress(os.urandom(9_000_000), 0)  # Large enough to be sent to GCS in parts.
     put(files, path := f"{root}/書 #1?.gz", content)
     with files.open(path) as stream:
         assert stream.read(2) == b"\x1f\x8b"
@@ -123,8 +98,8 @@ def test_the_stamp_and_the_local_copy_follow_the_content(place):
     inode = os.stat(copy).st_ino
     assert os.stat(files.local_copy(path)).st_ino == inode
     put(files, path, b"two")
-    if not root.startswith("s3:"):
-        os.utime(_on_disk(path), (1, 1))  # The disk's clock may not have ticked.
+    if "://" not in root:
+        os.utime(path, (1, 1))  # The disk's clock may not have ticked.
     assert files.info(path).stamp != before.stamp
     with open(files.local_copy(path), "rb") as stream:
         assert stream.read() == b"two"
@@ -144,6 +119,8 @@ def test_listing(place):
     assert relative(files.glob(f"{root}/a/*.txt")) == ["a/1.txt"]
     assert relative(files.glob(f"{root}/**/*.txt")) == ["a/1.txt", "a/b/2.txt", "ab/4.txt", "top.txt"]
     assert relative(files.glob(f"{root}/a?")) == ["ab/4.txt"]
+    assert relative(files.glob(f"{root}/[a]/")) == relative(files.glob(f"{root}/a/**")) == names[:4]
+    assert relative(files.glob(f"{root}/*/.h*")) == ["a/.hidden.txt"]
     assert files.walk(f"{root}/top.txt") == files.walk(f"{root}/none") == files.glob(f"{root}/no/*") == []
     assert files.info(f"{root}/a") is None
 
@@ -154,6 +131,90 @@ def test_brackets_in_a_name_are_literal(place):
     assert files.walk(f"{root}/[1998]") == [files.info(path)]
     if "://" in root:
         assert files.glob(path) == [files.info(path)]
+
+
+def test_signs_that_mean_something_in_a_url_are_part_of_the_name(place):
+    files, root = place
+    names = sorted(["a", "a#1", "a#2", "a?", "a?b=c", "a%20b", "a b", "a+b", "a;b", "d#1/a"])
+    for name in names:
+        files.write_json(f"{root}/{name}", name)
+    assert [(file.path, files.read_json(file.path)) for file in files.walk(root)] == [
+        (f"{root}/{name}", name) for name in names
+    ]
+
+
+def test_a_listing_sees_what_another_client_has_done(place):
+    files, root = place
+    put(files, old := f"{root}/old")
+    assert files.children(root) == [old]
+    child = multiprocessing.get_context("fork").Process(target=files.move, args=(old, f"{root}/new"))
+    child.start()  # It inherits this process's client, which it must neither use nor close.
+    child.join(60)
+    child.kill()
+    assert (child.exitcode, files.children(root), files.info(old)) == (0, [f"{root}/new"], None)
+
+
+def test_a_stamp_does_not_depend_on_the_time_zone(place, monkeypatch):
+    files, root = place
+    put(files, path := f"{root}/a")
+    seen = set()
+    for zone in ("UTC0", "CST-8"):
+        with monkeypatch.context() as patch:
+            patch.setenv("TZ", zone)
+            time.tzset()
+            seen |= {files.info(path), *files.walk(root)}
+        time.tzset()
+    assert len(seen) == 1
+
+
+@pytest.mark.stores
+def test_a_stamp_on_s3_is_the_bare_etag_as_in_stored_models_and_outputs(s3_server):
+    files, path = BeamFileSystem(s3_server.beam_args), s3_server.new_folder()
+    put(files, path, b"news")
+    assert files.info(path).signature == f"4:{hashlib.md5(b'news').hexdigest()}"
+
+
+@on_object_stores
+@pytest.mark.parametrize("marker", ["news", "news/"])
+def test_an_empty_object_does_not_hide_the_folder_of_its_name(place, marker):
+    files, root = place
+    put(files, f"{root}/{marker}", b"")
+    put(files, path := f"{root}/news/2026/a.txt")
+    for name in (f"{root}/news", f"{root}/news/", f"{root}/n*", f"{root}/news/*/*.txt", root):
+        assert list_inputs([name], files) == [files.info(path)]
+
+
+def test_reading_downloads_little_more_than_is_read(relayed):
+    files, root, relay = relayed
+    put(files, path := f"{root}/large", content := os.urandom(size := 24 << 20))
+    relay.downloaded = 0
+    assert files.read_range(path, 5000, 100) == content[5000:5100]
+    assert 100 < relay.downloaded < 5000
+    with files.open(path) as stream:
+        assert b"".join(iter(lambda: stream.read(1 << 16), b"")) == content
+    assert size < relay.downloaded < 1.01 * size
+
+
+def test_a_response_that_is_cut_is_fetched_again(relayed):
+    files, root, relay = relayed
+    put(files, path := f"{root}/a", content := b"news " * 200 + Relay.BREAK * 200)
+    relay.cuts = 1
+    assert (files.read_range(path, 0, len(content)), relay.cuts) == (content, 0)
+    relay.cuts = 1
+    with files.open(path) as stream:
+        assert (stream.read(), relay.cuts) == (content, 0)
+
+
+@on_servers
+@pytest.mark.parametrize("change", [BeamFileSystem.delete, put])
+def test_a_file_that_goes_or_shrinks_during_a_read_is_named(place, change):
+    files, root = place
+    put(files, path := f"{root}/a", b"longer")
+    with files.open(path) as stream:
+        change(files, path)
+        with pytest.raises(OSError) as caught:
+            stream.read()
+    assert caught.value.filename == path
 
 
 def test_a_missing_file_is_named(place):
@@ -173,25 +234,46 @@ def test_an_unknown_scheme_lists_the_known():
         BeamFileSystem(()).info("ftp://host/a")
 
 
-@pytest.mark.parametrize(("url", "extra"), [("s3://b/a", "aws"), ("gs://b/a", "gcp")])
-def test_a_missing_extra_says_what_to_install(url, extra, monkeypatch):
-    filesystem._connect.cache_clear()
-    monkeypatch.setitem(sys.modules, "boto3", None)
-    systems = [system for system in BeamSystem.get_all_subclasses() if system.scheme() != "gs"]
-    monkeypatch.setattr(BeamSystem, "get_all_subclasses", lambda: systems)
-    with pytest.raises(OSError, match=rf"pip install 'apache-beam\[{extra}\]'"):
-        BeamFileSystem(()).info(url)
+@pytest.mark.parametrize(("url", "module"), [("s3", "s3fs"), ("gs", "gcsfs.core"), ("azfs", "adlfs")])
+def test_a_missing_package_says_what_to_install(url, module, monkeypatch):
+    monkeypatch.setattr(filesystem, "_connect", filesystem._connect.__wrapped__)
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(OSError, match=f"pip install {module.partition('.')[0]}"):
+        BeamFileSystem(()).info(f"{url}://a/b/c")
 
 
-def test_local_paths_do_not_import_beam():
+def test_hdfs_names_the_option_that_it_lacks():
+    with pytest.raises(OSError, match="needs the option --hdfs_port: 'hdfs://a/b'"):
+        BeamFileSystem(["--hdfs_host=127.0.0.1"]).info("hdfs://a/b")
+
+
+@pytest.mark.stores
+def test_a_full_hdfs_url_starts_with_a_server(hdfs_server):
+    put(BeamFileSystem(hdfs_server.beam_args), path := f"{hdfs_server.new_folder()}/a")
+    full = path.replace("://", "://server/")
+    files = BeamFileSystem([*hdfs_server.beam_args, "--hdfs_full_urls"])
+    assert files.children(os.path.dirname(full)) == [full]
+
+
+@pytest.mark.stores
+def test_an_hdfs_folder_that_may_not_be_read_is_an_error(hdfs_server):
+    files, root = BeamFileSystem(hdfs_server.beam_args), hdfs_server.new_folder()
+    put(files, f"{root}/private/a")
+    with files._client(f"{root}/private") as (client, name):
+        client.chmod(name, "700")
+    with pytest.raises(PermissionError, match="private"):
+        BeamFileSystem([*hdfs_server.beam_args, "--hdfs_user=guest"]).walk(root)
+
+
+def test_local_paths_import_neither_beam_nor_a_client():
     program = (
         "import sys, transforms.filesystem as f; f.BeamFileSystem().info('a');"
-        "sys.exit('apache_beam' in sys.modules)"
+        "sys.exit(any(name in sys.modules for name in ('apache_beam', 'fsspec', 'wcmatch')))"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
 
 
-@pytest.mark.s3
+@pytest.mark.stores
 def test_a_wrong_key_is_a_permission_error(s3_server):
     files = BeamFileSystem(PipelineOptions([*s3_server.beam_args, "--s3_secret_access_key=wrong"]))
     path = f"{s3_server.url}/denied"
@@ -201,20 +283,20 @@ def test_a_wrong_key_is_a_permission_error(s3_server):
         assert (caught.value.errno, caught.value.filename.rstrip("/")) == (errno.EACCES, path)
 
 
-@pytest.mark.s3
+@pytest.mark.stores
 def test_a_file_replaced_during_a_read_is_an_error(s3_server):
-    files, path = BeamFileSystem(s3_server.beam_args), f"{s3_server.url}/{uuid.uuid4().hex}"
+    files, path = BeamFileSystem(s3_server.beam_args), s3_server.new_folder()
     put(files, path, b"old")
     with files.open(path) as stream:
         put(files, path, b"new")
-        with pytest.raises(OSError, match="changed while it was being read"):
+        with pytest.raises(OSError, match="no longer exists"):
             stream.read()
 
 
-@pytest.mark.s3
+@pytest.mark.stores
 @pytest.mark.parametrize("workers", [1, 2])
 def test_workers_take_the_options_of_the_running_pipeline(s3_server, workers):
-    root = f"{s3_server.url}/{uuid.uuid4().hex}"
+    root = s3_server.new_folder()
     with Session(RunnerOptions(workers=workers, beam_args=s3_server.beam_args)) as session:
         session.run(
             [0, 1], lambda items: items | beam.Map(lambda n: BeamFileSystem().write_json(f"{root}/{n}", n))
@@ -222,10 +304,10 @@ def test_workers_take_the_options_of_the_running_pipeline(s3_server, workers):
         assert [session.files.read_json(file.path) for file in session.files.walk(root)] == [0, 1]
 
 
-@pytest.mark.s3
+@pytest.mark.stores
 def test_the_quick_import_of_beam_is_silent_and_leaves_s3_working(s3_server):
     check = (
-        "assert 'boto3' not in sys.modules; from transforms.filesystem import BeamFileSystem;"
+        "assert 'botocore' not in sys.modules; from transforms.filesystem import BeamFileSystem;"
         f"BeamFileSystem({s3_server.beam_args}).walk('{s3_server.url}/none')"
     )
     done = subprocess.run(python_command("pipelines.runners.local.worker", call=check), capture_output=True)

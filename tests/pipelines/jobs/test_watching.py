@@ -2,9 +2,11 @@ import contextlib
 import subprocess
 import sys
 import time
+from unittest.mock import Mock
 
 import pytest
 
+from pipelines.jobs import watching as watcher
 from pipelines.jobs.watching import Arrivals
 from tests.corpora import COMMAND, records, results, run_json, stamps, write_lines
 from titlecore.model.store import Store
@@ -22,6 +24,15 @@ def test_a_file_is_whole_once_it_is_still_and_closed(tmp_path):
         assert [is_whole(0), is_whole(5)] == [False, False]
         stream.write(b"more")
     assert [is_whole(6), is_whole(7), is_whole(8)] == [False, False, True]
+
+
+@pytest.mark.parametrize(("inbox", "seconds"), [("inbox", 0.5), ("s3://corpora/inbox", 10)])
+def test_an_object_store_is_listed_less_often_than_the_disk(inbox, seconds, cli, tmp_path, monkeypatch):
+    stop = Mock(**{"is_set.side_effect": [False, False, True]})
+    monkeypatch.setattr(watcher, "_stopped_by_sigterm", lambda: contextlib.nullcontext(stop))
+    monkeypatch.setattr(watcher, "list_inputs", lambda *_, **__: [])
+    cli("ingest", inbox, "-o", tmp_path / "out", "--watch")
+    assert [call.args for call in stop.wait.call_args_list] == [(seconds,)] * 2
 
 
 @contextlib.contextmanager

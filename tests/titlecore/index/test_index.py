@@ -151,7 +151,7 @@ def test_tags_that_have_lost_rows_or_parts_fail(job, tmp_path, capsys):
     assert f"{part} is missing" in capsys.readouterr().err
 
 
-@pytest.mark.s3
+@pytest.mark.stores
 def test_results_are_indexed_reported_and_exported_on_s3(s3_server, counted, tmp_path, capsys):
     source, beam = write_lines(tmp_path / "news.jsonl", DOCUMENTS), ["--", *s3_server.beam_args]
     tags, works = f"{s3_server.url}/indexed/tags", f"{s3_server.url}/indexed/works"

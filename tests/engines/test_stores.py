@@ -5,10 +5,9 @@ import json
 import pytest
 
 from tests.engines.commands import counters, fingerprints, parts, rows, titlecore
-from tests.s3_fixture import s3_server  # noqa: F401
 from transforms.filesystem import BeamFileSystem
 
-pytestmark = pytest.mark.s3
+pytestmark = pytest.mark.stores
 LATE = {"id": "late", "title": "作家談《雨季的鐘》", "text": "作家今天發表新書《雨季的鐘》，讀者排隊購買。"}
 
 
@@ -30,7 +29,7 @@ class Bucket:
 
 
 @pytest.fixture
-def bucket(s3_server, corpus, tmp_path):  # noqa: F811
+def bucket(s3_server, corpus, tmp_path):
     return Bucket(s3_server, tmp_path.name, corpus)
 
 
@@ -74,6 +73,22 @@ def test_every_job_matches_a_local_run_and_a_rerun_reads_only_what_is_new(bucket
     assert set(kept) < set(parts(f"{url}/tag", files))
     ids = sorted(row["id"] for row in rows(f"{url}/tag", files))
     assert ids == sorted(["late", *(row["id"] for row in rows(local / "tag"))])
+
+
+@pytest.mark.parametrize("scheme", ["gs", "azfs", "hdfs"])
+def test_another_store_trains_and_tags_as_the_disk_does(scheme, local, corpus, request):
+    bucket = Bucket(request.getfixturevalue(f"{scheme}_server"), "whole-flow", corpus)
+    url, model = bucket.url, f"{bucket.url}/model"
+    bucket.run("train", "--model", model, "--catalogue", f"{url}/catalogue.txt")
+    bucket.run("tag", "--model", model, "-o", f"{url}/tag")
+    assert rows(f"{url}/tag", bucket.files) == rows(local / "tag")
+
+    # A new stamp on the same bytes must cost no more than reading them once.
+    before = parts(f"{url}/tag", bucket.files)
+    for path in (corpus / "text").rglob("*.*"):
+        bucket.put(path.relative_to(corpus), path.read_bytes())
+    bucket.run("tag", "--model", model, "-o", f"{url}/tag")
+    assert parts(f"{url}/tag", bucket.files) == before
 
 
 @pytest.mark.engines
