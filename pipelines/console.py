@@ -6,11 +6,10 @@ import contextlib
 import functools
 import json
 import os
-import shutil
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from titlecore.storage import FileSystem, is_url
@@ -88,8 +87,7 @@ class Console:
         for path in paths[:5]:
             self.say(
                 f"{path} cannot be split, so one worker reads it all. "
-                "Decompress it, or `titlecore ingest` it, "
-                "to spread the work."
+                "Decompress it, or `titlecore ingest` it, to spread the work."
             )
 
     @contextlib.contextmanager
@@ -101,18 +99,17 @@ class Console:
         terminal, ended, began = sys.stderr.isatty(), threading.Event(), time.monotonic()
 
         def follow() -> None:
-            while not ended.wait(0.5 if terminal and not is_url(folder) else _SECONDS_BETWEEN_LINES):
-                with contextlib.suppress(OSError, ValueError):
-                    notes = [
-                        files.read_json(path)
-                        for path in files.children(folder)
-                        if "/." not in path[len(folder) :]
-                    ]
-                    share = min(sum(done for done, _ in notes) / max(weight, 1), 1)
-                    line = progress_line(
-                        label, share, sum(n for _, n in notes), time.monotonic() - began, terminal
-                    )
-                    print(line, end="", file=sys.stderr, flush=True)
+            with _bar(label) if terminal else contextlib.nullcontext() as draw:
+                while not ended.wait(0.5 if terminal and not is_url(folder) else _SECONDS_BETWEEN_LINES):
+                    with contextlib.suppress(OSError, ValueError):
+                        paths = [path for path in files.children(folder) if "/." not in path[len(folder) :]]
+                        notes = [files.read_json(path) for path in paths]
+                        share = min(sum(done for done, _ in notes) / max(weight, 1), 1)
+                        line = figures(share, sum(n for _, n in notes), time.monotonic() - began)
+                        if draw:
+                            draw(completed=share, description=line)
+                        else:
+                            self.say(f"{label}: {line}")
 
         thread = threading.Thread(target=follow, daemon=True)
         thread.start()
@@ -121,13 +118,21 @@ class Console:
         finally:
             ended.set()
             thread.join()
-            print("\r\033[K" * terminal, end="", file=sys.stderr, flush=True)
 
 
-def progress_line(label: str, share: float, documents: int, seconds: float, terminal: bool) -> str:
+@contextlib.contextmanager
+def _bar(label: str) -> Iterator[Callable[..., None]]:
+    from rich import console, progress
+
+    screen = console.Console(stderr=True)
+    columns = (label, progress.BarColumn(16), "{task.description}")
+    with progress.Progress(
+        *columns, console=screen, transient=True, redirect_stdout=False, redirect_stderr=False
+    ) as bar:
+        screen.show_cursor()  # A job that is killed could not bring it back.
+        yield functools.partial(bar.update, bar.add_task("", total=1))
+
+
+def figures(share: float, documents: int, seconds: float) -> str:
     left = f", {duration(seconds / share - seconds)} left" if 0 < share < 1 else ""
-    figures = f"{share:.0%}, {plural(documents, 'document')}, {documents / seconds:,.0f} a second{left}"
-    if not terminal:
-        return f"{label}: {figures}\n"
-    line = f"{label} [{'#' * round(share * 16):<16}] {figures}"
-    return "\r\033[K" + line[: shutil.get_terminal_size().columns - 1]
+    return f"{share:.0%}, {plural(documents, 'document')}, {documents / seconds:,.0f} a second{left}"

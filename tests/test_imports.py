@@ -64,4 +64,4 @@ def test_help_loads_no_heavy_library(command):
     log = subprocess.run(arguments, cwd=ROOT, capture_output=True, text=True, check=True).stderr
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "pipelines.cli" in loaded
-    assert loaded & {"numpy", "numba", "apache_beam"} == set()
+    assert loaded & {"numpy", "numba", "apache_beam", "rich"} == set()

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-import unicodedata
+import re
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
+
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def table(name: str, title: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> dict[str, Any]:
@@ -13,9 +16,7 @@ def table(name: str, title: str, columns: Sequence[str], rows: Iterable[Sequence
 
 def printable(text: str) -> str:
     """Control characters as escapes, so that a user's text cannot steer the terminal."""
-    if text.isprintable():
-        return text
-    return "".join(ascii(each)[1:-1] if unicodedata.category(each) in ("Cc", "Cs") else each for each in text)
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def cell(value: Any) -> str:
@@ -28,24 +29,24 @@ def cell(value: Any) -> str:
     return f"{value:,}" if isinstance(value, int) else printable(str(value))
 
 
-def _width(text: str) -> int:
-    marks = sum(unicodedata.category(each) in ("Mn", "Me", "Cf") for each in text)
-    return len(text) - marks + sum(unicodedata.east_asian_width(each) in "WF" for each in text)
-
-
 def render(shown: dict[str, Any], most_rows: int = 60) -> str:
+    """Plain text, as wide as it needs to be: a cut or folded cell would mislead a reader and break `grep`."""
+    from rich.console import Console
+    from rich.table import Table
+
     rows = shown["rows"][:most_rows]
-    lines = [shown["columns"], *([cell(value) for value in row] for row in rows)]
-    columns = []
-    for i, texts in enumerate(zip(*lines, strict=True)):
-        width = max(map(_width, texts))
-        numeric = not any(isinstance(row[i], str) for row in rows)
-        pads = [" " * (width - _width(text)) for text in texts]
-        columns.append([pad + text if numeric else text + pad for text, pad in zip(texts, pads, strict=True)])
-    body = ["  " + "  ".join(line).rstrip() for line in zip(*columns, strict=True)] if rows else ["  none"]
+    grid = Table(box=None, padding=(0, 0, 0, 2))
+    for i, name in enumerate(shown["columns"]):
+        grid.add_column(
+            cell(name), justify="left" if any(isinstance(row[i], str) for row in rows) else "right"
+        )
+    for row in rows:
+        grid.add_row(*map(cell, row))
+    console = Console(width=sys.maxsize, height=1, markup=False, emoji=False)
+    lines = ["".join(piece.text for piece in line).rstrip() for line in console.render_lines(grid, pad=False)]
     if more := len(shown["rows"]) - len(rows):
-        body.append(f"  and {more:,} more; --json has them all")
-    return "\n".join([printable(shown["title"]), *body])
+        lines.append(f"  and {more:,} more; --json has them all")
+    return "\n".join([printable(shown["title"]), *(lines if rows else ["  none"])])
 
 
 def first_few(names: Sequence[str]) -> str:

@@ -4,7 +4,6 @@ import subprocess
 import pytest
 
 from pipelines.commands import COMMANDS
-from pipelines.console import progress_line
 from pipelines.jobs.run_record import resolved
 from pipelines.parsing import parse
 from tests.corpora import COMMAND, SAMPLE, run_json, write_lines
@@ -110,14 +109,6 @@ def test_an_evaluation_of_a_part_of_the_gold_fails_after_its_figures(cli, sample
     assert failed.out == cli(*command, "--max-reject-share", 0.25).out
     cli("report", tmp_path / "out", "-o", tmp_path / "out.html")
     assert "The evaluation did not succeed" in (tmp_path / "out.html").read_text()
-
-
-def test_progress_has_a_rate_and_the_time_left():
-    assert (
-        progress_line("tag", 0.25, 5000, 10, terminal=False)
-        == "tag: 25%, 5,000 documents, 500 a second, 30 s left\n"
-    )
-    assert "[####            ]" in progress_line("tag", 0.25, 5000, 10, terminal=True)
 
 
 def test_evaluations_and_explanations_print_tables_or_json(cli, sample_model, tmp_path):

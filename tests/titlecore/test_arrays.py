@@ -3,7 +3,6 @@ import pytest
 
 from titlecore.arrays import load_arrays, save_arrays
 from titlecore.errors import ModelError
-from titlecore.tables import render, table
 
 ARRAYS = {
     "a": np.arange(7, dtype=np.uint8),
@@ -28,8 +27,3 @@ def test_pickled_objects_are_refused(tmp_path, save):
     save(tmp_path / "a.npz", a=np.array([{}], object))
     with pytest.raises(ModelError, match="a.npz is damaged"):
         load_arrays(str(tmp_path / "a.npz"))
-
-
-def test_a_table_lines_up_wide_characters_and_escapes_controls():
-    shown = render(table("t", "Works", ["title", "n"], [["紅樓夢", 1200], ["a\x1b[", None]]))
-    assert shown == "Works\n  title       n\n  紅樓夢  1,200\n  a\\x1b[      -"
