@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from titlecore.formats import field_names, table
 from titlecore.formats.lines import Lines
 from titlecore.formats.quoting import Rows
+from titlecore.formats.row_shape import Shape
 from titlecore.formats.source import Source
 from titlecore.records import Document
 
@@ -85,7 +86,6 @@ def read(source: Source) -> Iterator[Document]:
     spaced = (
         separator != "\t" and count > 1 and all(line.count(separator + " ") >= count - 1 for line in full)
     )
-    header = rows[at] if at is not None else []
+    shape = Shape(rows[at] if at is not None else [], count, separator, source.options.id_field)
     with contextlib.closing(lines):
-        found = Rows(lines, separator, header, count, spaced, source)
-        yield from table.documents(iter(found), source, separator)
+        yield from table.documents(iter(Rows(lines, shape, source, spaced=spaced)), source, separator)

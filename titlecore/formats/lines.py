@@ -9,9 +9,9 @@ import re
 import tempfile
 from collections import deque
 from collections.abc import Iterator
-from typing import IO
 
 from titlecore.formats.faults import BadFile
+from titlecore.formats.streams import BLOCK_BYTES
 
 _BLOCKS_IN_MEMORY = 16
 _KEPT = 1 << 12
@@ -33,24 +33,20 @@ class Lines:
         self.number = 0
         self.fault: BadFile | None = None
         self._fresh = self._blocks(text, max(longest, 4 * _KEPT))
-        self._waiting: deque[list[str] | int] = deque()  # Blocks seen ahead, or their offsets in `_spill`.
-        self._spill: IO[bytes] | None = None
-
-    def close(self) -> None:
-        if self._spill:
-            self._spill.close()
+        self._waiting: deque[int] = deque()  # Where in `_spill` the blocks lie that were seen ahead.
+        self._spill = tempfile.SpooledTemporaryFile(_BLOCKS_IN_MEMORY * BLOCK_BYTES)  # noqa: SIM115
+        self.close = self._spill.close
 
     def refill(self) -> bool:
         """Makes `now` hold a line. False at the end."""
         if not self.now:
             self.now.extend(self._loaded(self._waiting.popleft()) if self._waiting else next(self._fresh, ()))
-            if self._spill and not self._waiting:
+            if not self._waiting:
                 self._spill.truncate(0)
         return bool(self.now)
 
     def take(self) -> str:
-        if not self.now:
-            self.refill()
+        self.refill()
         self.number += 1
         return self.now.popleft()
 
@@ -61,22 +57,14 @@ class Lines:
             if index < len(self._waiting):
                 yield from self._loaded(self._waiting[index])
             elif block := next(self._fresh, None):
-                self._waiting.append(block if index < _BLOCKS_IN_MEMORY else self._spilled(block))
+                self._waiting.append(self._spill.seek(0, io.SEEK_END))
+                pickle.dump(block, self._spill)
                 yield from block
             else:
                 return
 
-    def _spilled(self, block: list[str]) -> int:
-        self._spill = self._spill or tempfile.TemporaryFile()  # noqa: SIM115
-        offset = self._spill.seek(0, io.SEEK_END)
-        pickle.dump(block, self._spill)
-        return offset
-
-    def _loaded(self, block: list[str] | int) -> list[str]:
-        if isinstance(block, list):
-            return block
-        assert self._spill
-        self._spill.seek(block)
+    def _loaded(self, offset: int) -> list[str]:
+        self._spill.seek(offset)
         return list(pickle.load(self._spill))
 
     def _blocks(self, text: Iterator[str], longest: int) -> Iterator[list[str]]:

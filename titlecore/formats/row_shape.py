@@ -1,94 +1,82 @@
-"""Judges whether a line could start a row of a table, by the sound rows before it."""
+"""Judges whether a line could start a row of a table, by the table's first sound rows."""
 
 from __future__ import annotations
 
-import enum
 import re
 
 from titlecore.formats import field_names
-from titlecore.formats.table import width
 
 _MIN_EXAMPLES, _MAX_EXAMPLES = 5, 50
-_MAX_MISSES = 8
 _MAX_STEP = 50
-is_key = re.compile(r"[!-~]{1,200}").fullmatch  # ASCII without spaces, as prose seldom is.
-
-
-class Likeness(enum.Enum):
-    """How well a line would do as the start of a row."""
-
-    NONE = "it has too few cells, or no key where every row has one"
-    POSSIBLE = "it has the form of a row"
-    NEXT = "its key is the next in the numbering, or it is the header"
+_is_key = re.compile(r"[!-~]{1,200}").fullmatch  # ASCII without spaces, as prose seldom is.
 
 
 class Shape:
-    """What a table's first sound rows have in common. A row's key is its first cell.
+    """A row's key is its first cell. A table is numbered if its keys rise in small steps."""
 
-    Any other cell may stand on a later line of its row, and so shows nothing about where a row starts.
-    """
-
-    def __init__(self, header: list[str], count: int, id_field: str | None) -> None:
-        self.header = header
+    def __init__(self, header: list[str], count: int, separator: str, id_field: str | None) -> None:
         ids = [field_names.find(header, id_field)] if id_field else field_names.candidates(header, "id")
-        self._is_id = bool(header) and header[0] in ids
-        self._count = self._fewest = count
-        self._keys: list[str] = []
-        self._is_first_one_line = count > 1  # No example has a line break in its first cell.
-        self._steps: list[int] = []
-        self._misses = 0
-        self.is_learning = True
+        self.header = header
+        self.count = self._fewest = count
+        self.separator = separator
+        self.has_keys = self._has_ids = count > 1 and bool(header) and header[0] in ids
+        self.is_numbered = False
         self.is_settled = False  # There are enough examples to say of a line that it is no row.
-        self.has_keys = self.is_numbered = False
+        mark = re.escape(separator)
+        self.opens_cell = re.compile(rf'(?:^|{mark}) *"').search
+        self.quoted_cell = re.compile(rf'(?<![^{mark}\n ])"(?:[^"]++|"")*+"(?![^{mark}\n])')
+        self._open_end = re.compile(rf'(?:^(?!"(?:{mark}|$))|{mark}) *"(?:[^"]++|"")*+$')
+        self._later_open_end = re.compile(rf'{mark} *"(?:[^"]++|"")++\Z')
+        self._closing = re.compile(rf'" *(?:{mark}|$)')
+        self._keys: list[str] = []
+        self._steps: list[int] = []
 
     def learn(self, cells: list[str]) -> None:
-        if cells == self.header:
-            self._keys, self._steps, self._fewest = [], [], self._count  # The rows above it were captions.
-        elif width(cells):
-            self._keys.append(self.key(cells))
-            self._is_first_one_line &= "\n" not in cells[0]
-            self._fewest = min(self._fewest, max(len(cells), 2))
         keys = self._keys
-        self.is_learning = len(keys) < _MAX_EXAMPLES
-        self.has_keys = len(keys) >= (1 if self._is_id else _MIN_EXAMPLES) and all(
-            is_key(key) and (self._is_id or key[-1].isdigit()) for key in keys
-        )
-        if len(keys) > 1 and width(cells):
-            self._steps.append(_step(keys[-2], keys[-1]))
-        self.is_settled = len(keys) >= _MIN_EXAMPLES
-        is_steady = self._steps.count(1) >= 0.8 * len(self._steps)
-        self.is_numbered = self.has_keys and self.is_settled and is_steady
+        if cells == self.header:  # The rows above it were captions.
+            self._keys, self._steps, self._fewest, self.has_keys = [], [], self.count, self._has_ids
+        elif len(keys) < _MAX_EXAMPLES and self.count > 1 and any(cells):
+            keys.append(cells[0].strip(' "'))
+            self._steps += [_step(*keys[-2:])] if len(keys) > 1 else []
+            self._fewest = min(self._fewest, max(len(cells), 2))
+            self.is_settled = len(keys) >= _MIN_EXAMPLES
+            is_counter = self.is_settled and all(key[-1:].isdigit() for key in keys)
+            self.has_keys = (self._has_ids or is_counter) and all(map(_is_key, keys))
+            self.is_numbered = (
+                self.has_keys and self.is_settled and self._steps.count(0) <= len(self._steps) / 5
+            )
 
-    def guess_from(self, cells: list[str]) -> None:
-        """Where a table's first row is in doubt, its own key is the only example."""
-        if not self._keys:
-            self.has_keys = self._is_id and cells != self.header and bool(is_key(self.key(cells)))
+    def key(self, line: str) -> str:
+        key, separator, _ = line.partition(self.separator)
+        return key.strip(' "') if separator else ""
 
-    def keys_soon_after(self, key: str) -> set[str]:
-        """Where the keys rise with gaps, those that such a gap could lead to."""
-        is_rising = self.has_keys and self.is_settled and all(self._steps)
-        steps = range(1, max(self._steps) + 1 if is_rising else 1)
+    def keys_after(self, key: str) -> set[str]:
+        """The keys that the next row could have, going by the gaps seen so far."""
+        steps = range(1, max([1, *self._steps]) + 1)
         return {after for step in steps if (after := successor(key, step))}
 
-    def note_order(self, is_kept: bool) -> None:
-        """A numbering that fails several times in a row has ended."""
-        self._misses = 0 if is_kept else self._misses + 1
-        if self._misses > _MAX_MISSES:
-            self.is_numbered = False
+    def is_header(self, line: str) -> bool:
+        return line.replace('"', "").split(self.separator) == self.header
 
-    def key(self, cells: list[str]) -> str:
-        return cells[0].strip(' "') if self._count > 1 and cells else ""
+    def is_full(self, line: str) -> bool:
+        return line.count(self.separator) >= self.count - 1
 
-    def likeness(self, cells: list[str], expected: set[str], *, is_open: bool) -> Likeness:
-        """If `is_open`, the last cell goes on in later lines, and more cells may follow it."""
-        key = self.key(cells)
-        if (len(cells) > 1 and key in expected) or cells == self.header:
-            return Likeness.NEXT
-        if self.has_keys and key and not is_key(key):
-            return Likeness.NONE
-        if is_open and len(cells) == 1 and self._is_first_one_line and self.is_settled:
-            return Likeness.NONE
-        return Likeness.POSSIBLE if is_open or len(cells) >= self._fewest else Likeness.NONE
+    def lacks_key(self, line: str) -> bool:
+        key = line.partition(self.separator)[0].strip(' "')
+        return self.has_keys and bool(key) and not _is_key(key)
+
+    def may_start_row(self, line: str) -> bool:
+        """It needs enough cells, unless it leaves a quoted one open, after which more may follow."""
+        has_cells = line.count(self.separator) >= self._fewest - 1
+        return (has_cells or bool(self._open_end.search(line))) and not self.lacks_key(line)
+
+    def closes_cell(self, line: str) -> bool:
+        """Whether the line ends a quoted cell that it did not start."""
+        return '"' in line and bool(self._closing.search(self.quoted_cell.sub("", line)))
+
+    def has_strays(self, lines: str) -> bool:
+        """Whether any quote is left besides those of quoted cells, of which the last may be open."""
+        return '"' in self._later_open_end.sub("", self.quoted_cell.sub("", lines))
 
 
 def _step(key: str, after: str) -> int:
