@@ -80,7 +80,7 @@ def _json(text: str, source: Source) -> str | None:
         return None
     first, *others = re.split("[\r\n]+", text.rstrip(), maxsplit=20)
     if not others:
-        long_wrapper = not source.stream.is_short and json_values.wrapper_end(text.encode("utf-8", "replace"))
+        long_wrapper = not source.stream.is_short and json_values.wrapper_end(text)
         return (
             "json" if long_wrapper or re.search(r'\}\s*\{"', first) and source.suffix == "json" else "jsonl"
         )

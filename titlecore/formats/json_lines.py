@@ -55,4 +55,4 @@ def read(source: Source) -> Iterator[Document]:
                 if exact:
                     yield document
                     continue
-            yield from json_values.documents_in(line.removesuffix(b"\n"), offset, fields, source)
+            yield from json_values.documents_in_line(line.removesuffix(b"\n"), offset, fields, source)

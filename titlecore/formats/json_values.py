@@ -1,192 +1,177 @@
-"""JSON files: an array of records, an object that wraps one, or objects one after another."""
+"""JSON files: an array of records, an object that wraps one, or objects one after another.
+
+The `json` module reads one record at a time. After a broken one, reading goes on at the next object that
+has the fields of an earlier record. Each object that is passed over on the way is a reject.
+"""
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from titlecore.formats import field_names
-from titlecore.formats.faults import BadFile, BadRecord, Truncated, too_deep
+from titlecore.formats.faults import BadFile, BadRecord, Truncated, too_deep, too_large
 from titlecore.formats.fields import Fields, json_safe
-from titlecore.formats.source import Source, undecodable
-from titlecore.formats.streams import Stream
+from titlecore.formats.source import REJECT_BYTES, Source, undecodable
+from titlecore.formats.streams import HEAD_BYTES
 from titlecore.records import Document
 
 # Python's own parser takes what many exporters write: NaN, and raw tabs in strings.
 _LENIENT = json.JSONDecoder(strict=False)
-_STRING = rb'"(?:[^"\\]++|\\.)*+"'
-_SCALAR = rb"(?:" + _STRING + rb"|[-+.\w]++)"
-_KEY = (
-    rb'"(?:data|items|records|rows|results?|docs|documents|articles|news|hits|list|entries|posts|response)"'
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_FLAT_OBJECT = r"\{[^{}\[\]]*+\}"
+_FLAT_FIELD = rf"{_STRING}\s*:\s*(?:{_STRING}|[-+.\w]++|{_FLAT_OBJECT})\s*,\s*"
+_KEYS = "data|items|records|rows|results?|docs|documents|articles|news|hits|list|entries|posts|response"
+# An object that reaches an array of objects through such keys, past flat fields only.
+_WRAPPER = re.compile(
+    rf'\s*(?:\{{\s*(?:{_FLAT_FIELD})*?"(?:{_KEYS})"\s*:\s*){{1,3}}(?=\[\s*\{{)', re.IGNORECASE
 )
-# An object that reaches an array of objects through such keys, past scalars and flat objects only.
-WRAPPER = re.compile(
-    rb"\s*(?:\{\s*(?:"
-    + _STRING
-    + rb"\s*:\s*(?:"
-    + _SCALAR
-    + rb"|\{[^{}\[\]]*+\})\s*,\s*)*?"
-    + _KEY
-    + rb"\s*:\s*){1,3}"
-    rb"(?=\[\s*\{)",
-    re.IGNORECASE,
-)
-_HOPELESS_DEPTH = 1_000_000  # Up to here, the end of a record that nests too deeply is still sought.
-_OVERLAP = 256  # Bytes kept of an oversized value, since a boundary may lie across two blocks.
+_FLAT_RECORD = re.compile(_FLAT_OBJECT + r"(?=\s*(?:,\s*[^\s\"]|\]))")
+_NEXT_OBJECT = r'[^\s:\[]\s*+(?=\{\s*")|\},\s*+(?=\{)'  # Not a field's value, nor the first of a list.
+_AFTER_VALUE = re.compile(r"\s*(?:[,\]]|\Z)")
+_AFTER_OBJECT = re.compile(rf"(?!\s*,\s*{_STRING}\s*:)")  # More fields show that a stray brace has closed it.
 _JOINED = re.compile(rb'\}\s*\{"')
-_MARK = re.compile(rb'["{}\[\],]')
-_BRACKET = re.compile(rb'(?:[^"{}\[\]]++|' + _STRING + rb')*+(["{}\[\]])', re.DOTALL)
-_STRING_BODY = re.compile(rb'(?:[^"\\]++|\\.)*+', re.DOTALL)
-_FIRST_KEY = re.compile(rb'[^{"]*+\{\s*(' + _STRING + rb")\s*:")
+_OVERLAP = 256  # Characters within which a pattern or a token may lie across two blocks.
+_MAX_LAYOUTS = 4096
 COMMENTS = r"(?:(?://|```|# ).*\s*)"  # Lines that people put round pasted JSON.
-_BETWEEN = re.compile(rb"[\s,]*+" + COMMENTS.encode() + rb"*+")
 
 
-def wrapper_end(head: bytes) -> int:
+def wrapper_end(head: str) -> int:
     """Where the wrapped array begins; 0 if `head` starts with no wrapper."""
-    found = WRAPPER.match(head)
-    if not found:
+    if not (found := _WRAPPER.match(head)):
         return 0
-    keys = re.findall(r'"([^"]*)"\s*:', found[0].decode("utf-8", "replace"))
+    keys = re.findall(r'"([^"]*)"\s*:', found[0])
     return 0 if any(field_names.part_of(key) in (("text", 0), ("text", 1)) for key in keys) else found.end()
 
 
+class _Window:
+    """The part of a file's text that is in memory, and the place that reading has reached in it."""
+
+    def __init__(self, source: Source) -> None:
+        self._blocks, self._limit = source.text_with_lf(), source.limit
+        self.text, self.at = "", 0
+
+    def extend(self, size: int = 1) -> bool:
+        """Drops what is read, and adds `size` characters or more. False at the end."""
+        parts = [self.text[self.at :]]
+        with contextlib.suppress(BadFile):  # The stream keeps its fault, which is reported after the records.
+            while size > 0 and (block := next(self._blocks, None)) is not None:
+                parts.append(block)
+                size -= len(block)
+        self.text, self.at = "".join(parts), 0
+        return len(parts) > 1
+
+    def skip_past(self, pattern: str) -> bool:
+        while not (found := re.compile(pattern).search(self.text, self.at)):
+            self.at = max(self.at, len(self.text) - _OVERLAP)
+            if not self.extend():
+                self.at = len(self.text)
+                return False
+        self.at = found.end()
+        return True
+
+    def value(self) -> tuple[Any, int]:
+        """The value that starts here, or the `BadRecord` that says why there is none; and where it ends."""
+        while True:
+            try:
+                value, end = _LENIENT.raw_decode(self.text, self.at)
+                if not (_AFTER_OBJECT if isinstance(value, dict) else _AFTER_VALUE).match(self.text, end):
+                    value = BadRecord("invalid JSON", "it is not followed by another record")
+            except RecursionError:
+                return BadRecord(*too_deep()), self.at
+            except ValueError as error:
+                value = BadRecord("invalid JSON", getattr(error, "msg", str(error)))
+                end = len(self.text) if "Unterminated" in value.detail else getattr(error, "pos", self.at)
+            size = end - self.at
+            if 4 * size > self._limit < len(self.text[self.at : end].encode("utf-8", "replace")):
+                return BadRecord(*too_large(self._limit)), end
+            if end + _OVERLAP < len(self.text) or not self.extend(max(size, 1)):
+                return value, self.at + size
+
+
 def read(source: Source) -> Iterator[Document]:
-    fields = Fields(source)
-    stream = source.utf8()
-    skipped = wrapper_end(stream.head)
-    stream.read(skipped)
-    first = _FIRST_KEY.match(stream.head, skipped)
-    opening = rb"\{\s*" + re.escape(first[1]) + rb"\s*:" if first else rb"(?!)"
-    like_first, boundary = re.compile(opening), re.compile(rb"[^\s:\[]\s*+" + opening)
-    rejected, is_astray = source.log.rejected, False
-    values = _values(stream, source, boundary, wrapped=skipped > 0)
-    for number, value in enumerate(values, 1):
-        if isinstance(value, _Unread):
-            source.reject_hidden(number, value.hidden, "invalid JSON")
-            if value.is_cut:
-                raise Truncated("the JSON ends inside a value, or a quote or bracket in it is unbalanced")
-            source.reject_too_large(number)
-        elif is_astray and value[:1] in b'{["' and not like_first.match(value):
-            source.reject(number, BadRecord("invalid JSON", "it may be part of a broken record"), value)
-            source.reject_hidden(number, len(boundary.findall(value)), "invalid JSON")
+    fields, window = Fields(source), _Window(source)
+    window.extend(HEAD_BYTES)
+    window.at = wrapper = wrapper_end(window.text)
+    layouts: set[int] = set()  # The hash of each sequence of keys that a record has had.
+    broken = ""  # The start of a broken record, until a sound one is found after it.
+    in_array, number = False, 0
+    while window.skip_past(r"(?=[^\s,\ufeff\x1a\0])"):
+        if window.text[window.at] == ("]" if in_array else "["):
+            if wrapper and in_array:
+                return _reject_unread(window, source)
+            in_array, window.at = not in_array, window.at + 1
+            continue
+        value, end = window.value()
+        text = window.text[window.at : min(window.at + REJECT_BYTES, end + _OVERLAP)]
+        if re.match(COMMENTS, text):
+            window.skip_past(r"\n")
+            continue
+        number += 1
+        if broken and not isinstance(value, BadRecord) and not _is_like(value, layouts, broken):
+            value = BadRecord("invalid JSON", "it may be part of a broken record")
+        if not isinstance(value, BadRecord):
+            if isinstance(value, dict) and len(layouts) < _MAX_LAYOUTS:
+                layouts.add(hash(tuple(value)))
+            yield from _documents(value, number, text[: end - window.at], fields, source)
+            window.at, broken = end, ""
+        elif not broken and (flat := _FLAT_RECORD.match(window.text, window.at)):
+            source.reject(number, value, flat[0])
+            window.at = flat.end()
         else:
-            before = rejected.get("invalid JSON")
-            yield from documents_in(value, number, fields, source)
-            is_invalid = first is not None and rejected.get("invalid JSON") != before
-            # A wrong quote or bracket moves the ends of values, until one starts as the first record did.
-            is_astray = is_invalid or (is_astray and value[:1] != b"{")
-            if is_astray:
-                source.reject_hidden(number, len(boundary.findall(value)), "invalid JSON")
+            broken, is_cut = broken or text, end == len(window.text)
+            has_next = window.skip_past(_NEXT_OBJECT if layouts or broken[0] == "{" else ",")
+            if not has_next and (is_cut or not window.text.rstrip().endswith(("]", "}"))):
+                raise Truncated("the JSON ends inside a value, or a quote or bracket in it is unbalanced")
+            source.reject(number, value, text)
+            in_array &= has_next
+    if in_array:
+        raise Truncated("the JSON ends inside its array")
+    return None
 
 
-class _Unread(NamedTuple):
-    """A value that is too large or has no end, and the number of other records that seem to start in it."""
-
-    hidden: int
-    is_cut: bool = False
-
-
-def _values(
-    stream: Stream, source: Source, boundary: re.Pattern[bytes], *, wrapped: bool
-) -> Iterator[bytes | _Unread]:
-    """Each record's bytes, found by brackets alone. `boundary` matches where a further record may start."""
-    data, at = b"", 0
-    start = -1  # Of the record in `data`; -1 between records.
-    depth, in_array, in_string, oversized = 0, False, False, False
-    hidden = 0  # The boundaries in the part of an oversized value that was dropped.
-    while block := stream.read():
-        keep = at if start < 0 else max(start, at - _OVERLAP) if oversized else start
-        if oversized:
-            hidden += sum(found.start() < keep for found in boundary.finditer(data, start))
-        data, at, start = data[keep:] + block, at - keep, min(start, 0)
-        while at < len(data):
-            if start < 0:
-                at = _BETWEEN.match(data, at).end()  # type: ignore[union-attr]
-                if at == len(data):
-                    break
-                if data[at] == (ord("]") if in_array else ord("[")):
-                    in_array, at = not in_array, at + 1
-                    if wrapped and not in_array:
-                        _after_wrapped(data[at:], stream, boundary, source)
-                        return
-                    continue
-                start = at
-            if in_string:
-                at = _STRING_BODY.match(data, at).end()  # type: ignore[union-attr]
-                if data[at : at + 1] != b'"':
-                    break
-                in_string, at = False, at + 1
-                continue
-            found = _BRACKET.match(data, at) if depth else _MARK.search(data, at)
-            if not found:
-                at = len(data)
-                break
-            at = found.end()
-            mark = data[at - 1 : at]
-            if mark == b'"':
-                in_string = True
-            elif mark in b"{[":
-                depth += 1
-                if depth > _HOPELESS_DEPTH:
-                    raise BadFile(*too_deep())
-            elif depth > 1:
-                depth -= 1
-            else:
-                if not depth and at - 1 > start:  # What ends a scalar is no part of it.
-                    at -= 1
-                if oversized or at - start > source.limit:
-                    yield _Unread(hidden + len(boundary.findall(data, start, at)))
-                else:
-                    yield data[start:at]
-                start, depth, oversized, hidden = -1, 0, False, 0
-        oversized = oversized or (start >= 0 and at - start > source.limit)
-    if oversized:
-        yield _Unread(hidden + len(boundary.findall(data, start)))
-    elif start >= 0 and not (depth or in_string or in_array):
-        yield data[start:]
-    elif start >= 0 or in_array:
-        yield _Unread(len(boundary.findall(data, start)) if start >= 0 else 0, is_cut=True)
+def _is_like(value: Any, layouts: set[int], broken: str) -> bool:
+    """Whether a value has the keys of an earlier record or, if there was none, starts as the broken one."""
+    if not isinstance(value, dict):
+        return not layouts
+    return hash(tuple(value)) in layouts if layouts else next(iter(value), "") in broken.partition(":")[0]
 
 
-def _after_wrapped(rest: bytes, stream: Stream, boundary: re.Pattern[bytes], source: Source) -> None:
+def _reject_unread(window: _Window, source: Source) -> None:
     """Only the wrapper's first array is read; records after its end must not vanish unreported."""
-    rest += stream.read()
-    if re.search(rb"\[\s*\{", rest):
-        fault = BadRecord("records left unread", "a second array follows; save each as a file, or as a line")
-        source.reject("end", fault, rest)
-    hidden = 0
-    while block := stream.read():
-        keep = max(0, len(rest) - _OVERLAP)
-        hidden += sum(found.start() < keep for found in boundary.finditer(rest))
-        rest = rest[keep:] + block
-    source.reject_hidden("end", hidden + len(boundary.findall(rest)), "records left unread")
+    fault = BadRecord("records left unread", "a second array follows; save each as a file, or as a line")
+    while window.skip_past(r'[^\s:]\s*+(?=\{\s*")'):
+        source.reject("end", fault, window.text[window.at : window.at + REJECT_BYTES])
 
 
-def documents_in(data: bytes, position: object, fields: Fields, source: Source) -> Iterator[Document]:
-    """The careful path: one JSON value, which may hold several records, or a fault to name."""
+def documents_in_line(line: bytes, position: int, fields: Fields, source: Source) -> Iterator[Document]:
+    """The careful path of JSON Lines: one value, which may hold several records, or a fault to name."""
     try:
-        text = data.decode().strip("\ufeff\x1e\x1a\0 \t\r\n").removesuffix(",")
-        if not text:
-            return
+        text = line.decode().strip("\ufeff\x1e\x1a\0 \t\r\n").removesuffix(",")
         if re.fullmatch(COMMENTS, text):
-            return source.skip("comment")
-        value = json_safe(_LENIENT.decode(text))
-        inner = _inner_records(value)
+            source.skip("comment")
+        elif text:
+            yield from _documents(_LENIENT.decode(text), position, line, fields, source)
     except UnicodeDecodeError:
-        return source.reject(position, undecodable(), data)
+        source.reject(position, undecodable(), line)
     except RecursionError:
-        return source.reject(position, BadRecord(*too_deep()), data)
+        source.reject(position, BadRecord(*too_deep()), line)
     except ValueError as error:
-        source.reject(position, BadRecord("invalid JSON", str(error)), data)
-        if source.format == "jsonl":  # A line end may be lost between records.
-            source.reject_hidden(position, len(_JOINED.findall(data)), "invalid JSON")
-        return None
+        source.reject(position, BadRecord("invalid JSON", str(error)), line)
+        source.reject_hidden(position, len(_JOINED.findall(line)), "invalid JSON")  # A line end may be lost.
+
+
+def _documents(
+    value: Any, position: int, text: bytes | str, fields: Fields, source: Source
+) -> Iterator[Document]:
+    try:
+        value = json_safe(value)
+        places = [(f"{position}.{number}", each) for number, each in enumerate(_inner_records(value), 1)]
     except Exception as error:
-        return source.reject(position, error, data)
-    places = [(f"{position}.{number}", each) for number, each in enumerate(inner, 1)]
+        return source.reject(position, error, text)
     for place, record in places or [(str(position), value)]:
         if isinstance(record, str) and source.format == "json":
             record = {"title" if source.role == "catalogue" else "text": record}
@@ -195,7 +180,7 @@ def documents_in(data: bytes, position: object, fields: Fields, source: Source) 
                 raise BadRecord("not an object", "a record is a JSON object")
             yield fields.document(record, place)
         except Exception as error:
-            source.reject(place, error, data)
+            source.reject(place, error, text)
 
 
 def _is_record(value: Any) -> bool:

@@ -288,10 +288,7 @@ def test_records_are_counted_across_blocks(load):
     rows = [{"id": n, "text": "word " * (n % 50)} for n in range(3000)]
     unbalanced = json.dumps(rows).replace('"id": 5,', '"id": [5,')
     result = load(unbalanced, "a.json", max_record_bytes=1000)
-    assert (len(result.documents), len(result.rejects)) == (
-        5,
-        2996,
-    )  # One more says that the array has no end.
+    assert (len(result.documents), result.reasons) == (2999, ["invalid JSON"])
     items = "".join(f"<item><text><![CDATA[{row['text']}]]></text></item>" for row in rows)
     result = load(f"<all>{items}</all>".replace("<item>", "<!-- <item>", 9).replace("<!-- ", "", 8), "a.xml")
     assert (len(result.documents), len(result.rejects)) == (

@@ -5,7 +5,7 @@ import random
 import orjson
 import pytest
 
-from titlecore.formats import streams
+from titlecore.formats import json_values, streams
 from titlecore.formats.languages import language_code
 from titlecore.records import Document
 
@@ -99,16 +99,36 @@ def test_an_array_yields_what_is_whole(load):
     assert result.log.truncated
 
 
+@pytest.mark.parametrize("broken", [0, 1, 2])
+@pytest.mark.parametrize("fault", ['"\\x"', '"open', '["a"', '"a"}'])
+def test_reading_goes_on_at_a_record_and_not_at_an_object_inside_one(load, broken, fault):
+    replies = [{"by": "a", "text": "reply"}, {"by": "b", "text": "reply"}]
+    records = [{"id": n, "note": f"note{n}", "text": f"text{n}", "replies": replies} for n in range(3)]
+    result = load(json.dumps(records).replace(f'"note{broken}"', fault), "a.json")
+    assert result.texts == [f"text{n}" for n in range(3) if n != broken]
+    assert "invalid JSON" in result.reasons and not result.log.truncated
+
+
+def test_records_of_other_fields_after_a_broken_one_are_counted(load):
+    result = load('[{"text": "a"}, {"text": [}, {"body": "b"}, {\'text\': []}, {"text": "c"}]')
+    assert (result.texts, result.reasons) == (["a", "c"], ["invalid JSON"] * 3)
+
+
+def test_a_broken_string_in_a_list_of_titles_costs_only_itself(load):
+    result = load('["灯塔", "春日, "列车", "海"边", "雾港"]', "a.json", role="catalogue")
+    assert (result.titles, result.reasons) == (["灯塔", "列车", "雾港"], ["invalid JSON"] * 2)
+
+
 def test_a_second_wrapped_array_is_reported(load):
     result = load(json.dumps({"data": RECORDS, "more": RECORDS}, indent=1))
     assert (len(result.documents), result.reasons) == (2, ["records left unread"] * 2)
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_the_array_scanner_agrees_with_json(load, monkeypatch, seed):
+def test_records_may_lie_across_blocks(load, monkeypatch, seed):
     rng = random.Random(seed)
-    size = rng.randrange(1, 20)
-    monkeypatch.setattr(streams.Stream.read, "__defaults__", (size,))
+    monkeypatch.setattr(streams, "BLOCK_BYTES", rng.randrange(1, 20))
+    monkeypatch.setattr(json_values, "HEAD_BYTES", 1)
 
     def text():
         return "".join(rng.choices('\\"[]{},:书 \n', k=rng.randrange(9)))
