@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-import struct
+import sys
 import tarfile
-import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from titlecore.formats import decoding
-from titlecore.formats.compression import decompressor
-from titlecore.formats.faults import BadFile, Truncated, blame
+from titlecore.formats.faults import BadFile, Truncated, blame, described
 from titlecore.formats.source import Source
-from titlecore.formats.streams import BLOCK_BYTES, Stream
+from titlecore.formats.streams import BLOCK_BYTES, Stream, blocks
 from titlecore.records import Document
 
-_LOCAL_HEADER = struct.Struct("<4s2xHH4xIIIHH")
-_METHODS = {8: "deflate", 12: "bzip2", 93: "zstd", 95: "xz"}
-_ENCRYPTED, _SIZES_FOLLOW, _UTF8_NAME = 0x1, 0x8, 0x800
+if sys.version_info >= (3, 14):
+    import zipfile
+else:
+    from backports.zstd import zipfile  # It also reads zstd members.
+
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_DEFLATE64 = 9
 Member = tuple[str, Iterator[bytes]]
 
 
@@ -31,14 +32,14 @@ def read(
         return
     with source.seekable(partial=True) as file:
         try:
-            listed = zipfile.ZipFile(file).infolist()
+            archive = zipfile.ZipFile(file)
         except Exception as error:
             blame(error)
-            listed = None
-        if listed is None:
+            archive = None
+        if archive is None:
             yield from _each(source, _salvaged_members(file, source), read_member)
             return
-        names = {entry.filename for entry in listed}
+        names = set(archive.namelist())
         if {"xl/workbook.xml", "[Content_Types].xml"} <= names:
             from titlecore.formats import xlsx
 
@@ -46,7 +47,7 @@ def read(
         elif "[Content_Types].xml" in names or {"mimetype", "content.xml"} <= names:
             raise BadFile("unsupported format", "it is an office document; save it as xlsx, CSV or text")
         else:
-            members = ((_name(entry), _listed_content(file, entry, source)) for entry in listed)
+            members = ((_name(entry), _content(archive, entry, source)) for entry in archive.infolist())
             yield from _each(source, members, read_member)
 
 
@@ -79,81 +80,63 @@ def _name(entry: zipfile.ZipInfo) -> str:
     return _decoded_name(entry.filename.encode("cp437", "replace"))
 
 
-def _listed_content(file: Any, entry: zipfile.ZipInfo, source: Source) -> Iterator[bytes]:
-    """`zipfile` itself would expand a bzip2 or LZMA member without bound."""
-    if entry.flag_bits & _ENCRYPTED:
-        raise BadFile("unsupported format", "the member is encrypted")
+def _content(archive: Any, entry: zipfile.ZipInfo, source: Source) -> Iterator[bytes]:
+    source.allowance.spend(entry.compress_size, 0)
     try:
-        file.seek(entry.header_offset)
-        *_, name_size, extra_size = _LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size))
-        file.read(name_size + extra_size)
-    except (OSError, ValueError, struct.error) as error:
-        fault = BadFile("damaged file", "the member is not where the zip's directory says")
-        raise blame(error, fault) from None
-    checksum = 0
-    for block in _content(file, entry.compress_type, entry.compress_size, source):
-        checksum = zlib.crc32(block, checksum)
-        yield block
-    if checksum != entry.CRC:
-        raise BadFile("damaged file", "the member's checksum is wrong, so its records may be too")
+        # `zipfile` cannot read Deflate64, and would expand bzip2 without bound.
+        if entry.compress_type in (_DEFLATE64, zipfile.ZIP_BZIP2) and not entry.flag_bits & _ENCRYPTED:
+            archive.fp.seek(entry.header_offset)
+            yield from _spending(next(_from_the_front(archive.fp))[2], source)
+        else:
+            with archive.open(entry) as member:
+                yield from _spending(iter(lambda: member.read1(4096), b""), source)
+    except RuntimeError as error:
+        raise blame(
+            error, BadFile("unsupported format", "it is encrypted, or its zip method is unknown")
+        ) from None
+    except Exception as error:
+        raise blame(error, Truncated(f"in the zip member: {described(error)}", "damaged file")) from None
 
 
-def _content(file: Any, method: int, size: int | None, source: Source) -> Iterator[bytes]:
-    """Leaves `file` just after the member's data. Where `size` is unknown, the data shows its own end."""
-    if method not in (0, 14, *_METHODS) or (size is None and method not in _METHODS):
-        raise BadFile("unsupported format", f"the member cannot be read with zip method {method}")
-    member = decompressor(_METHODS[method]) if method in _METHODS else None
-    lzma = zipfile.LZMADecompressor() if method == 14 else None  # type: ignore[attr-defined]
-    left = 1 << 62 if size is None else size
-    while not member.eof if member else left:
-        data = b""
-        if member is None or member.needs_input:
-            data = file.read(min(left, 256 if lzma else 1 << 14))
-            if not data and size == 0:
-                return
-            if not data:
-                raise Truncated("the zip member ends early")
-            left -= len(data)
-        try:
-            block = (
-                member.decompress(data, BLOCK_BYTES) if member else lzma.decompress(data) if lzma else data
-            )
-        except Exception as error:
-            raise blame(error, Truncated(f"in the zip member: {error}", "damaged file")) from None
-        source.allowance.spend(len(data), len(block))
+def _spending(content: Iterator[bytes], source: Source) -> Iterator[bytes]:
+    for block in content:
+        source.allowance.spend(0, len(block))
         yield block
-    if member:
-        file.seek(-len(member.unused_data), 1)
+
+
+def _from_the_front(file: Any) -> Iterator[tuple[bytes, int, Iterator[bytes]]]:
+    from stream_unzip import stream_unzip
+
+    return stream_unzip(blocks(file))
 
 
 def _salvaged_members(file: Any, source: Source) -> Iterator[Member]:
-    """A zip's directory is at its end, so a truncated one is walked from the front."""
+    """A zip's directory is at its end, so a truncated one is read from the front."""
+    cut = Truncated("the zip has no directory and breaks off, so members may be missing")
+    is_reported = False
+
+    def content(chunks: Iterator[bytes]) -> Iterator[bytes]:
+        nonlocal is_reported
+        try:
+            yield from _spending(chunks, source)
+        except Exception as error:
+            is_reported = True
+            raise blame(error, cut) from None
+
     file.seek(0)
-    while len(header := file.read(_LOCAL_HEADER.size)) == _LOCAL_HEADER.size:
-        magic, flags, method, _, size, _, name_size, extra_size = _LOCAL_HEADER.unpack(header)
-        if magic != b"PK\x03\x04" or flags & _ENCRYPTED:
-            break
-        name = _decoded_name(file.read(name_size + extra_size)[:name_size])
-        if name.startswith(("[Content_Types]", "docProps/", "xl/", "_rels/")):
-            raise Truncated("the workbook has no end")
-        known = not flags & _SIZES_FOLLOW and size != 0xFFFFFFFF
-        finished: list[bool] = []
-        content = _noting_end(_content(file, method, size if known else None, source), finished)
-        yield name, content
-        for _ in content:
-            pass
-        if not finished:  # The member has reported the cut.
-            return
-        if flags & _SIZES_FOLLOW:
-            after = file.read(28)
-            following = after.find(b"PK\x03\x04", 12)
-            file.seek(following - len(after) if following >= 0 else 0, 1)
-    raise Truncated("the zip's directory is missing, so members may be too")
-
-
-def _noting_end(content: Iterator[bytes], finished: list[bool]) -> Iterator[bytes]:
-    yield from content
-    finished.append(True)
+    source.allowance.spend(file.size, 0)
+    try:
+        for name, _, chunks in _from_the_front(file):
+            if name.startswith((b"[Content_Types]", b"docProps/", b"xl/", b"_rels/")):
+                raise Truncated("the workbook has no end")
+            yield _decoded_name(name), (member := content(chunks))
+            for _ in member:
+                pass
+            if is_reported:
+                return
+    except Exception as error:
+        raise blame(error, cut) from None
+    raise cut
 
 
 class _UpToFault:

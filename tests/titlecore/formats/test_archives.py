@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import io
 import lzma
 import random
 import sys
@@ -8,7 +9,7 @@ import zipfile
 
 import pytest
 
-from titlecore.formats import compression
+from titlecore.formats import archives, compression
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -27,6 +28,12 @@ def test_every_member_is_read_and_a_cut_is_reported(load, make, pack):
     cut = load(first + second[: len(second) // 2])
     assert 9 <= len(cut.texts) < 20 and cut.texts == TEXTS[: len(cut.texts)]
     assert (cut.reasons, cut.log.truncated) == (["truncated file"], True)
+
+
+@pytest.mark.parametrize("pack", PACKERS)
+def test_a_later_member_with_a_damaged_header_is_reported(load, pack):
+    result = load(pack(b'{"text": "a"}\n') + b"?" + pack(b'{"text": "b"}\n')[1:])
+    assert (result.texts, result.reasons) == (["a"], ["damaged file"])
 
 
 @pytest.mark.parametrize("kind", ["stored", "deflate", "bzip2", "lzma", "tar", "tar.gz"])
@@ -74,6 +81,35 @@ def test_a_tar_cut_between_members_is_reported(load, make):
 def test_a_wrong_checksum_is_reported(load, make):
     result = load(make.zip({"a.txt": b"one", "b.txt": b"two"}, 0).replace(b"one", b"ONE"))
     assert (result.texts, result.reasons) == (["two"], ["damaged file"])
+
+
+@pytest.mark.parametrize(("at", "value"), [(8, 1), (10, 98)], ids=["encrypted", "PPMd"])
+def test_a_member_that_cannot_be_unpacked_costs_only_itself(load, make, at, value):
+    data = bytearray(make.zip({"a.txt": b"one", "b.txt": b"two"}))
+    data[at - 2] = data[data.index(b"PK\1\2") + at] = value
+    result = load(bytes(data))
+    assert (result.texts, result.reasons) == (["two"], ["unsupported format"])
+
+
+def test_a_zstd_member(load):
+    file = io.BytesIO()
+    with archives.zipfile.ZipFile(file, "w", archives.zipfile.ZIP_ZSTANDARD) as archive:
+        archive.writestr("a.txt", "one")
+    assert load(file.getvalue()).texts == ["one"]
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2])
+def test_a_member_is_expanded_in_bounded_memory(load, make, monkeypatch, method):
+    monkeypatch.setattr(compression, "_FREE_BYTES", 0)
+    load(make.zip({"a.jsonl": b"{}"}, method))  # Imports are not the member's doing.
+    data = make.zip({"a.jsonl": b'{"text": "' + b"a" * (32 << 20)}, method)
+    tracemalloc.start()
+    try:
+        result = load(data, max_record_bytes=1 << 18)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert result.reasons[-1] == "expands too much" and peak < 16 << 20
 
 
 def test_windows_member_names(load, make):

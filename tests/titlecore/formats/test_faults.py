@@ -143,8 +143,8 @@ def wrapped_memory_error():
     [
         ("a.jsonl.gz", compression._Inflater, "decompress", MemoryError()),
         ("a.jsonl.gz", compression._Inflater, "decompress", zlib.error("Error -4 while decompressing data")),
-        ("texts.zip", compression._Inflater, "decompress", MemoryError()),
-        ("texts.zip", zipfile, "ZipFile", MemoryError()),
+        ("texts.zip", archives.zipfile.ZipExtFile, "read1", MemoryError()),
+        ("texts.zip", archives.zipfile, "ZipFile", MemoryError()),
         ("pages.tar", archives.tarfile, "open", MemoryError()),
         ("pages.tar", webpage, "_simplify", lxml.etree.XPathEvalError("Memory allocation failed")),
         ("a.avro", compression._Inflater, "decompress", MemoryError()),
