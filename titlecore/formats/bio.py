@@ -19,12 +19,10 @@ _WIDE = re.compile(f"[{WIDE}]")
 def read(source: Source) -> Iterator[Document]:
     source.log.extracted = True
     for number, lines, size in _sentences(source):
-        try:
+        with source.rejecting(number, "\n".join(lines[:500])):
             if size > source.limit:
                 raise BadRecord(*too_large(source.limit))
             yield _document(lines, number, source)
-        except Exception as error:
-            source.reject(number, error, "\n".join(lines[:500]))
 
 
 def _sentences(source: Source) -> Iterator[tuple[int, list[str], int]]:

@@ -1,4 +1,8 @@
-"""gzip, bzip2, xz and zstd: every member, in bounded memory, and with an early end noticed."""
+"""gzip, bzip2, xz and zstd: every member, in bounded memory, and with an early end noticed.
+
+`bz2.open` and `lzma.open` would end without an error at a later member whose header is damaged. The sizes of
+the reads here decide how much of a damaged file is read, and so the digest that models have stored for it.
+"""
 
 from __future__ import annotations
 

@@ -175,12 +175,10 @@ def _documents(
     for place, record in places or [(str(position), value)]:
         if isinstance(record, str) and source.format == "json":
             record = {"title" if source.role == "catalogue" else "text": record}
-        try:
+        with source.rejecting(place, text):
             if not isinstance(record, dict):
                 raise BadRecord("not an object", "a record is a JSON object")
             yield fields.document(record, place)
-        except Exception as error:
-            source.reject(place, error, text)
 
 
 def _is_record(value: Any) -> bool:

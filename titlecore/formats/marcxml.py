@@ -13,7 +13,7 @@ from titlecore.records import Document
 
 def read(source: Source) -> Iterator[Document]:
     for number, text in markup.records(source, "record", wrapper_lacks=b"datafield"):
-        try:
+        with source.rejecting(number, text):
             record = markup.parse(text)
             if record.find("header[@status='deleted']") is not None:
                 source.skip("deleted record")
@@ -22,8 +22,6 @@ def read(source: Source) -> Iterator[Document]:
             if packed and (root := markup.root_tag(packed)):
                 record = markup.parse(re.sub(r"\s+\Z", "", packed[root.start() :]))
             yield bibliographic.document(list(_fields(record)), number, source)
-        except Exception as error:
-            source.reject(number, error, text)
 
 
 def _fields(record: Element) -> Iterator[bibliographic.Field]:

@@ -16,34 +16,12 @@ from titlecore.formats.source import Source
 from titlecore.records import Document
 
 _REDIRECT = re.compile(r"\s*#\s*(?:redirect|重定向|దారిమార్పు)", re.IGNORECASE)
-_NOT_PROSE = {
-    "ref",
-    "references",
-    "table",
-    "gallery",
-    "math",
-    "timeline",
-    "imagemap",
-    "score",
-    "graph",
-    "style",
-}
-_NOT_PROSE |= {"syntaxhighlight", "source", "templatestyles", "mapframe", "includeonly"}
-_MEDIA = {
-    "file",
-    "image",
-    "category",
-    "media",
-    "文件",
-    "档案",
-    "檔案",
-    "图像",
-    "圖像",
-    "分类",
-    "分類",
-    "బొమ్మ",
-    "ఫైలు",
-}
+_NOT_PROSE = re.compile(
+    "ref|references|table|gallery|math|timeline|imagemap|score|graph|style|syntaxhighlight|source"
+    "|templatestyles|mapframe|includeonly"
+)
+_MEDIA = {"file", "image", "category", "media"}
+_MEDIA |= {"文件", "档案", "檔案", "图像", "圖像", "分类", "分類", "బొమ్మ", "ఫైలు"}
 # Templates that show one of their arguments in running text, and which.
 _SHOWN = re.compile(
     r"(?P<second>lang|tsl|translink)|(?P<first>lang-[\w-]+|link-\w+|le|lj|ilh|ill|nowrap|nihongo|small|big|ruby)"
@@ -59,7 +37,7 @@ def read(source: Source) -> Iterator[Document]:
     namespaces = dict(re.findall(r'<namespace key="(-?\d+)"[^<>]*>([^<]+)<', head))
     media = _MEDIA | {namespaces[key].lower() for key in ("-2", "6", "14") if key in namespaces}
     for number, text in markup.records(source, "page"):
-        try:
+        with source.rejecting(number, text):
             page = markup.parse(text)
             title = page.findtext("title") or ""
             wikitext = page.findtext("revision[last()]/text") or ""
@@ -76,8 +54,6 @@ def read(source: Source) -> Iterator[Document]:
                 yield source.document(
                     number, title, prose(wikitext, media), id=id, language=language, meta=meta
                 )
-        except Exception as error:
-            source.reject(number, error, text)
 
 
 def prose(wikitext: str, media: set[str]) -> str:
@@ -121,7 +97,7 @@ def _shown(node: Any, media: set[str]) -> str:
         return _plain(node.text, media) or _plain(node.title, media).lstrip(":")
     if isinstance(node, nodes.Tag):
         name = str(node.tag).lower()
-        return "\n" if name == "br" else "" if name in _NOT_PROSE else _plain(node.contents, media)
+        return "\n" if name == "br" else "" if _NOT_PROSE.fullmatch(name) else _plain(node.contents, media)
     if isinstance(node, nodes.Template):
         name = str(node.name).strip().lower()
         values = [parameter.value for parameter in node.params if not parameter.showkey]

@@ -32,12 +32,10 @@ def read(source: Source) -> Iterator[Document]:
     source.log.extracted = True
     number = 0
     for number, text in markup.records(source, "doc|reuters", strict=False):
-        try:
+        with source.rejecting(number, text):
             if UNDECODED.search(text):
                 raise undecodable()
             yield fields.document(_record(_tree(text), source), number)
-        except Exception as error:
-            source.reject(number, error, text)
     if not number and not re.search(r"(?i)<(?:doc|reuters)\b", source.head_text):
         raise NeedsOption("no records found", "it has no <doc> or <REUTERS> element; try --format xml")
 

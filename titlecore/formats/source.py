@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import io
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -112,12 +113,9 @@ class Source:
 
     def text_with_lf(self) -> Iterator[str]:
         """As `text`, with every line end as LF."""
-        after_return = False
-        for text in self.text():
-            if text:
-                lines = text.removeprefix("\n") if after_return else text
-                after_return = text.endswith("\r")
-                yield lines.replace("\r\n", "\n").replace("\r", "\n")
+        newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        yield from map(newlines.decode, self.text())
+        yield newlines.decode("", final=True)
 
     def utf8(self) -> Stream:
         """The content as UTF-8 with LF line ends. Bytes that could not be decoded stay invalid."""
@@ -129,14 +127,9 @@ class Source:
 
     def whole(self) -> bytes:
         """The content of a file that is one record."""
-        parts: list[bytes] = []
-        size = 0
-        while block := self.stream.read():
-            parts.append(block)
-            size += len(block)
-            if size > self.limit:
-                raise BadFile(*too_large(self.limit))
-        return b"".join(parts)
+        if len(data := self.stream.read(self.limit + 1)) > self.limit:
+            raise BadFile(*too_large(self.limit))
+        return data + self.stream.read()  # That raises the fault, if one has cut the content short.
 
     def decode(self, data: bytes, declared: str | None = None) -> str:
         """Decodes one record by its own bytes."""
@@ -206,6 +199,14 @@ class Source:
                 self.log.on_reject(reject)
             except Exception as error:
                 raise OutsideError(error) from error
+
+    @contextlib.contextmanager
+    def rejecting(self, position: object, record: bytes | str = b"") -> Iterator[None]:
+        """An error in the block costs this record."""
+        try:
+            yield
+        except Exception as error:
+            self.reject(position, error, record)
 
     def reject_hidden(self, position: object, count: int, reason: str) -> None:
         """Counts the records that the broken one at `position` ran into, so that it does not hide them."""

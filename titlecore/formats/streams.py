@@ -22,38 +22,32 @@ class StoredFile(io.RawIOBase):
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self.failure: OutsideError | None = None
-        self.size = self.seek(0, io.SEEK_END)
+        self._position = 0
+        self._call(file.seek, 0, io.SEEK_END)
+        self.size: int = self._call(file.tell)
         self.seek(0)
 
-    def read(self, size: int | None = -1) -> bytes:
-        left = max(0, self.size - self._position)
+    def _call(self, method: Callable[..., Any], *arguments: int) -> Any:
         try:
-            data = self._file.read(left if size is None or size < 0 else min(size, left)) if left else b""
+            return method(*arguments)
         except Exception as error:
             self.failure = OutsideError(error)
             raise self.failure from error
+
+    def read(self, size: int | None = -1) -> bytes:
+        left = self.size - self._position
+        size = left if size is None or size < 0 else min(size, left)
+        data: bytes = self._call(self._file.read, size) if size else b""
         self._position += len(data)
         return data
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        if whence == io.SEEK_CUR:
-            offset += self._position
-        elif whence == io.SEEK_END and offset:
-            offset += self.size
-        elif whence == io.SEEK_END:
-            return self._move(0, io.SEEK_END)
-        if offset < 0 or offset > self.__dict__.get("size", offset):
+        offset += (0, self._position, self.size)[whence]
+        if not 0 <= offset <= self.size:
             raise OSError("an offset lies outside the file")  # The content's fault, so not marked.
-        return self._move(offset, io.SEEK_SET)
-
-    def _move(self, offset: int, whence: int) -> int:
-        try:
-            self._file.seek(offset, whence)
-            self._position: int = self._file.tell()
-        except Exception as error:
-            self.failure = OutsideError(error)
-            raise self.failure from error
-        return self._position
+        self._call(self._file.seek, offset, io.SEEK_SET)
+        self._position = offset
+        return offset
 
     def tell(self) -> int:
         return self._position
@@ -102,9 +96,7 @@ class Stream:
         self._buffer, self._used = b"".join(parts), 0
 
     def read(self, size: int = BLOCK_BYTES) -> bytes:
-        if len(self._buffer) - self._used < size:
-            self._fill(size)
-        data = self._buffer[self._used : self._used + size]
+        data = self.peek(size)
         if size and not data and self.fault:
             raise self.fault
         self._used += len(data)
@@ -122,21 +114,6 @@ class Stream:
             self._fill(limit)
             end = self._buffer.find(b"\n", 0, limit)
         return self.read(limit if end < 0 else end + 1 - self._used)
-
-    def skip_to(self, mark: bytes) -> bytes:
-        """Moves to the next `mark`, or the end. Returns the first bytes passed that are not white space."""
-        passed = b""
-        while (found := self._buffer.find(mark, self._used)) < 0:
-            self._fill(BLOCK_BYTES + len(mark))
-            if mark in self._buffer:
-                continue
-            if not self._buffer:
-                return passed
-            is_last = len(self._buffer) < BLOCK_BYTES + len(mark)
-            block = self.read(len(self._buffer) - (0 if is_last else len(mark)))
-            passed = passed or block.strip()
-        block = self.read(found - self._used)
-        return passed or block.strip()
 
     def tell(self) -> int:
         return self._position

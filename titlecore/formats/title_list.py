@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from titlecore.formats import field_names
@@ -9,20 +10,7 @@ from titlecore.formats.source import Source
 from titlecore.records import Document
 
 # Words that head a column, and are not themselves the names of well-known works.
-_HEADINGS = {
-    "title",
-    "titles",
-    "booktitle",
-    "name",
-    "标题",
-    "標題",
-    "书名",
-    "書名",
-    "题名",
-    "題名",
-    "片名",
-    "歌名",
-}
+_HEADING = re.compile("titles?|booktitle|name|标题|標題|书名|書名|题名|題名|片名|歌名")
 
 
 def numbered_lines(source: Source) -> Iterator[tuple[int, str]]:
@@ -40,15 +28,13 @@ def read(source: Source) -> Iterator[Document]:
     for number, line in numbered_lines(source):
         if not (title := line.strip().strip("\ufeff\x1a\u200b").strip()):
             continue
-        try:
+        with source.rejecting(number, line):
             if source.role != "catalogue":
                 yield source.document(number, None, line)
-            elif first and field_names.plain(title) in _HEADINGS:
+            elif first and _HEADING.fullmatch(field_names.plain(title)):
                 source.skip("header")
             else:
                 yield source.document(number, _bare(title), "")
-        except Exception as error:
-            source.reject(number, error, line)
         first = False
 
 

@@ -27,36 +27,29 @@ _LENGTH = re.compile(rb"^content-length:[ \t]*(\d{1,18})\s*$", re.IGNORECASE | r
 def read(source: Source) -> Iterator[Document]:
     loader = ArcWarcRecordLoader(verify_http=False, arc2warc=False)
     for offset, data in _records(source):
-        try:
+        with source.rejecting(offset, data):
             try:
                 record = loader.parse_record_stream(io.BytesIO(data), known_format="warc")
             except Exception as error:
                 raise blame(error, BadRecord("invalid WARC record", repr(error))) from None
             if document := _document(record, offset, source):
                 yield document
-        except Exception as error:
-            source.reject(offset, error, data)
 
 
 def _records(source: Source) -> Iterator[tuple[int, bytes]]:
     """Each record's offset and bytes. warcio's own loop ends at a bad record; this one finds the next."""
     stream = source.stream
     lost = False
-    while True:
-        offset = stream.tell()
-        junk = stream.skip_to(b"WARC/")
-        line = stream.read(len(b"WARC/1"))
-        line += stream.readline(16) if line[-1:].isdigit() else b""
-        is_start = _VERSION.fullmatch(line)
-        if (junk or (line and not is_start)) and not lost:
-            source.reject(offset, BadRecord("invalid WARC record", "no record starts here"), junk or line)
+    while line := stream.readline(_HEADER_BYTES):
+        start = _VERSION.search(line)
+        if not lost and line[: start.start() if start else None].strip():
+            fault = BadRecord("invalid WARC record", "no record starts here")
+            source.reject(stream.tell() - len(line), fault, line)
             lost = True
-        if not line:
-            return
-        if not is_start:
+        if not start:
             continue
-        offset = stream.tell() - len(line)
-        header = line
+        header = line = start[0]
+        offset = stream.tell() - len(header)
         while line.strip() and len(header) < _HEADER_BYTES:
             if not (line := stream.readline(_HEADER_BYTES)):
                 raise Truncated(f"the file ends inside the record at byte {offset:,}")

@@ -85,10 +85,8 @@ def _rows(sheet: Any, stated: int, source: Source) -> Iterator[table.Row]:
     number = 0
     try:
         for number, values in _values(sheet):
-            try:
+            with source.rejecting(f"{sheet.title}:{number}"):
                 yield f"{sheet.title}:{number}", [_text(value) for value in values]
-            except Exception as error:
-                source.reject(f"{sheet.title}:{number}", error)
     except Exception as error:
         fault = blame(error, BadRecord("damaged file", f"the rest of the sheet is lost: {described(error)}"))
         source.log.truncated = True

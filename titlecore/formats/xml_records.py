@@ -23,10 +23,8 @@ def read(source: Source) -> Iterator[Document]:
     fields = Fields(source)
     source.log.extracted = True
     for number, text in markup.records(source, re.escape(_record_name(source))):
-        try:
+        with source.rejecting(number, text):
             yield fields.document(record_of(markup.parse(text), source), number)
-        except Exception as error:
-            source.reject(number, error, text)
 
 
 def _record_name(source: Source) -> str:
