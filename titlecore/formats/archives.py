@@ -10,7 +10,7 @@ from typing import Any
 
 from titlecore.formats import decoding
 from titlecore.formats.faults import BadFile, Truncated, blame, described
-from titlecore.formats.source import Source
+from titlecore.formats.input_file import InputFile
 from titlecore.formats.streams import BLOCK_BYTES, Stream, blocks
 from titlecore.records import Document
 
@@ -25,34 +25,34 @@ Member = tuple[str, Iterator[bytes]]
 
 
 def read(
-    source: Source, kind: str, read_member: Callable[[Source], Iterator[Document]]
+    infile: InputFile, kind: str, read_member: Callable[[InputFile], Iterator[Document]]
 ) -> Iterator[Document]:
     if kind == "tar":
-        yield from _each(source, _tar_members(source), read_member)
+        yield from _each(infile, _tar_members(infile), read_member)
         return
-    with source.seekable(partial=True) as file:
+    with infile.seekable(partial=True) as file:
         try:
             archive = zipfile.ZipFile(file)
         except Exception as error:
             blame(error)
             archive = None
         if archive is None:
-            yield from _each(source, _salvaged_members(file, source), read_member)
+            yield from _each(infile, _salvaged_members(file, infile), read_member)
             return
         names = set(archive.namelist())
         if {"xl/workbook.xml", "[Content_Types].xml"} <= names:
             from titlecore.formats import xlsx
 
-            yield from xlsx.read_workbook(file, source)
+            yield from xlsx.read_workbook(file, infile)
         elif "[Content_Types].xml" in names or {"mimetype", "content.xml"} <= names:
             raise BadFile("unsupported format", "it is an office document; save it as xlsx, CSV or text")
         else:
-            members = ((_name(entry), _content(archive, entry, source)) for entry in archive.infolist())
-            yield from _each(source, members, read_member)
+            members = ((_name(entry), _content(archive, entry, infile)) for entry in archive.infolist())
+            yield from _each(infile, members, read_member)
 
 
 def _each(
-    source: Source, members: Iterator[Member], read_member: Callable[[Source], Iterator[Document]]
+    infile: InputFile, members: Iterator[Member], read_member: Callable[[InputFile], Iterator[Document]]
 ) -> Iterator[Document]:
     seen: Counter[int] = Counter()
     for name, content in members:
@@ -60,13 +60,13 @@ def _each(
         if not parts[-1]:
             continue
         if parts[-1].startswith(".") or "__MACOSX" in parts or parts[-1] in ("Thumbs.db", "desktop.ini"):
-            source.skip("hidden file")
+            infile.skip("hidden file")
             continue
         seen[hash(name)] += 1
         times = seen[hash(name)]  # An archive may hold a name twice, and ids must differ.
-        yield from read_member(source.inner(Stream(content), name if times == 1 else f"{times}:{name}"))
+        yield from read_member(infile.inner(Stream(content), name if times == 1 else f"{times}:{name}"))
     if not seen:
-        source.skip("file without records")
+        infile.skip("file without records")
 
 
 def _decoded_name(name: bytes) -> str:
@@ -80,16 +80,16 @@ def _name(entry: zipfile.ZipInfo) -> str:
     return _decoded_name(entry.filename.encode("cp437", "replace"))
 
 
-def _content(archive: Any, entry: zipfile.ZipInfo, source: Source) -> Iterator[bytes]:
-    source.allowance.spend(entry.compress_size, 0)
+def _content(archive: Any, entry: zipfile.ZipInfo, infile: InputFile) -> Iterator[bytes]:
+    infile.allowance.spend(entry.compress_size, 0)
     try:
         # `zipfile` cannot read Deflate64, and would expand bzip2 without bound.
         if entry.compress_type in (_DEFLATE64, zipfile.ZIP_BZIP2) and not entry.flag_bits & _ENCRYPTED:
             archive.fp.seek(entry.header_offset)
-            yield from _spending(next(_from_the_front(archive.fp))[2], source)
+            yield from _spending(next(_from_the_front(archive.fp))[2], infile)
         else:
             with archive.open(entry) as member:
-                yield from _spending(iter(lambda: member.read1(4096), b""), source)
+                yield from _spending(iter(lambda: member.read1(4096), b""), infile)
     except RuntimeError as error:
         raise blame(
             error, BadFile("unsupported format", "it is encrypted, or its zip method is unknown")
@@ -98,9 +98,9 @@ def _content(archive: Any, entry: zipfile.ZipInfo, source: Source) -> Iterator[b
         raise blame(error, Truncated(f"in the zip member: {described(error)}", "damaged file")) from None
 
 
-def _spending(content: Iterator[bytes], source: Source) -> Iterator[bytes]:
+def _spending(content: Iterator[bytes], infile: InputFile) -> Iterator[bytes]:
     for block in content:
-        source.allowance.spend(0, len(block))
+        infile.allowance.spend(0, len(block))
         yield block
 
 
@@ -110,7 +110,7 @@ def _from_the_front(file: Any) -> Iterator[tuple[bytes, int, Iterator[bytes]]]:
     return stream_unzip(blocks(file))
 
 
-def _salvaged_members(file: Any, source: Source) -> Iterator[Member]:
+def _salvaged_members(file: Any, infile: InputFile) -> Iterator[Member]:
     """A zip's directory is at its end, so a truncated one is read from the front."""
     cut = Truncated("the zip has no directory and breaks off, so members may be missing")
     is_reported = False
@@ -118,13 +118,13 @@ def _salvaged_members(file: Any, source: Source) -> Iterator[Member]:
     def content(chunks: Iterator[bytes]) -> Iterator[bytes]:
         nonlocal is_reported
         try:
-            yield from _spending(chunks, source)
+            yield from _spending(chunks, infile)
         except Exception as error:
             is_reported = True
             raise blame(error, cut) from None
 
     file.seek(0)
-    source.allowance.spend(file.size, 0)
+    infile.allowance.spend(file.size, 0)
     try:
         for name, _, chunks in _from_the_front(file):
             if name.startswith((b"[Content_Types]", b"docProps/", b"xl/", b"_rels/")):
@@ -152,7 +152,7 @@ class _UpToFault:
             return b""
 
 
-def _tar_members(source: Source) -> Iterator[Member]:
+def _tar_members(infile: InputFile) -> Iterator[Member]:
     ends: list[str] = []
 
     class Header(tarfile.TarInfo):
@@ -170,13 +170,13 @@ def _tar_members(source: Source) -> Iterator[Member]:
         while left > 0:
             if not (block := archive.fileobj.read(min(left, BLOCK_BYTES))):
                 ends.append("cut")
-                fault, source.stream.fault = source.stream.fault, None  # The member reports it.
+                fault, infile.stream.fault = infile.stream.fault, None  # The member reports it.
                 raise fault or Truncated("the tar archive ends inside this member")
             left -= len(block)
             yield block
 
     try:
-        forward: Any = _UpToFault(source.stream)
+        forward: Any = _UpToFault(infile.stream)
         with tarfile.open(fileobj=forward, mode="r|", tarinfo=Header, encoding="utf-8") as opened:
             archive: Any = opened
             while not ends and (member := archive.next()):
@@ -185,12 +185,12 @@ def _tar_members(source: Source) -> Iterator[Member]:
                     name = _decoded_name(member.name.encode("utf-8", "surrogateescape"))
                     yield name.removeprefix("./"), content(member.size)
                 elif not member.isdir():
-                    source.skip("link or special file")
-                if archive.offset - source.stream.tell() > 1 << 40:
+                    infile.skip("link or special file")
+                if archive.offset - infile.stream.tell() > 1 << 40:
                     break  # `tarfile` would try to read its way there.
     except Exception as error:
         raise blame(error, Truncated(f"in the tar archive: {error}")) from None
     if not ends:
         raise Truncated("the tar archive has no end marker, so members may be missing")
-    while ends == ["marker"] and source.stream.read():  # A compression's checksum comes last.
+    while ends == ["marker"] and infile.stream.read():  # A compression's checksum comes last.
         pass

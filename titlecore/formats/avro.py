@@ -15,7 +15,7 @@ import orjson
 from titlecore.formats.compression import MAX_EXPANSION, decompressor
 from titlecore.formats.faults import BadHeader, BadRecord, Fault, blame, described, too_large
 from titlecore.formats.fields import Fields, has_json_meta, plain_record
-from titlecore.formats.source import Source, undecodable
+from titlecore.formats.input_file import InputFile, undecodable
 from titlecore.formats.streams import split
 from titlecore.records import Document
 
@@ -36,9 +36,9 @@ _SYNC_BYTES = 16
 _MAX_LOST = 1 << 20  # A damaged block that states more records than this has a damaged count.
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(infile: InputFile) -> Iterator[Document]:
     try:
-        header = _header(source)
+        header = _header(infile)
         metadata = {key: value.decode("utf-8", "replace") for key, value in header["meta"].items()}
         json_meta = has_json_meta(metadata)
         schema = fastavro.parse_schema(orjson.loads(metadata["avro.schema"]))
@@ -51,33 +51,33 @@ def read(source: Source) -> Iterator[Document]:
     codec = metadata.get("avro.codec", "null")
     if codec not in _CODECS:
         raise BadHeader("unsupported format", f"the Avro codec is {codec!r}, not one of {', '.join(_CODECS)}")
-    fields = Fields(source)
-    limit = max(_MIN_BLOCK_LIMIT, 4 * source.limit)
-    chunks = split(source.stream, header["sync"], limit, source.reject_too_large, source.start, source.end)
+    fields = Fields(infile)
+    limit = max(_MIN_BLOCK_LIMIT, 4 * infile.limit)
+    chunks = split(infile.stream, header["sync"], limit, infile.reject_too_large, infile.start, infile.end)
     for start, chunk in chunks:
         if start == 0:
-            if len(chunk) + _SYNC_BYTES == source.stream.tell() and source.stream.is_short:
-                source.skip("file without records")
+            if len(chunk) + _SYNC_BYTES == infile.stream.tell() and infile.stream.is_short:
+                infile.skip("file without records")
             continue
-        for offset, count, data in _blocks(chunk, start, source):
+        for offset, count, data in _blocks(chunk, start, infile):
             try:
-                records = _records(count, _expanded(data, codec, limit), schema, source)
+                records = _records(count, _expanded(data, codec, limit), schema, infile)
             except Exception as error:
                 fault = blame(error, _damaged(error))
                 is_believable = 0 < count <= min(MAX_EXPANSION * len(chunk), _MAX_LOST)
-                source.log.truncated |= not is_believable or offset > start  # No count shows what is lost.
+                infile.log.truncated |= not is_believable or offset > start  # No count shows what is lost.
                 for number in range(1, count + 1 if is_believable else 2):
-                    source.reject(f"{offset}.{number}", fault, data if number == 1 else b"")
+                    infile.reject(f"{offset}.{number}", fault, data if number == 1 else b"")
                 break  # Its size may be wrong too, so only a sync marker shows where the next block starts.
             for number, record in enumerate(records, 1):
                 position = f"{offset}.{number}"
                 if isinstance(record, Fault):
-                    source.reject(position, record)
+                    infile.reject(position, record)
                     continue
                 try:
-                    yield fields.document(plain_record(record, json_meta, source, keys), position)
+                    yield fields.document(plain_record(record, json_meta, infile, keys), position)
                 except Exception as error:
-                    source.reject(position, error, repr(record))
+                    infile.reject(position, error, repr(record))
 
 
 def _not_strings(schema: Any) -> list[str] | None:
@@ -93,20 +93,20 @@ def _takes_no_bytes(schema: Any) -> bool:
     return schema in ("null", {"type": "null"})
 
 
-def _header(source: Source) -> Any:
-    data = source.stream.head
-    if source.stream.stored and not source.stream.is_short and data.count(b'"name"') > 200:  # A huge schema.
-        stored = source.stream.stored
+def _header(infile: InputFile) -> Any:
+    data = infile.stream.head
+    if infile.stream.stored and not infile.stream.is_short and data.count(b'"name"') > 200:  # A huge schema.
+        stored = infile.stream.stored
         stored.seek(0)
         data = stored.read(4 << 20)
-        source.stream.jump(0)
+        infile.stream.jump(0)
     header: Any = fastavro.schemaless_reader(io.BytesIO(data), _HEADER)
     if header["magic"] != b"Obj\x01":
         raise BadHeader("damaged file", "it has no whole Avro header")
     return header
 
 
-def _blocks(chunk: bytes, start: int, source: Source) -> Iterator[tuple[int, int, bytes]]:
+def _blocks(chunk: bytes, start: int, infile: InputFile) -> Iterator[tuple[int, int, bytes]]:
     """The offset, count and data of each block between two sync markers: one, unless a marker is damaged."""
     stream = io.BytesIO(chunk)
     while (at := stream.tell()) < len(chunk):
@@ -114,14 +114,14 @@ def _blocks(chunk: bytes, start: int, source: Source) -> Iterator[tuple[int, int
             count: Any = fastavro.schemaless_reader(stream, "long")
             size: Any = fastavro.schemaless_reader(stream, "long")
         except Exception as error:
-            source.log.truncated = True
-            source.reject(start + at, blame(error, _damaged(error)), chunk[at:])
+            infile.log.truncated = True
+            infile.reject(start + at, blame(error, _damaged(error)), chunk[at:])
             return
         data = stream.read(max(0, min(size, len(chunk))))
-        if len(data) < size and start + len(chunk) == source.stream.tell():
-            source.log.truncated = True
+        if len(data) < size and start + len(chunk) == infile.stream.tell():
+            infile.log.truncated = True
             fault = BadRecord("truncated file", f"a block of {count} records ends early")
-            source.reject(start + at, fault, chunk[at:])
+            infile.reject(start + at, fault, chunk[at:])
             return
         yield start + at, count, data
         stream.seek(_SYNC_BYTES, io.SEEK_CUR)
@@ -131,7 +131,7 @@ def _damaged(error: Exception) -> BadRecord:
     return BadRecord("damaged block", described(error))
 
 
-def _records(count: int, data: bytes, schema: Any, source: Source) -> Iterable[Any]:
+def _records(count: int, data: bytes, schema: Any, infile: InputFile) -> Iterable[Any]:
     """Each record of a block, or the `Fault` that stands in its place.
 
     Records have no marks between them, so those that follow damage can be read from the wrong bytes. None
@@ -139,11 +139,11 @@ def _records(count: int, data: bytes, schema: Any, source: Source) -> Iterable[A
     """
     if not 0 <= count <= len(data):
         raise BadRecord("damaged block", f"{count} records cannot fit in {len(data)} bytes")
-    if len(data) <= min(source.limit, 1 << 20) and (records := _at_once(count, data, schema, None)):
+    if len(data) <= min(infile.limit, 1 << 20) and (records := _at_once(count, data, schema, None)):
         return records
     if data and not _at_once(count, data, schema, _without_fields(schema)):
         raise BadRecord("damaged block", f"the block does not hold the {count} records that it states")
-    return _one_by_one(count, data, schema, source)
+    return _one_by_one(count, data, schema, infile)
 
 
 def _without_fields(schema: Any) -> Any:
@@ -179,7 +179,7 @@ def _at_once(count: int, data: bytes, schema: Any, wanted: Any) -> list[Any] | N
     return records if len(records) == count and stream.tell() == end else None
 
 
-def _one_by_one(count: int, data: bytes, schema: Any, source: Source) -> Iterator[Any]:
+def _one_by_one(count: int, data: bytes, schema: Any, infile: InputFile) -> Iterator[Any]:
     stream = io.BytesIO(data)
     for _ in range(count):
         before = stream.tell()
@@ -189,7 +189,7 @@ def _one_by_one(count: int, data: bytes, schema: Any, source: Source) -> Iterato
             record = blame(error, undecodable() if isinstance(error, UnicodeError) else None)
             stream.seek(before)
             fastavro.schemaless_reader(stream, schema, _without_fields(schema))
-        yield BadRecord(*too_large(source.limit)) if stream.tell() - before > source.limit else record
+        yield BadRecord(*too_large(infile.limit)) if stream.tell() - before > infile.limit else record
 
 
 def _expanded(data: bytes, codec: str, limit: int) -> bytes:

@@ -7,7 +7,7 @@ import unicodedata
 
 from titlecore.formats.decoding import UNDECODED
 from titlecore.formats.faults import BadRecord
-from titlecore.formats.source import Source
+from titlecore.formats.input_file import InputFile
 from titlecore.formats.wrapping import WIDE
 from titlecore.records import Document
 
@@ -62,7 +62,7 @@ def _undoubled(title: str) -> str | None:
         return None
 
 
-def document(fields: list[Field], position: object, source: Source) -> Document:
+def document(fields: list[Field], position: object, infile: InputFile) -> Document:
     original = _in_original_script(fields)
     if any(tag == "245" for tag, _ in fields + original):
         linked = _first(original, "245", "a") and original
@@ -77,7 +77,7 @@ def document(fields: list[Field], position: object, source: Source) -> Document:
             "author": _first(original, "100", "a") or _first(fields, "100", "a"),
             "isbn": _first(fields, "020", "a"),
         }
-        source.note_fields(id="001", title="245$a or its 880", text="520$a", language="008")
+        infile.note_fields(id="001", title="245$a or its 880", text="520$a", language="008")
     else:
         raw, summaries, language = (
             _first(fields, "200", "a"),
@@ -90,7 +90,7 @@ def document(fields: list[Field], position: object, source: Source) -> Document:
             "author": _first(fields, "200", "f"),
             "isbn": _first(fields, "010", "a"),
         }
-        source.note_fields(id="001", title="200$a", text="330$a", language="101$a")
+        infile.note_fields(id="001", title="200$a", text="330$a", language="101$a")
     if not (title := title_proper(raw)):
         raise BadRecord("no title", "it has no 245$a or 200$a")
     # A fault outside the title is marked rather than let cost the record.
@@ -99,7 +99,7 @@ def document(fields: list[Field], position: object, source: Source) -> Document:
         key: UNDECODED.sub("\ufffd", title_proper(value)) for key, value in others.items()
     }
     meta |= {"undecodable_bytes": damage or None, "repaired_title": _undoubled(title)}
-    source.log.extracted = True
-    return source.document(
+    infile.log.extracted = True
+    return infile.document(
         position, title, text, id=_first(fields, "001", "").strip(), language=language, meta=meta
     )

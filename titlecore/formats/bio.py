@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from titlecore.formats import labels
 from titlecore.formats.faults import BadRecord, too_large
-from titlecore.formats.source import Source
+from titlecore.formats.input_file import InputFile
 from titlecore.formats.title_list import numbered_lines
 from titlecore.formats.wrapping import WIDE
 from titlecore.records import Document
@@ -16,20 +16,20 @@ _TAG = re.compile(r"[Oo0]|([BIESMLUbi])(?:[-_](.+))?")
 _WIDE = re.compile(f"[{WIDE}]")
 
 
-def read(source: Source) -> Iterator[Document]:
-    source.log.extracted = True
-    for number, lines, size in _sentences(source):
-        with source.rejecting(number, "\n".join(lines[:500])):
-            if size > source.limit:
-                raise BadRecord(*too_large(source.limit))
-            yield _document(lines, number, source)
+def read(infile: InputFile) -> Iterator[Document]:
+    infile.log.extracted = True
+    for number, lines, size in _sentences(infile):
+        with infile.rejecting(number, "\n".join(lines[:500])):
+            if size > infile.limit:
+                raise BadRecord(*too_large(infile.limit))
+            yield _document(lines, number, infile)
 
 
-def _sentences(source: Source) -> Iterator[tuple[int, list[str], int]]:
+def _sentences(infile: InputFile) -> Iterator[tuple[int, list[str], int]]:
     """The first line's number, the lines, and their size in bytes."""
     lines: list[str] = []
     first = last = size = 0
-    for number, line in numbered_lines(source):
+    for number, line in numbered_lines(infile):
         is_comment = line.startswith("# ") and not _TAG.fullmatch(line.split()[-1])
         is_break = not line.strip(" \t\x1a") or line.startswith("-DOCSTART-")
         if lines and (is_break or number > last + 1):
@@ -39,13 +39,13 @@ def _sentences(source: Source) -> Iterator[tuple[int, list[str], int]]:
         if not is_break and not is_comment:
             first = first if lines else number
             size += len(line.encode("utf-8", "surrogatepass")) + 1
-            if size <= source.limit or not lines:
+            if size <= infile.limit or not lines:
                 lines.append(line)
     if lines:
         yield first, lines, size
 
 
-def _document(lines: list[str], number: int, source: Source) -> Document:
+def _document(lines: list[str], number: int, infile: InputFile) -> Document:
     rows = [re.split("[ \t]+", line.strip(" \t")) for line in lines]
     tokens = [row[0] if len(row) > 1 else " " for row in rows]  # A tag alone is that of a space.
     spaced = any(len(token) > 1 for token in tokens)
@@ -73,4 +73,4 @@ def _document(lines: list[str], number: int, source: Source) -> Document:
         span = labels.without_marks(text, start, end)
         if (kind := labels.kind_of(label)) and span[0] < span[1]:
             meta[kind].append(span)
-    return source.document(number, None, text, meta=meta)
+    return infile.document(number, None, text, meta=meta)

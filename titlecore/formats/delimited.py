@@ -9,10 +9,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from titlecore.formats import field_names, table
+from titlecore.formats.input_file import InputFile
 from titlecore.formats.lines import Lines
 from titlecore.formats.quoting import Rows
 from titlecore.formats.row_shape import Shape
-from titlecore.formats.source import Source
 from titlecore.records import Document
 
 SEPARATORS = ",\t;|\x01，；"
@@ -66,17 +66,17 @@ def looks_like_table(lines: list[str], named: dict[str, str], role: str) -> bool
     return False
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(infile: InputFile) -> Iterator[Document]:
     csv.field_size_limit((1 << 31) - 1)  # `Rows` bounds a row itself, and has to find a large one's end.
-    named = field_names.named(source.options)
-    head = re.findall(r"[^\r\n]+(?:\r?\n|\r)?", source.head_text)[:500]
-    lines = Lines(source.text_with_lf(), source.limit)
+    named = field_names.named(infile.options)
+    head = re.findall(r"[^\r\n]+(?:\r?\n|\r)?", infile.head_text)[:500]
+    lines = Lines(infile.text_with_lf(), infile.limit)
     if stated := _STATED.fullmatch(head[0] if head else ""):
         separator = stated[1]
         if lines.refill():
             lines.take()
     else:
-        order = sorted(SEPARATORS, key=lambda each: each != ("\t" if source.format == "tsv" else ","))
+        order = sorted(SEPARATORS, key=lambda each: each != ("\t" if infile.format == "tsv" else ","))
         fits = {each: _fit(head, each, named) for each in order}
         separator = max(order, key=lambda each: fits[each] if fits[each][1] else (0, False, 0.0))
     rows = _sample(head, separator)
@@ -86,6 +86,6 @@ def read(source: Source) -> Iterator[Document]:
     spaced = (
         separator != "\t" and count > 1 and all(line.count(separator + " ") >= count - 1 for line in full)
     )
-    shape = Shape(rows[at] if at is not None else [], count, separator, source.options.id_field)
+    shape = Shape(rows[at] if at is not None else [], count, separator, infile.options.id_field)
     with contextlib.closing(lines):
-        yield from table.documents(iter(Rows(lines, shape, source, spaced=spaced)), source, separator)
+        yield from table.documents(iter(Rows(lines, shape, infile, spaced=spaced)), infile, separator)

@@ -6,7 +6,7 @@ import re
 
 from titlecore.formats import field_names, json_values, markup
 from titlecore.formats.faults import BadFile
-from titlecore.formats.source import Source
+from titlecore.formats.input_file import InputFile
 
 _MAGIC = re.compile(
     rb"(?P<avro>Obj\x01)|(?P<parquet>PAR1[\x00-\x1f])"
@@ -38,17 +38,17 @@ def binary_format(head: bytes) -> str | None:
     return found.lastgroup if found else None
 
 
-def detect(source: Source) -> str:
-    head = source.stream.head
-    if known := source.options.format or binary_format(head):
+def detect(infile: InputFile) -> str:
+    head = infile.stream.head
+    if known := infile.options.format or binary_format(head):
         return known
     if foreign := _FOREIGN.match(head):
         raise BadFile("unsupported format", f"it is a {foreign.lastgroup} file")
     if head.count(b"\x1e\x1d") and re.search(rb"\d{24}\x1e", head):  # The first record is damaged.
         return "marc"
-    text = source.head_text.lstrip()
-    by_name = _BY_SUFFIX.get(source.suffix)
-    if known := _json(text, source) or _markup(text, by_name):
+    text = infile.head_text.lstrip()
+    by_name = _BY_SUFFIX.get(infile.suffix)
+    if known := _json(text, infile) or _markup(text, by_name):
         return known
     if _is_binary(text[:4096]) and by_name != "jsonl":
         raise BadFile("unsupported format", "it is binary, and in no format that titlecore reads")
@@ -59,30 +59,30 @@ def detect(source: Source) -> str:
         return by_name
     if _has_json_lines(lines):
         return "jsonl"
-    if _is_table(lines, source):
+    if _is_table(lines, infile):
         return "csv"
-    if by_name and (by_name, source.role) != ("html", "catalogue"):
+    if by_name and (by_name, infile.role) != ("html", "catalogue"):
         return by_name
-    return "list" if source.role == "catalogue" else "text"
+    return "list" if infile.role == "catalogue" else "text"
 
 
 def _is_binary(text: str) -> bool:
     return len(_CONTROL.findall(text)) > 2 + len(text) // 20
 
 
-def _json(text: str, source: Source) -> str | None:
-    if source.suffix in ("json", "jsonl", "ndjson"):
+def _json(text: str, infile: InputFile) -> str | None:
+    if infile.suffix in ("json", "jsonl", "ndjson"):
         text = re.sub(rf"\A{json_values.COMMENTS}+", "", text)
     if _JSON_ARRAY.match(text):
-        broken_first_line = source.suffix in ("jsonl", "ndjson") and re.match(r".*\]\s*\n\s*[\[{]", text)
+        broken_first_line = infile.suffix in ("jsonl", "ndjson") and re.match(r".*\]\s*\n\s*[\[{]", text)
         return "jsonl" if broken_first_line or re.match(r".*\]\s*\n\{", text) else "json"
     if not re.match(r'\x1e?\{\s*["}]', text):
         return None
     first, *others = re.split("[\r\n]+", text.rstrip(), maxsplit=20)
     if not others:
-        long_wrapper = not source.stream.is_short and json_values.wrapper_end(text)
+        long_wrapper = not infile.stream.is_short and json_values.wrapper_end(text)
         return (
-            "json" if long_wrapper or re.search(r'\}\s*\{"', first) and source.suffix == "json" else "jsonl"
+            "json" if long_wrapper or re.search(r'\}\s*\{"', first) and infile.suffix == "json" else "jsonl"
         )
     if first.rstrip(", \t").endswith("}"):
         return "jsonl"
@@ -90,7 +90,7 @@ def _json(text: str, source: Source) -> str | None:
     opens_more = first.rstrip().endswith(("[", "{"))
     return (
         "jsonl"
-        if (whole and not opens_more) or (source.suffix == "jsonl" and others[0][:1] == "{")
+        if (whole and not opens_more) or (infile.suffix == "jsonl" and others[0][:1] == "{")
         else "json"
     )
 
@@ -136,9 +136,9 @@ def _is_bio(lines: list[str]) -> bool:
     return typical and len(tagged) >= 0.8 * len(filled)
 
 
-def _is_table(lines: list[str], source: Source) -> bool:
+def _is_table(lines: list[str], infile: InputFile) -> bool:
     if len(lines) < 2 or not any(mark in line for line in lines[:10] for mark in ",\t;|\x01，"):
         return False
     from titlecore.formats import delimited
 
-    return delimited.looks_like_table(lines, field_names.named(source.options), source.role)
+    return delimited.looks_like_table(lines, field_names.named(infile.options), infile.role)

@@ -1,6 +1,6 @@
 """What readers raise for bad content, and the one place that tells such errors from the machine's.
 
-A handler that catches a library's errors passes them to `blame`, or to `Source.reject`, which calls it.
+A handler that catches a library's errors passes them to `blame`, or to `InputFile.reject`, which calls it.
 """
 
 from __future__ import annotations

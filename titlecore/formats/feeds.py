@@ -11,7 +11,7 @@ import feedparser
 
 from titlecore.formats import decoding, markup
 from titlecore.formats.faults import BadRecord, blame
-from titlecore.formats.source import Source
+from titlecore.formats.input_file import InputFile
 from titlecore.formats.webpage import visible_text
 from titlecore.formats.wrapping import unwrapped_paragraph
 from titlecore.records import Document
@@ -19,15 +19,15 @@ from titlecore.records import Document
 _HEADERS = {"content-type": "application/xml; charset=utf-8"}
 
 
-def read(source: Source) -> Iterator[Document]:
-    source.log.extracted = True
-    root = markup.root_tag(source.head_text)
+def read(infile: InputFile) -> Iterator[Document]:
+    infile.log.extracted = True
+    root = markup.root_tag(infile.head_text)
     start, name = (root[0], root[1]) if root else ('<rss version="2.0">', "rss")
     before, after = (start + "<channel>", "</channel></rss>") if name == "rss" else (start, f"</{name}>")
-    stated = re.search(r"<(?:dc:)?language>\s*([\w-]+)|xml:lang=[\"']([\w-]+)", source.head_text[:4096])
+    stated = re.search(r"<(?:dc:)?language>\s*([\w-]+)|xml:lang=[\"']([\w-]+)", infile.head_text[:4096])
     # Blog hosts state English by default, whatever is written, so the stated language is only kept.
     meta = {"stated_language": stated and (stated[1] or stated[2])}
-    for number, text in markup.records(source, "entry" if markup.local(name) == "feed" else "item"):
+    for number, text in markup.records(infile, "entry" if markup.local(name) == "feed" else "item"):
         try:
             feed, damage = decoding.mended(before + text + after)
             parsed = feedparser.parse(
@@ -37,12 +37,12 @@ def read(source: Source) -> Iterator[Document]:
                 resolve_relative_uris=False,
             )
             entry = parsed.entries[0] if parsed.entries else {}
-            yield _document(entry, number, source, meta | {"undecodable_bytes": damage or None})
+            yield _document(entry, number, infile, meta | {"undecodable_bytes": damage or None})
         except Exception as error:
-            source.reject(number, blame(error, BadRecord("invalid XML", repr(error))), text)
+            infile.reject(number, blame(error, BadRecord("invalid XML", repr(error))), text)
 
 
-def _document(entry: Any, number: int, source: Source, meta: dict[str, Any]) -> Document:
+def _document(entry: Any, number: int, infile: InputFile, meta: dict[str, Any]) -> Document:
     title = unwrapped_paragraph(_plain(entry.get("title_detail")))
     text = max(map(_plain, entry.get("content", [])), key=len, default="") or _plain(
         entry.get("summary_detail")
@@ -51,7 +51,7 @@ def _document(entry: Any, number: int, source: Source, meta: dict[str, Any]) -> 
         raise BadRecord("no text", "the entry has no title, content or summary")
     date = entry.get("published") or dict(entry).get("updated")
     meta = {"url": entry.get("link"), "date": date, "author": entry.get("author"), **meta}
-    return source.document(number, title, text, id=entry.get("id"), meta=meta)
+    return infile.document(number, title, text, id=entry.get("id"), meta=meta)
 
 
 def _plain(detail: Any) -> str:

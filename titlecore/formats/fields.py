@@ -15,8 +15,8 @@ import orjson
 from titlecore.formats import field_names, labels
 from titlecore.formats.decoding import UNDECODED
 from titlecore.formats.faults import MAX_NESTING, BadHeader, BadRecord, blame, too_deep
+from titlecore.formats.input_file import InputFile, undecodable
 from titlecore.formats.languages import language_code
-from titlecore.formats.source import Source, undecodable
 from titlecore.records import Document
 
 FORMAT_VERSION = 1
@@ -65,7 +65,7 @@ def has_json_meta(metadata: dict[str, str]) -> bool:
 
 
 def plain_record(
-    record: Any, json_meta: bool, source: Source, keys: Iterable[str] | None = None
+    record: Any, json_meta: bool, infile: InputFile, keys: Iterable[str] | None = None
 ) -> dict[str, Any]:
     """An Avro or Parquet record in JSON's types. Its strings were checked when they were decoded.
 
@@ -82,16 +82,16 @@ def plain_record(
         record["meta"] = None
     for key in record if keys is None else keys:
         value = record[key]
-        if type(value) is bytes and _is_content(key, source):
-            record[key] = json_safe(source.decode_value(value))
+        if type(value) is bytes and _is_content(key, infile):
+            record[key] = json_safe(infile.decode_value(value))
         elif value is not None and type(value) is not str:
             record[key] = json_safe(value)
     return record
 
 
-def _is_content(key: str, source: Source) -> bool:
+def _is_content(key: str, infile: InputFile) -> bool:
     part = (field_names.part_of(key) or ("",))[0]
-    return part in ("title", "text") or key in (source.options.title_field, source.options.text_field)
+    return part in ("title", "text") or key in (infile.options.title_field, infile.options.text_field)
 
 
 @dataclass(slots=True)
@@ -112,15 +112,15 @@ class _Layout:
 class Fields:
     """The choice of fields depends on a record alone, never on those before it, so any split agrees."""
 
-    def __init__(self, source: Source, named: dict[str, str] | None = None, *, flat: bool = False) -> None:
+    def __init__(self, infile: InputFile, named: dict[str, str] | None = None, *, flat: bool = False) -> None:
         """`named` replaces the user's choice of fields. If `flat`, no name is a dotted path."""
         self._flat = flat
-        self._source = source
-        self._named = field_names.named(source.options) if named is None else named
+        self._infile = infile
+        self._named = field_names.named(infile.options) if named is None else named
         self._layouts: dict[tuple[str, ...], _Layout] = {}
-        self._role = source.role
-        self._name = source.name
-        self._language = source.language
+        self._role = infile.role
+        self._name = infile.name
+        self._language = infile.language
 
     def document(self, record: dict[str, Any], position: object) -> Document:
         """Takes `record` over as the document's `meta`. Its values must be JSON-safe."""
@@ -179,7 +179,7 @@ class Fields:
                 chosen[part] = next(iter(field_names.candidates(free, part)), None)
         if "title" not in self._named and field_names.is_byline(chosen["title"], chosen["text"], self._role):
             chosen["title"] = None
-        self._source.note_fields(**{part: key for part, key in chosen.items() if key is not None})
+        self._infile.note_fields(**{part: key for part, key in chosen.items() if key is not None})
         wanted = [*self._named, "title" if self._role == "catalogue" else "text"]
         layout = _Layout(
             id=chosen["id"],
@@ -212,7 +212,7 @@ class Fields:
                 continue
             values[index] = _take(record, path)
             if values[index] is not None:
-                self._source.note_fields(**{part: ".".join(path)})
+                self._infile.note_fields(**{part: ".".join(path)})
         if wrapper and not record[wrapper]:
             del record[wrapper]
         return values
@@ -230,7 +230,7 @@ class Fields:
         if part == "title" and type(value) in (int, float):  # 1984
             return str(value)
         if isinstance(value, list) and all(isinstance(item, str) for item in value):
-            self._source.log.extracted |= part == "text"
+            self._infile.log.extracted |= part == "text"
             return ("\n" if part == "text" else " ").join(value)
         if isinstance(value, dict):
             inner = field_names.candidates(value, part) or field_names.candidates(value, "text")

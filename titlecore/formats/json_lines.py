@@ -10,25 +10,25 @@ import orjson
 from titlecore.formats import json_values
 from titlecore.formats.faults import MAX_NESTING, blame
 from titlecore.formats.fields import Fields
-from titlecore.formats.source import Source
+from titlecore.formats.input_file import InputFile
 from titlecore.formats.streams import runs
 from titlecore.records import Document
 
 
-def is_plain(source: Source) -> bool:
+def is_plain(infile: InputFile) -> bool:
     """Whether lines can be cut from the bytes as they are."""
-    head = source.stream.head
-    return source.encoding == "utf-8" and (b"\n" in head or b"}\r{" not in head)
+    head = infile.stream.head
+    return infile.encoding == "utf-8" and (b"\n" in head or b"}\r{" not in head)
 
 
-def read(source: Source) -> Iterator[Document]:
-    plain = is_plain(source)
+def read(infile: InputFile) -> Iterator[Document]:
+    plain = is_plain(infile)
     if plain:
-        source.note_encoding("utf-8")
-    fields = Fields(source)
-    loads, convert, limit = orjson.loads, fields.document, source.limit
-    stream = source.stream if plain else source.utf8()
-    for end, run in runs(stream, b"\n", limit, source.reject_too_large, source.start, source.end):
+        infile.note_encoding("utf-8")
+    fields = Fields(infile)
+    loads, convert, limit = orjson.loads, fields.document, infile.limit
+    stream = infile.stream if plain else infile.utf8()
+    for end, run in runs(stream, b"\n", limit, infile.reject_too_large, infile.start, infile.end):
         if run.isspace() and len(run) <= limit:
             continue
         may_overflow = len(run) > limit
@@ -36,7 +36,7 @@ def read(source: Source) -> Iterator[Document]:
             offset = end
             end += len(line)
             if may_overflow and len(line) - line.endswith(b"\n") > limit:
-                source.reject_too_large(offset, line.removesuffix(b"\n"))
+                infile.reject_too_large(offset, line.removesuffix(b"\n"))
                 continue
             try:
                 record = loads(line)
@@ -55,4 +55,4 @@ def read(source: Source) -> Iterator[Document]:
                 if exact:
                     yield document
                     continue
-            yield from json_values.documents_in_line(line.removesuffix(b"\n"), offset, fields, source)
+            yield from json_values.documents_in_line(line.removesuffix(b"\n"), offset, fields, infile)

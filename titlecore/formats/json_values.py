@@ -15,7 +15,7 @@ from typing import Any
 from titlecore.formats import field_names
 from titlecore.formats.faults import BadFile, BadRecord, Truncated, too_deep, too_large
 from titlecore.formats.fields import Fields, json_safe
-from titlecore.formats.source import REJECT_BYTES, Source, undecodable
+from titlecore.formats.input_file import REJECT_BYTES, InputFile, undecodable
 from titlecore.formats.streams import HEAD_BYTES
 from titlecore.records import Document
 
@@ -50,8 +50,8 @@ def wrapper_end(head: str) -> int:
 class _Window:
     """The part of a file's text that is in memory, and the place that reading has reached in it."""
 
-    def __init__(self, source: Source) -> None:
-        self._blocks, self._limit = source.text_with_lf(), source.limit
+    def __init__(self, infile: InputFile) -> None:
+        self._blocks, self._limit = infile.text_with_lf(), infile.limit
         self.text, self.at = "", 0
 
     def extend(self, size: int = 1) -> bool:
@@ -92,8 +92,8 @@ class _Window:
                 return value, self.at + size
 
 
-def read(source: Source) -> Iterator[Document]:
-    fields, window = Fields(source), _Window(source)
+def read(infile: InputFile) -> Iterator[Document]:
+    fields, window = Fields(infile), _Window(infile)
     window.extend(HEAD_BYTES)
     window.at = wrapper = wrapper_end(window.text)
     layouts: set[int] = set()  # The hash of each sequence of keys that a record has had.
@@ -102,7 +102,7 @@ def read(source: Source) -> Iterator[Document]:
     while window.skip_past(r"(?=[^\s,\ufeff\x1a\0])"):
         if window.text[window.at] == ("]" if in_array else "["):
             if wrapper and in_array:
-                return _reject_unread(window, source)
+                return _reject_unread(window, infile)
             in_array, window.at = not in_array, window.at + 1
             continue
         value, end = window.value()
@@ -116,17 +116,17 @@ def read(source: Source) -> Iterator[Document]:
         if not isinstance(value, BadRecord):
             if isinstance(value, dict) and len(layouts) < _MAX_LAYOUTS:
                 layouts.add(hash(tuple(value)))
-            yield from _documents(value, number, text[: end - window.at], fields, source)
+            yield from _documents(value, number, text[: end - window.at], fields, infile)
             window.at, broken = end, ""
         elif not broken and (flat := _FLAT_RECORD.match(window.text, window.at)):
-            source.reject(number, value, flat[0])
+            infile.reject(number, value, flat[0])
             window.at = flat.end()
         else:
             broken, is_cut = broken or text, end == len(window.text)
             has_next = window.skip_past(_NEXT_OBJECT if layouts or broken[0] == "{" else ",")
             if not has_next and (is_cut or not window.text.rstrip().endswith(("]", "}"))):
                 raise Truncated("the JSON ends inside a value, or a quote or bracket in it is unbalanced")
-            source.reject(number, value, text)
+            infile.reject(number, value, text)
             in_array &= has_next
     if in_array:
         raise Truncated("the JSON ends inside its array")
@@ -140,42 +140,42 @@ def _is_like(value: Any, layouts: set[int], broken: str) -> bool:
     return hash(tuple(value)) in layouts if layouts else next(iter(value), "") in broken.partition(":")[0]
 
 
-def _reject_unread(window: _Window, source: Source) -> None:
+def _reject_unread(window: _Window, infile: InputFile) -> None:
     """Only the wrapper's first array is read; records after its end must not vanish unreported."""
     fault = BadRecord("records left unread", "a second array follows; save each as a file, or as a line")
     while window.skip_past(r'[^\s:]\s*+(?=\{\s*")'):
-        source.reject("end", fault, window.text[window.at : window.at + REJECT_BYTES])
+        infile.reject("end", fault, window.text[window.at : window.at + REJECT_BYTES])
 
 
-def documents_in_line(line: bytes, position: int, fields: Fields, source: Source) -> Iterator[Document]:
+def documents_in_line(line: bytes, position: int, fields: Fields, infile: InputFile) -> Iterator[Document]:
     """The careful path of JSON Lines: one value, which may hold several records, or a fault to name."""
     try:
         text = line.decode().strip("\ufeff\x1e\x1a\0 \t\r\n").removesuffix(",")
         if re.fullmatch(COMMENTS, text):
-            source.skip("comment")
+            infile.skip("comment")
         elif text:
-            yield from _documents(_LENIENT.decode(text), position, line, fields, source)
+            yield from _documents(_LENIENT.decode(text), position, line, fields, infile)
     except UnicodeDecodeError:
-        source.reject(position, undecodable(), line)
+        infile.reject(position, undecodable(), line)
     except RecursionError:
-        source.reject(position, BadRecord(*too_deep()), line)
+        infile.reject(position, BadRecord(*too_deep()), line)
     except ValueError as error:
-        source.reject(position, BadRecord("invalid JSON", str(error)), line)
-        source.reject_hidden(position, len(_JOINED.findall(line)), "invalid JSON")  # A line end may be lost.
+        infile.reject(position, BadRecord("invalid JSON", str(error)), line)
+        infile.reject_hidden(position, len(_JOINED.findall(line)), "invalid JSON")  # A line end may be lost.
 
 
 def _documents(
-    value: Any, position: int, text: bytes | str, fields: Fields, source: Source
+    value: Any, position: int, text: bytes | str, fields: Fields, infile: InputFile
 ) -> Iterator[Document]:
     try:
         value = json_safe(value)
         places = [(f"{position}.{number}", each) for number, each in enumerate(_inner_records(value), 1)]
     except Exception as error:
-        return source.reject(position, error, text)
+        return infile.reject(position, error, text)
     for place, record in places or [(str(position), value)]:
-        if isinstance(record, str) and source.format == "json":
-            record = {"title" if source.role == "catalogue" else "text": record}
-        with source.rejecting(place, text):
+        if isinstance(record, str) and infile.format == "json":
+            record = {"title" if infile.role == "catalogue" else "text": record}
+        with infile.rejecting(place, text):
             if not isinstance(record, dict):
                 raise BadRecord("not an object", "a record is a JSON object")
             yield fields.document(record, place)

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 
 from titlecore.formats import bibliographic, decoding
 from titlecore.formats.faults import BadRecord, blame
-from titlecore.formats.source import Source
+from titlecore.formats.input_file import InputFile
 from titlecore.records import Document
 
 _START = re.compile(rb"[\d ]{5}[^\x1e]{7}[\d ]{5}[^\x1e]{7}((?:\w{3}\d{9})++)\x1e")
@@ -23,9 +23,9 @@ _EAST_ASIAN = ("gb18030", "cp950", "cp932", "cp949")
 _PADDING = b"\xef\xbb\xbf\r\n\0\x1a"
 
 
-def read(source: Source) -> Iterator[Document]:
-    encodings = _Encodings(source)
-    for offset, chunk in source.records(source.stream, b"\x1d"):
+def read(infile: InputFile) -> Iterator[Document]:
+    encodings = _Encodings(infile)
+    for offset, chunk in infile.records(infile.stream, b"\x1d"):
         # A record that has lost its end must not take the next one with it.
         starts = [0, *(found.start() for found in _LATER_START.finditer(chunk, 8))]
         for start, end in zip(starts, [*starts[1:], len(chunk)], strict=True):
@@ -34,15 +34,15 @@ def read(source: Source) -> Iterator[Document]:
                 continue
             try:
                 raw = _fields(data)
-                source.note_encoding(encoding := encodings.of(data, is_marc21="245" in dict(raw)))
+                infile.note_encoding(encoding := encodings.of(data, is_marc21="245" in dict(raw)))
                 decode = _decoder(encoding)
                 fields = [_field(tag, decode(value)) for tag, value in raw if tag in bibliographic.TAGS]
-                yield bibliographic.document(fields, offset + start, source)
+                yield bibliographic.document(fields, offset + start, infile)
             except Exception as error:
                 fault = blame(error)
-                is_last = offset + end == source.stream.tell()
-                source.log.truncated |= is_last and fault.reason == "invalid MARC record"
-                source.reject(offset + start, fault, data)
+                is_last = offset + end == infile.stream.tell()
+                infile.log.truncated |= is_last and fault.reason == "invalid MARC record"
+                infile.reject(offset + start, fault, data)
 
 
 def _fields(data: bytes) -> list[tuple[str, bytes]]:
@@ -76,9 +76,9 @@ def _decoder(encoding: str) -> Callable[[bytes], str]:
 class _Encodings:
     """Chooses each record's encoding. chardet is asked once, at the first record that leaves it open."""
 
-    def __init__(self, source: Source) -> None:
-        self._forced = decoding.widest(source.options.encoding)
-        self._early = source.stream.head.split(b"\x1d")
+    def __init__(self, infile: InputFile) -> None:
+        self._forced = decoding.widest(infile.options.encoding)
+        self._early = infile.stream.head.split(b"\x1d")
         self._guess: str | None = None
 
     def of(self, data: bytes, *, is_marc21: bool) -> str:

@@ -7,21 +7,21 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from titlecore.formats import bibliographic, markup
-from titlecore.formats.source import Source
+from titlecore.formats.input_file import InputFile
 from titlecore.records import Document
 
 
-def read(source: Source) -> Iterator[Document]:
-    for number, text in markup.records(source, "record", wrapper_lacks=b"datafield"):
-        with source.rejecting(number, text):
+def read(infile: InputFile) -> Iterator[Document]:
+    for number, text in markup.records(infile, "record", wrapper_lacks=b"datafield"):
+        with infile.rejecting(number, text):
             record = markup.parse(text)
             if record.find("header[@status='deleted']") is not None:
-                source.skip("deleted record")
+                infile.skip("deleted record")
                 continue
             packed = (record.findtext("recordData") or "").strip()  # SRU may send the record as a string.
             if packed and (root := markup.root_tag(packed)):
                 record = markup.parse(re.sub(r"\s+\Z", "", packed[root.start() :]))
-            yield bibliographic.document(list(_fields(record)), number, source)
+            yield bibliographic.document(list(_fields(record)), number, infile)
 
 
 def _fields(record: Element) -> Iterator[bibliographic.Field]:

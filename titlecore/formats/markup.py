@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from titlecore.formats.faults import MAX_NESTING, BadRecord, Truncated, blame, too_deep
-from titlecore.formats.source import Source, undecodable
+from titlecore.formats.input_file import InputFile, undecodable
 
 _PROLOGUE = re.compile(
     r"(?:\s+|<\?.*?>|<!--.*?-->|<!DOCTYPE(?:[^>\[]|\[.*?\]\s*(?=>))*+>)*+", re.DOTALL | re.I
@@ -35,7 +35,7 @@ def local(name: str) -> str:
 
 
 def records(
-    source: Source, names: str, *, wrapper_lacks: bytes | None = None, strict: bool = True
+    infile: InputFile, names: str, *, wrapper_lacks: bytes | None = None, strict: bool = True
 ) -> Iterator[tuple[int, str]]:
     """The number and markup of each element whose name matches the pattern `names`.
 
@@ -44,7 +44,7 @@ def records(
     """
     tags = rb"<(/?)(?:[\w.-]{1,40}:)?(?:%s)(?=[\s/>])((?:[^<>\"]|\"[^\"<]*\"|\")*+)>" % names.encode()
     pattern = re.compile(tags + (rb"|<!--|<!\[CDATA\[" if strict else b""), re.IGNORECASE)
-    stream = source.utf8()
+    stream = infile.utf8()
     data, at, start, number = b"", 0, -1, 0  # `start` is that of the open record in `data`, or -1.
     starts = re.compile(rb"<(?:[\w.-]{1,40}:)?(?:%s)(?=[\s/>])" % names.encode(), re.IGNORECASE)
     opener, tail = b"", b""  # `opener` began the comment or CDATA section that is still open.
@@ -71,8 +71,8 @@ def records(
                     number += start >= 0
                     if start >= 0:
                         fault = BadRecord("invalid XML", f"{opener.decode()} is never closed")
-                        source.reject(number, fault, data[start:at])
-                    source.reject_hidden(number, hidden, "invalid XML")
+                        infile.reject(number, fault, data[start:at])
+                    infile.reject_hidden(number, hidden, "invalid XML")
                     number, start, passing = number + hidden, -1, True
                 at, opener, hidden, reopened = end + len(_CLOSERS[opener]), b"", 0, False
             if not (found := pattern.search(data, at)):
@@ -86,33 +86,33 @@ def records(
             if not found[1]:
                 if start >= 0 and (wrapper_lacks is None or wrapper_lacks in data[start : found.start()]):
                     number += 1
-                    source.reject(number, BadRecord("invalid XML", "it has no end tag"), data[start:at])
+                    infile.reject(number, BadRecord("invalid XML", "it has no end tag"), data[start:at])
                 start, passing = found.start(), False
             elif start < 0 and not passing:
                 before = data[ended : found.start()]
                 if wrapper_lacks is None or wrapper_lacks in before:
                     number += 1
-                    source.reject(number, BadRecord("invalid XML", "it has no start tag"), before)
+                    infile.reject(number, BadRecord("invalid XML", "it has no start tag"), before)
                 ended = at
             if start >= 0 and (found[1] or found[2].endswith(b"/")):
                 number += 1
-                if at - start > source.limit:
-                    source.reject_too_large(number, data[start:at])
+                if at - start > infile.limit:
+                    infile.reject_too_large(number, data[start:at])
                 else:
                     yield number, data[start:at].decode("utf-8", "surrogatepass")
                 start, ended = -1, at
-        if start >= 0 and at - start > source.limit:
+        if start >= 0 and at - start > infile.limit:
             number += 1
-            source.reject_too_large(number, data[start:at])
+            infile.reject_too_large(number, data[start:at])
             start, passing = -1, True
     if start >= 0 or opener:
-        source.reject_hidden(
+        infile.reject_hidden(
             number + 1, hidden + len(starts.findall(data, at)) if opener else 0, "invalid XML"
         )
         raise Truncated(f"the file ends inside record {number + 1}")
     if not number:
-        source.skip("file without records")
-    root = root_tag(source.head_text)
+        infile.skip("file without records")
+    root = root_tag(infile.head_text)
     if not strict or not root or root[0].endswith("/>") or re.fullmatch(names, local(root[1]), re.I):
         return
     if f"</{root[1]}".encode("utf-8", "replace").lower() not in tail.lower():

@@ -12,7 +12,7 @@ from mwparserfromhell import nodes
 
 from titlecore.formats import markup
 from titlecore.formats.faults import BadRecord, too_deep
-from titlecore.formats.source import Source
+from titlecore.formats.input_file import InputFile
 from titlecore.records import Document
 
 _REDIRECT = re.compile(r"\s*#\s*(?:redirect|重定向|దారిమార్పు)", re.IGNORECASE)
@@ -29,15 +29,15 @@ _SHOWN = re.compile(
 _VARIANTS = re.compile(r"-\{((?:(?!-\{|\}-).){0,500})\}-", re.DOTALL)
 
 
-def read(source: Source) -> Iterator[Document]:
-    source.log.extracted = True
-    head = source.head_text
+def read(infile: InputFile) -> Iterator[Document]:
+    infile.log.extracted = True
+    head = infile.head_text
     # English is the default, and heads exports in every language, so it is left to the script.
     stated = re.search(r'xml:lang="(?!en")([\w-]+)"', head[:2048])
     namespaces = dict(re.findall(r'<namespace key="(-?\d+)"[^<>]*>([^<]+)<', head))
     media = _MEDIA | {namespaces[key].lower() for key in ("-2", "6", "14") if key in namespaces}
-    for number, text in markup.records(source, "page"):
-        with source.rejecting(number, text):
+    for number, text in markup.records(infile, "page"):
+        with infile.rejecting(number, text):
             page = markup.parse(text)
             title = page.findtext("title") or ""
             wikitext = page.findtext("revision[last()]/text") or ""
@@ -45,13 +45,13 @@ def read(source: Source) -> Iterator[Document]:
                 ":" in title and title.partition(":")[0] in namespaces.values()
             )  # Old dumps have no <ns>.
             if page.findtext("ns", "1" if prefixed else "0").strip() != "0":
-                source.skip("other namespace")
+                infile.skip("other namespace")
             elif page.find("redirect") is not None or _REDIRECT.match(wikitext):
-                source.skip("redirect")
+                infile.skip("redirect")
             else:
                 meta = {"date": page.findtext("revision[last()]/timestamp")}
                 id, language = page.findtext("id"), stated[1] if stated else None
-                yield source.document(
+                yield infile.document(
                     number, title, prose(wikitext, media), id=id, language=language, meta=meta
                 )
 

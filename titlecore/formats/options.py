@@ -8,7 +8,7 @@ from typing import Any
 
 from titlecore.errors import UsageError
 
-# Each format's module in this package, which has `read(source: Source) -> Iterator[Document]`.
+# Each format's module in this package, which has `read(infile: InputFile) -> Iterator[Document]`.
 FORMATS = {
     "avro": "avro",
     "bio": "bio",

@@ -10,49 +10,49 @@ from typing import Any
 from titlecore.formats import decoding, field_names, wrapping
 from titlecore.formats.faults import BadFile, BadRecord, blame
 from titlecore.formats.fields import Fields, json_safe
-from titlecore.formats.source import Source
+from titlecore.formats.input_file import InputFile
 from titlecore.records import Document
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.{0,65536}?)^(?:\1|\.\.\.)[ \t]*(?:\n+|\Z)", re.S | re.M)
 _KEY_AND_VALUE = re.compile(r"^([^\s:：=#]{1,40})[ \t]*[:：=][ \t]*(.*)$", re.MULTILINE)
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(infile: InputFile) -> Iterator[Document]:
     try:
-        data = source.whole()
+        data = infile.whole()
     except BadFile as fault:
         if fault.reason == "record too large":
             fault.detail += ", and --format list reads each line as a document"
         raise
     try:
-        yield _document(data, source)
+        yield _document(data, infile)
     except Exception as error:
         raise blame(error) from None
 
 
-def _document(data: bytes, source: Source) -> Document:
-    decoded = source.decode(data)
+def _document(data: bytes, infile: InputFile) -> Document:
+    decoded = infile.decode(data)
     text, damage = decoding.mended(decoded.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a"))
     record: dict[str, Any] = {}
     if (found := _FRONT_MATTER.match(text)) and (record := _front_matter(found[2], toml=found[1] == "+++")):
         text = text[found.end() :]
-    if source.format == "markdown":
-        heading, text = _markdown(text, _title_in(record, source))
+    if infile.format == "markdown":
+        heading, text = _markdown(text, _title_in(record, infile))
         if heading:
             record["title"] = heading
     else:
         text = wrapping.unwrapped(text)
-    source.log.extracted |= text != decoded
+    infile.log.extracted |= text != decoded
     if damage:
         record["undecodable_bytes"] = damage
     if not record:
-        return source.document(0, None, text)
-    named = {part: name for part, name in field_names.named(source.options).items() if part != "text"}
-    return Fields(source, named | {"text": "(body)"}).document(record | {"(body)": text}, 0)
+        return infile.document(0, None, text)
+    named = {part: name for part, name in field_names.named(infile.options).items() if part != "text"}
+    return Fields(infile, named | {"text": "(body)"}).document(record | {"(body)": text}, 0)
 
 
-def _title_in(record: dict[str, Any], source: Source) -> Any:
-    wanted = source.options.title_field
+def _title_in(record: dict[str, Any], infile: InputFile) -> Any:
+    wanted = infile.options.title_field
     names = [field_names.find(record, wanted)] if wanted else field_names.candidates(record, "title")
     return record.get(names[0] or "") if names else None
 

@@ -12,9 +12,9 @@ import re
 from collections.abc import Iterator
 
 from titlecore.formats.faults import BadRecord, too_large
+from titlecore.formats.input_file import InputFile
 from titlecore.formats.lines import Abridged, Lines
 from titlecore.formats.row_shape import Shape, successor
-from titlecore.formats.source import Source
 from titlecore.formats.table import Row, width
 
 _MAX_ROW_LINES = 200_000
@@ -29,10 +29,10 @@ _Parsed = tuple[list[str] | None, int, bool]
 
 
 class Rows:
-    """The rows of `lines`, each with the number of its first line. All others are rejected in `source`."""
+    """The rows of `lines`, each with the number of its first line. All others are rejected in `infile`."""
 
-    def __init__(self, lines: Lines, shape: Shape, source: Source, *, spaced: bool) -> None:
-        self._lines, self._shape, self._source = lines, shape, source
+    def __init__(self, lines: Lines, shape: Shape, infile: InputFile, *, spaced: bool) -> None:
+        self._lines, self._shape, self._infile = lines, shape, infile
         reader = csv.reader((), delimiter=shape.separator, strict=True, skipinitialspace=spaced)
         self._dialect = reader.dialect
         self._last = ""  # The first line of the last row that was read.
@@ -46,7 +46,7 @@ class Rows:
             line = lines.take()
             number = lines.number
             if not line:
-                self._source.skip("empty row")
+                self._infile.skip("empty row")
             elif (cells := self._row(line)) is not None:
                 self._last = line
                 self._shape.learn(cells)
@@ -74,7 +74,7 @@ class Rows:
             is_certain = shape.is_settled or self._is_next(more + rest, line)
             self._reject(line, more + rest, _STRAY, in_doubt=not is_certain)
         elif is_large:
-            self._reject(line, more, BadRecord(*too_large(self._source.limit)), in_doubt=False)
+            self._reject(line, more, BadRecord(*too_large(self._infile.limit)), in_doubt=False)
         else:
             for _ in range(more):
                 self._lines.take()
@@ -86,7 +86,7 @@ class Rows:
 
     def _parsed(self, line: str) -> _Parsed:
         """Past the limit, `csv` gets only the lines whose quotes matter, which is enough to find the end."""
-        more, is_large, limit = 0, type(line) is Abridged, self._source.limit
+        more, is_large, limit = 0, type(line) is Abridged, self._infile.limit
 
         def feed() -> Iterator[str]:
             nonlocal more, is_large
@@ -121,7 +121,7 @@ class Rows:
         return None
 
     def _plainness_of_head(self) -> int:
-        lines, shape = self._source.head_text.splitlines(), self._shape
+        lines, shape = self._infile.head_text.splitlines(), self._shape
         quoted = [bool(shape.quoted_cell.search(line)) for line in lines[:50] if shape.separator in line]
         # Some writers quote the header, or every text, though nothing in them needs it.
         is_habit = (shape.header and quoted[:1] == [True]) or (len(quoted) > 2 and all(quoted[1:]))
@@ -208,7 +208,7 @@ class Rows:
     def _reject_broken(self, line: str) -> None:
         """Ends the row where the numbering goes on, else at a closing quote, else before a quoted row."""
         shape = self._shape
-        if shape.count == 1 and self._source.role == "catalogue":  # A title has only one line.
+        if shape.count == 1 and self._infile.role == "catalogue":  # A title has only one line.
             return self._reject(line, 0, _STRAY)
         expected = self._next_keys(line)
         resumed = closed = opened = None
@@ -226,7 +226,7 @@ class Rows:
                     break
         if ends := [end for end in (resumed, closed, opened) if end is not None]:
             return self._reject(line, ends[0], _STRAY)
-        self._source.log.truncated |= not self._line_after(at + 1)
+        self._infile.log.truncated |= not self._line_after(at + 1)
         return self._reject(line, at + 1, "a quote is never closed, or the file is cut short in a cell")
 
     def _reject(self, line: str, more: int, fault: BadRecord | str, *, in_doubt: bool = True) -> None:
@@ -235,13 +235,13 @@ class Rows:
         fault = BadRecord("bad quoting", fault) if isinstance(fault, str) else fault
         if more:
             fault.detail += f"; lines {number} to {number + more} are not read"
-        self._source.reject(number, fault, line)
+        self._infile.reject(number, fault, line)
         doubt = BadRecord("bad quoting", f"it is a row, or part of the broken cell on line {number}")
         for _ in range(more):
             line = self._lines.take()
             is_possible = shape.may_start_row(line) or (shape.is_full(line) and not shape.is_settled)
             if in_doubt and line.strip() and is_possible:
-                self._source.reject(self._lines.number, doubt, line)
+                self._infile.reject(self._lines.number, doubt, line)
 
 
 def _plainness(line: str) -> int:

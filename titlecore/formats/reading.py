@@ -23,8 +23,8 @@ from titlecore.formats.faults import (
     blame,
     described,
 )
+from titlecore.formats.input_file import InputFile, ReadLog, printable
 from titlecore.formats.options import FORMATS, ReadOptions
-from titlecore.formats.source import ReadLog, Source, printable
 from titlecore.formats.streams import StoredFile, Stream, blocks
 from titlecore.records import Document, Reject
 from titlecore.storage import LOCAL, FileSystem
@@ -69,23 +69,23 @@ def read(
     With `labelled`, it needs spans, which are checked and put in `meta["titles"]` and `meta["neutral"]`.
     """
     piece = piece if isinstance(piece, Piece) else Piece(str(piece))
-    with _opened(piece.path, options, log or ReadLog(), role, files) as source:
-        size = source.stream.stored.size if source.stream.stored else 0
+    with _opened(piece.path, options, log or ReadLog(), role, files) as infile:
+        size = infile.stream.stored.size if infile.stream.stored else 0
         if size and piece.end is not None and piece.end <= piece.start:
             return
-        if _splittable(source) if piece.start or piece.end is not None else False:
-            source.start, source.end = piece.start, piece.end
+        if _splittable(infile) if piece.start or piece.end is not None else False:
+            infile.start, infile.end = piece.start, piece.end
         elif piece.start:
             return
-        yield from _documents(source, 0)
+        yield from _documents(infile, 0)
 
 
 def is_splittable(
     path: str, options: ReadOptions = _DEFAULTS, *, role: str = "text", files: FileSystem = LOCAL
 ) -> bool:
     """True for uncompressed JSON Lines in UTF-8, Avro and Parquet. Reads only the file's head."""
-    with _opened(path, options, ReadLog(), role, files) as source:
-        return _splittable(source)
+    with _opened(path, options, ReadLog(), role, files) as infile:
+        return _splittable(infile)
 
 
 def check(
@@ -140,7 +140,9 @@ def _problem(
 
 
 @contextlib.contextmanager
-def _opened(path: str, options: ReadOptions, log: ReadLog, role: str, files: FileSystem) -> Iterator[Source]:
+def _opened(
+    path: str, options: ReadOptions, log: ReadLog, role: str, files: FileSystem
+) -> Iterator[InputFile]:
     if role not in ROLES:
         raise UsageError(f"unknown role {role!r}; the roles are {', '.join(ROLES)}")
     name = printable(str(path))
@@ -149,7 +151,7 @@ def _opened(path: str, options: ReadOptions, log: ReadLog, role: str, files: Fil
             try:
                 stored = StoredFile(file)
                 allowance = Allowance(stored.size, options.max_record_bytes)
-                yield Source(Stream.of(stored), name, options, log, role, allowance)
+                yield InputFile(Stream.of(stored), name, options, log, role, allowance)
             except Exception as error:
                 blame(error)
                 raise TitlecoreError(f"{name} could not be read to its end: {described(error)}") from error
@@ -160,60 +162,60 @@ def _opened(path: str, options: ReadOptions, log: ReadLog, role: str, files: Fil
             raise failure.error from None
 
 
-def _splittable(source: Source) -> bool:
-    head = source.stream.head
+def _splittable(infile: InputFile) -> bool:
+    head = infile.stream.head
     if not head or compression_of(head) or detection.binary_format(head) in ("zip", "tar"):
         return False
     try:
-        name = detection.detect(source)
+        name = detection.detect(infile)
     except Fault:
         return False
-    return name in ("avro", "parquet") or (name == "jsonl" and json_lines.is_plain(source))
+    return name in ("avro", "parquet") or (name == "jsonl" and json_lines.is_plain(infile))
 
 
 @functools.cache
-def _reader(name: str) -> Callable[[Source], Iterator[Document]]:
-    reader: Callable[[Source], Iterator[Document]]
+def _reader(name: str) -> Callable[[InputFile], Iterator[Document]]:
+    reader: Callable[[InputFile], Iterator[Document]]
     reader = importlib.import_module(f"titlecore.formats.{FORMATS[name]}").read
     return reader
 
 
-def _documents(source: Source, layers: int) -> Iterator[Document]:
+def _documents(infile: InputFile, layers: int) -> Iterator[Document]:
     """Reads one file or member, and turns the fault that stops it into one reject."""
     try:
-        while kind := compression_of(source.stream.head):
+        while kind := compression_of(infile.stream.head):
             layers = _deeper(layers)
-            source = source.inner(Stream(decompressed(source.stream, kind, source.allowance)))
-        if source.log.watch and not source.stream.stored and not source.is_member:
-            source = source.inner(Stream(source.log.watch(blocks(source.stream))))
-        container = detection.binary_format(source.stream.head)
+            infile = infile.inner(Stream(decompressed(infile.stream, kind, infile.allowance)))
+        if infile.log.watch and not infile.stream.stored and not infile.is_member:
+            infile = infile.inner(Stream(infile.log.watch(blocks(infile.stream))))
+        container = detection.binary_format(infile.stream.head)
         if container in ("zip", "tar"):
             from titlecore.formats import archives
 
-            yield from archives.read(source, container, functools.partial(_documents, layers=_deeper(layers)))
-        elif source.stream.is_short and not source.stream.head.removeprefix(b"\xef\xbb\xbf").strip():
-            if source.stream.fault:
-                raise source.stream.fault
-            source.skip("empty file")
+            yield from archives.read(infile, container, functools.partial(_documents, layers=_deeper(layers)))
+        elif infile.stream.is_short and not infile.stream.head.removeprefix(b"\xef\xbb\xbf").strip():
+            if infile.stream.fault:
+                raise infile.stream.fault
+            infile.skip("empty file")
         else:
-            source.format = detection.detect(source)
-            source.log.format = source.log.format or source.format
-            yield from _reader(source.format)(source)
-        if source.stream.fault:
-            raise source.stream.fault
+            infile.format = detection.detect(infile)
+            infile.log.format = infile.log.format or infile.format
+            yield from _reader(infile.format)(infile)
+        if infile.stream.fault:
+            raise infile.stream.fault
     except Fault as error:
         fault = error
-        if (source.start or source.end is not None) and not isinstance(fault, BadHeader):
+        if (infile.start or infile.end is not None) and not isinstance(fault, BadHeader):
             raise  # The rest of this piece is unread, and no other piece knows it.
-        if not isinstance(fault, NeedsOption) or source.stream.is_short:
-            fault = source.stream.fault or fault
-        if isinstance(fault, ExpandsTooMuch) and source.is_member:
+        if not isinstance(fault, NeedsOption) or infile.stream.is_short:
+            fault = infile.stream.fault or fault
+        if isinstance(fault, ExpandsTooMuch) and infile.is_member:
             raise fault from None
-        source.log.truncated |= (
+        infile.log.truncated |= (
             isinstance(fault, Truncated | ExpandsTooMuch) or fault.reason == "truncated file"
         )
-        if not source.start:
-            source.reject("file", fault, b"" if isinstance(fault, Truncated) else source.stream.head[:256])
+        if not infile.start:
+            infile.reject("file", fault, b"" if isinstance(fault, Truncated) else infile.stream.head[:256])
 
 
 def _deeper(layers: int) -> int:

@@ -14,7 +14,7 @@ from titlecore.formats import markup
 from titlecore.formats.decoding import UNDECODED
 from titlecore.formats.faults import MAX_NESTING, BadRecord, NeedsOption, too_deep
 from titlecore.formats.fields import Fields
-from titlecore.formats.source import Source, undecodable
+from titlecore.formats.input_file import InputFile, undecodable
 from titlecore.formats.wrapping import unwrapped, unwrapped_paragraph
 from titlecore.formats.xml_records import record_of, text_of
 from titlecore.records import Document
@@ -27,16 +27,16 @@ _ENTITY = re.compile(r"&(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{1,32});")
 _SOGOU_BREAK = "\ue40c"
 
 
-def read(source: Source) -> Iterator[Document]:
-    fields = Fields(source)
-    source.log.extracted = True
+def read(infile: InputFile) -> Iterator[Document]:
+    fields = Fields(infile)
+    infile.log.extracted = True
     number = 0
-    for number, text in markup.records(source, "doc|reuters", strict=False):
-        with source.rejecting(number, text):
+    for number, text in markup.records(infile, "doc|reuters", strict=False):
+        with infile.rejecting(number, text):
             if UNDECODED.search(text):
                 raise undecodable()
-            yield fields.document(_record(_tree(text), source), number)
-    if not number and not re.search(r"(?i)<(?:doc|reuters)\b", source.head_text):
+            yield fields.document(_record(_tree(text), infile), number)
+    if not number and not re.search(r"(?i)<(?:doc|reuters)\b", infile.head_text):
         raise NeedsOption("no records found", "it has no <doc> or <REUTERS> element; try --format xml")
 
 
@@ -90,10 +90,10 @@ def _tree(text: str) -> Element:
     return builder.close()
 
 
-def _record(element: Element, source: Source) -> dict[str, Any]:
+def _record(element: Element, infile: InputFile) -> dict[str, Any]:
     if element.tag.lower() == "reuters":
         return _reuters(element)
-    record = record_of(element, source)
+    record = record_of(element, infile)
     if "contenttitle" in record and isinstance(record.get("content"), str):
         record["content"] = record["content"].replace(_SOGOU_BREAK, "\n")
     if isinstance(record.get("TEXT"), str):

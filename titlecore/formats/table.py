@@ -12,7 +12,7 @@ from titlecore.formats import field_names, labels
 from titlecore.formats.decoding import UNDECODED
 from titlecore.formats.faults import BadFile, BadRecord, NeedsOption
 from titlecore.formats.fields import Fields
-from titlecore.formats.source import Source, undecodable
+from titlecore.formats.input_file import InputFile, undecodable
 from titlecore.records import Document
 
 EARLY_ROWS = 50
@@ -53,9 +53,9 @@ def find_header(rows: Sequence[Sequence[str]], named: dict[str, str]) -> int | N
     return best
 
 
-def documents(rows: Iterator[Row], source: Source, separator: str = "") -> Iterator[Document]:
+def documents(rows: Iterator[Row], infile: InputFile, separator: str = "") -> Iterator[Document]:
     """`separator` joins the cells again where the table turns out to have one column."""
-    rows = _filled(rows, source)
+    rows = _filled(rows, infile)
     early: list[Row] = []
     stopped: BadFile | None = None
     size = 0
@@ -66,23 +66,25 @@ def documents(rows: Iterator[Row], source: Source, separator: str = "") -> Itera
     except BadFile as fault:
         stopped = fault
     if early:
-        yield from _documents(early, rows, source, separator)
+        yield from _documents(early, rows, infile, separator)
     if stopped:
         raise stopped
 
 
-def _filled(rows: Iterator[Row], source: Source) -> Iterator[Row]:
+def _filled(rows: Iterator[Row], infile: InputFile) -> Iterator[Row]:
     for row in rows:
         if len(row[1]) == 1 and re.fullmatch(r"```\w*", row[1][0]):
-            source.skip("comment")
+            infile.skip("comment")
         elif width(row[1]):
             yield row
         else:
-            source.skip("empty row")
+            infile.skip("empty row")
 
 
-def _documents(early: list[Row], later: Iterator[Row], source: Source, separator: str) -> Iterator[Document]:
-    named = field_names.named(source.options)
+def _documents(
+    early: list[Row], later: Iterator[Row], infile: InputFile, separator: str
+) -> Iterator[Document]:
+    named = field_names.named(infile.options)
     at = find_header([cells for _, cells in early], named)
     header = early[at][1] if at is not None else []
     body = early[at + 1 :] if at is not None else early
@@ -97,31 +99,31 @@ def _documents(early: list[Row], later: Iterator[Row], source: Source, separator
         count = len(header)
     names = _names(header, count)
     spans: list[str] = []  # The columns that hold labels.
-    for kind in ("titles", "neutral") if source.role == "labelled" else ():
+    for kind in ("titles", "neutral") if infile.role == "labelled" else ():
         if column := field_names.find(names, kind):
             names[names.index(column)] = kind
             spans.append(kind)
-    chosen = _columns(names, header, [cells for _, cells in body], named, source)
+    chosen = _columns(names, header, [cells for _, cells in body], named, infile)
     for _ in range(at or 0):
-        source.skip("caption")
-    fields = Fields(source, {part: chosen.get(part, "\0") for part in field_names.PARTS}, flat=True)
+        infile.skip("caption")
+    fields = Fields(infile, {part: chosen.get(part, "\0") for part in field_names.PARTS}, flat=True)
     content = [names.index(chosen[part]) for part in ("title", "text") if part in chosen]
     trimmed = [names.index(name) for part, name in chosen.items() if part != "text"]
     for position, cells in itertools.chain(body, later):
         line = (separator or "\t").join(cells)
         try:
             if cells == header:
-                source.skip("repeated header")
+                infile.skip("repeated header")
                 continue
             try:
                 size = len(line.encode())  # This finds a lone surrogate faster than a search does.
             except UnicodeEncodeError:
                 raise undecodable() from None
-            if size > source.limit:
-                source.reject_too_large(position, line)
+            if size > infile.limit:
+                infile.reject_too_large(position, line)
                 continue
             if not any(cells[at].strip() for at in content if at < len(cells)) and _is_aside(cells):
-                source.skip("totals or units")
+                infile.skip("totals or units")
                 continue
             if len(cells) != count:
                 cells = _fitted(cells, count, max(content), separator)
@@ -136,7 +138,7 @@ def _documents(early: list[Row], later: Iterator[Row], source: Source, separator
                 record[kind] = labels.in_cell(record.get(kind, ""), record.get(chosen.get("text", ""), ""))
             yield fields.document(record, position)
         except Exception as error:
-            source.reject(position, error, line)
+            infile.reject(position, error, line)
 
 
 def _is_aside(cells: list[str]) -> bool:
@@ -169,7 +171,7 @@ def _names(header: list[str], count: int) -> list[str]:
 
 
 def _columns(
-    names: list[str], header: list[str], body: list[list[str]], named: dict[str, str], source: Source
+    names: list[str], header: list[str], body: list[list[str]], named: dict[str, str], infile: InputFile
 ) -> dict[str, str]:
     """The column for each part that has one."""
     shown = header or body[0]
@@ -180,14 +182,14 @@ def _columns(
         numbered = names[int(name) - 1] if name.isdecimal() and 0 < int(name) <= len(names) else None
         if column := field_names.find(names, name) or numbered:
             chosen[part] = column
-        elif source.role != "catalogue" or part == "title":
+        elif infile.role != "catalogue" or part == "title":
             raise NeedsOption("missing column", f"--{part}-field names {name!r}, but {found}")
-    needed = "title" if source.role == "catalogue" else "text"
+    needed = "title" if infile.role == "catalogue" else "text"
     for part in ("text", "title", "id", "language"):
         if part in chosen:
             continue
         free = {name: cell for name, cell in zip(names, header, strict=False) if name not in chosen.values()}
-        if source.role != "catalogue":
+        if infile.role != "catalogue":
             free.pop("titles", None)  # Labelled spans.
         filled = [cell for name, cell in free.items() if values[name]]
         best = field_names.candidates(filled, part) or field_names.candidates(free.values(), part)
@@ -198,7 +200,7 @@ def _columns(
             detail = f"{field_names.listing(columns)} could each be the {part}; {found}; pass --{part}-field"
             raise NeedsOption("ambiguous table", detail)
         if columns and not (
-            part == "title" and field_names.is_byline(columns[0], chosen.get("text"), source.role)
+            part == "title" and field_names.is_byline(columns[0], chosen.get("text"), infile.role)
         ):
             chosen[part] = columns[0]
     if len(names) == 1 and not chosen:

@@ -13,7 +13,7 @@ from warcio.recordloader import ArcWarcRecordLoader
 from titlecore.formats import decoding
 from titlecore.formats.compression import compression_of, decompressor
 from titlecore.formats.faults import BadRecord, Truncated, blame, too_large
-from titlecore.formats.source import Source
+from titlecore.formats.input_file import InputFile
 from titlecore.formats.streams import BLOCK_BYTES
 from titlecore.records import Document
 
@@ -24,27 +24,27 @@ _END = re.compile(rb"\r?\n\r?\n|\s*(?:WARC/|\Z)")
 _LENGTH = re.compile(rb"^content-length:[ \t]*(\d{1,18})\s*$", re.IGNORECASE | re.MULTILINE)
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(infile: InputFile) -> Iterator[Document]:
     loader = ArcWarcRecordLoader(verify_http=False, arc2warc=False)
-    for offset, data in _records(source):
-        with source.rejecting(offset, data):
+    for offset, data in _records(infile):
+        with infile.rejecting(offset, data):
             try:
                 record = loader.parse_record_stream(io.BytesIO(data), known_format="warc")
             except Exception as error:
                 raise blame(error, BadRecord("invalid WARC record", repr(error))) from None
-            if document := _document(record, offset, source):
+            if document := _document(record, offset, infile):
                 yield document
 
 
-def _records(source: Source) -> Iterator[tuple[int, bytes]]:
+def _records(infile: InputFile) -> Iterator[tuple[int, bytes]]:
     """Each record's offset and bytes. warcio's own loop ends at a bad record; this one finds the next."""
-    stream = source.stream
+    stream = infile.stream
     lost = False
     while line := stream.readline(_HEADER_BYTES):
         start = _VERSION.search(line)
         if not lost and line[: start.start() if start else None].strip():
             fault = BadRecord("invalid WARC record", "no record starts here")
-            source.reject(stream.tell() - len(line), fault, line)
+            infile.reject(stream.tell() - len(line), fault, line)
             lost = True
         if not start:
             continue
@@ -56,11 +56,11 @@ def _records(source: Source) -> Iterator[tuple[int, bytes]]:
             header += line
         length = _LENGTH.search(header)
         if lost := not length or bool(line.strip()):
-            source.reject(offset, BadRecord("invalid WARC record", "its header gives no length"), header)
+            infile.reject(offset, BadRecord("invalid WARC record", "its header gives no length"), header)
             continue
         assert length
         size = int(length[1])
-        body = stream.read(size if size <= source.limit else min(size, _HEADER_BYTES))
+        body = stream.read(size if size <= infile.limit else min(size, _HEADER_BYTES))
         left, hidden, last = size - len(body), 0, body
         while left and (passed := stream.read(min(left, BLOCK_BYTES))):
             left -= len(passed)
@@ -70,37 +70,37 @@ def _records(source: Source) -> Iterator[tuple[int, bytes]]:
         if left or not _END.match(after):  # The length is wrong, or the file is cut short.
             # The next search finds a record whose first line is whole, but not one that is cut in two.
             hidden += sum(found.start() < len(last) - 1 for found in _BOUNDARY.finditer(last + after))
-            source.reject_hidden(offset, hidden, "invalid WARC record")
+            infile.reject_hidden(offset, hidden, "invalid WARC record")
             if left:
                 raise Truncated(f"the file ends inside the record at byte {offset:,}")
-            source.reject(offset, BadRecord("invalid WARC record", "it does not end where it states"), header)
+            infile.reject(offset, BadRecord("invalid WARC record", "it does not end where it states"), header)
             lost = True
-        elif size <= source.limit:
+        elif size <= infile.limit:
             yield offset, header + body
         elif re.search(
             rb"(?im)^content-type:\s*(?:image|video|audio|application/(?:pdf|zip|octet))", header + body
         ):
-            source.skip("not text")
+            infile.skip("not text")
         else:
-            source.reject_too_large(offset, header)
+            infile.reject_too_large(offset, header)
 
 
-def _document(record: Any, offset: int, source: Source) -> Document | None:
+def _document(record: Any, offset: int, infile: InputFile) -> Document | None:
     warc, http = record.rec_headers, record.http_headers
     if record.rec_type not in ("response", "resource", "conversion"):
         known = record.rec_type in ("warcinfo", "request", "metadata", "revisit", "continuation")
-        source.skip(f"{record.rec_type if known else 'other'} record")
+        infile.skip(f"{record.rec_type if known else 'other'} record")
         return None
     if http and not http.get_statuscode().startswith("2"):
-        source.skip("redirect or error page")
+        infile.skip("redirect or error page")
         return None
     kind = ((http or warc).get_header("Content-Type") or "").lower()
     if kind and "html" not in kind and not kind.startswith("text/plain"):
-        source.skip("not text")
+        infile.skip("not text")
         return None
-    data = _payload(record.raw_stream.read(), http, source.limit)
+    data = _payload(record.raw_stream.read(), http, infile.limit)
     if not data.strip() or b"\0\0\0" in data[:1024]:
-        source.skip("not text" if data.strip() else "empty page")
+        infile.skip("not text" if data.strip() else "empty page")
         return None
     charset = re.search(r"charset=[\"']?([\w-]+)", kind)
     declared = charset[1] if charset else None
@@ -112,13 +112,13 @@ def _document(record: Any, offset: int, source: Source) -> Document | None:
     if "html" in kind or (not kind and data.lstrip().startswith(b"<")):
         from titlecore.formats import webpage
 
-        return webpage.page(data, source, offset, id=id, declared=declared, meta=meta)
-    source.log.extracted = True
-    text, damage = decoding.mended(source.decode(data, declared))
+        return webpage.page(data, infile, offset, id=id, declared=declared, meta=meta)
+    infile.log.extracted = True
+    text, damage = decoding.mended(infile.decode(data, declared))
     title = text.partition("\n")[0].strip() if record.rec_type == "conversion" else None
     language = warc.get_header("WARC-Identified-Content-Language")
     meta["undecodable_bytes"] = damage or None
-    return source.document(offset, title, text, id=id, language=language, meta=meta)
+    return infile.document(offset, title, text, id=id, language=language, meta=meta)
 
 
 def _payload(data: bytes, http: Any, limit: int) -> bytes:

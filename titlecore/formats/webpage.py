@@ -15,7 +15,7 @@ import lxml.html
 
 from titlecore.formats import decoding
 from titlecore.formats.faults import BadRecord, blame
-from titlecore.formats.source import Source
+from titlecore.formats.input_file import InputFile
 from titlecore.formats.wrapping import unwrapped_paragraph
 from titlecore.records import Document
 
@@ -39,25 +39,25 @@ def _extractor() -> Any:
     return functools.partial(trafilatura.extract, fast=True, include_comments=False, config=config)
 
 
-def read(source: Source) -> Iterator[Document]:
-    data = source.whole()
+def read(infile: InputFile) -> Iterator[Document]:
+    data = infile.whole()
     try:
-        yield page(data, source, 0)
+        yield page(data, infile, 0)
     except Exception as error:
         raise blame(error) from None
 
 
 def page(
     data: bytes,
-    source: Source,
+    infile: InputFile,
     position: object,
     *,
     id: str | None = None,
     declared: str | None = None,
     meta: dict[str, Any] | None = None,
 ) -> Document:
-    source.log.extracted = True
-    html, damage = decoding.mended(source.decode(data, declared))
+    infile.log.extracted = True
+    html, damage = decoding.mended(infile.decode(data, declared))
     tree = _tree(html)
     titles = ("//title[not(ancestor::svg)]", "//meta[@property='og:title']/@content", "//h1")
     title = next(filter(None, (_line(tree.xpath(f"string({path})")) for path in titles)), None)
@@ -69,7 +69,7 @@ def page(
         text = rest
     if not title and not text:
         raise BadRecord("no text", "the page shows nothing")
-    return source.document(position, title, text, id=id, meta=meta)
+    return infile.document(position, title, text, id=id, meta=meta)
 
 
 def _main_text(tree: Any) -> str:

@@ -13,25 +13,25 @@ import openpyxl
 
 from titlecore.formats import table
 from titlecore.formats.faults import BadFile, BadRecord, NeedsOption, blame, described
-from titlecore.formats.source import Source
+from titlecore.formats.input_file import InputFile
 from titlecore.records import Document
 
 _MAX_ROWS = 1 << 20  # A sheet has no more.
 _ESCAPE = re.compile("_x(00[01][0-9A-Fa-f])_")  # How a workbook spells control characters.
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(infile: InputFile) -> Iterator[Document]:
     """Reached only by what is no zip archive, as every xlsx file is."""
     raise BadFile(
         "unsupported format", "it is an old or encrypted Office file, or none; save it as xlsx or CSV"
     )
 
 
-def read_workbook(file: Any, source: Source) -> Iterator[Document]:
-    source.format = "xlsx"
-    source.log.format = source.log.format or "xlsx"
+def read_workbook(file: Any, infile: InputFile) -> Iterator[Document]:
+    infile.format = "xlsx"
+    infile.log.format = infile.log.format or "xlsx"
     for entry in zipfile.ZipFile(file).infolist():  # `zipfile` never gives more than the stated size.
-        source.allowance.spend(entry.compress_size, entry.file_size)
+        infile.allowance.spend(entry.compress_size, entry.file_size)
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise BadFile("damaged file", "the workbook is packed as no spreadsheet program packs one")
     try:
@@ -49,20 +49,20 @@ def read_workbook(file: Any, source: Source) -> Iterator[Document]:
             lists.append(sheet)
             continue
         try:
-            for document in table.documents(_rows(sheet, stated_rows[sheet.title], source), source):
+            for document in table.documents(_rows(sheet, stated_rows[sheet.title], infile), infile):
                 understood = True
                 yield document
         except NeedsOption as fault:
             unread.append((sheet.title, fault))
     for sheet in lists:
         if understood or unread:
-            source.skip("sheet of notes")
+            infile.skip("sheet of notes")
         else:
-            yield from table.documents(_rows(sheet, stated_rows[sheet.title], source), source)
+            yield from table.documents(_rows(sheet, stated_rows[sheet.title], infile), infile)
     if not (understood or unread or lists):
-        source.skip("file without records")
+        infile.skip("file without records")
     for name, problem in unread:
-        source.reject(name, NeedsOption(problem.reason, f"in the sheet {name!r}, {problem.detail}"))
+        infile.reject(name, NeedsOption(problem.reason, f"in the sheet {name!r}, {problem.detail}"))
 
 
 def _is_note(sheet: Any) -> bool:
@@ -80,18 +80,18 @@ def _is_note(sheet: Any) -> bool:
     return bool(rows) and table.find_header(rows, {}) is None
 
 
-def _rows(sheet: Any, stated: int, source: Source) -> Iterator[table.Row]:
+def _rows(sheet: Any, stated: int, infile: InputFile) -> Iterator[table.Row]:
     """openpyxl cannot go on after an error, so each row that the sheet states beyond it is a reject."""
     number = 0
     try:
         for number, values in _values(sheet):
-            with source.rejecting(f"{sheet.title}:{number}"):
+            with infile.rejecting(f"{sheet.title}:{number}"):
                 yield f"{sheet.title}:{number}", [_text(value) for value in values]
     except Exception as error:
         fault = blame(error, BadRecord("damaged file", f"the rest of the sheet is lost: {described(error)}"))
-        source.log.truncated = True
+        infile.log.truncated = True
         for lost in range(number + 1, max(number + 1, min(stated, _MAX_ROWS)) + 1):
-            source.reject(f"{sheet.title}:{lost}", fault)
+            infile.reject(f"{sheet.title}:{lost}", fault)
 
 
 def _values(sheet: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:

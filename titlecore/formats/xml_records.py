@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element
 from titlecore.formats import field_names, markup
 from titlecore.formats.faults import NeedsOption
 from titlecore.formats.fields import Fields
-from titlecore.formats.source import Source
+from titlecore.formats.input_file import InputFile
 from titlecore.formats.wrapping import unwrapped_paragraph
 from titlecore.records import Document
 
@@ -19,17 +19,17 @@ _TAG = re.compile(r"<!--.*?-->|<!\[CDATA\[.*?\]\]>|<(/?)([^\W\d][\w.:-]*)([^<>]*
 _PARAGRAPHS = {"p", "para", "paragraph", "div", "br", "li", "h1", "h2", "h3", "seg"}
 
 
-def read(source: Source) -> Iterator[Document]:
-    fields = Fields(source)
-    source.log.extracted = True
-    for number, text in markup.records(source, re.escape(_record_name(source))):
-        with source.rejecting(number, text):
-            yield fields.document(record_of(markup.parse(text), source), number)
+def read(infile: InputFile) -> Iterator[Document]:
+    fields = Fields(infile)
+    infile.log.extracted = True
+    for number, text in markup.records(infile, re.escape(_record_name(infile))):
+        with infile.rejecting(number, text):
+            yield fields.document(record_of(markup.parse(text), infile), number)
 
 
-def _record_name(source: Source) -> str:
+def _record_name(infile: InputFile) -> str:
     """The element that most often holds the text or the title, in the head of the file."""
-    named = {field_names.plain(name.split(".")[0]) for name in field_names.named(source.options).values()}
+    named = {field_names.plain(name.split(".")[0]) for name in field_names.named(infile.options).values()}
     holders: Counter[str] = Counter()
     path: list[str] = []
     seen: dict[str, None] = {}
@@ -40,7 +40,7 @@ def _record_name(source: Source) -> str:
             return 100
         return 0 if not found or found[0] not in ("title", "text") else 10 if found[1] < 4 else 1
 
-    for closes, tag, rest in _TAG.findall(source.head_text):
+    for closes, tag, rest in _TAG.findall(infile.head_text):
         name = markup.local(tag)
         if closes:
             del path[len(path) - 1 - path[::-1].index(name) if name in path else len(path) :]
@@ -75,12 +75,12 @@ def text_of(element: Element) -> str:
     return "\n".join(filter(None, map(unwrapped_paragraph, "".join(pieces(element)).split("\0"))))
 
 
-def record_of(element: Element, source: Source) -> dict[str, Any]:
+def record_of(element: Element, infile: InputFile) -> dict[str, Any]:
     """Attributes and children by name. A repeated child gives a list, and one with children an object."""
     record: dict[str, Any] = {
         markup.local(name): value for name, value in element.attrib.items() if not name.startswith("xmlns")
     }
-    named = {field_names.plain(name.split(".")[-1]) for name in field_names.named(source.options).values()}
+    named = {field_names.plain(name.split(".")[-1]) for name in field_names.named(infile.options).values()}
     children: dict[str, list[Any]] = {}
     for child in element:
         name = child.get("name", child.tag) if child.tag in ("field", "str") else child.tag
@@ -90,7 +90,7 @@ def record_of(element: Element, source: Source) -> dict[str, Any]:
         )
         value: Any
         if len(child) and field_names.plain(name) not in named and (has_fields or not part):
-            value = record_of(child, source)
+            value = record_of(child, infile)
         elif part == "title":
             value = unwrapped_paragraph(text_of(child))
         else:

@@ -12,7 +12,7 @@ from typing import cast
 from titlecore.corpus.identity import Found, stem
 from titlecore.corpus.listing import retired_parts
 from titlecore.errors import TitlecoreError
-from titlecore.formats.source import printable
+from titlecore.formats.input_file import printable
 from titlecore.results.folder import OutputFolder
 from titlecore.results.ledger import Entry, Ledger
 from titlecore.results.parts import read_part

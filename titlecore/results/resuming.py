@@ -15,8 +15,8 @@ from titlecore.corpus.identity import Found, recognise, relocated
 from titlecore.corpus.split_reader import DUPLICATES, Receipt
 from titlecore.corpus.splits import Slice, uncovered
 from titlecore.formats import reading
+from titlecore.formats.input_file import printable
 from titlecore.formats.options import ReadOptions
-from titlecore.formats.source import printable
 from titlecore.results import renaming
 from titlecore.results.folder import OutputFolder
 from titlecore.results.ledger import Entry, Ledger, Reading, Update

@@ -22,10 +22,10 @@ from titlecore.formats import (
     avro,
     compression,
     fields,
+    input_file,
     json_lines,
     markup,
     parquet,
-    source,
     warc,
     webpage,
 )
@@ -107,7 +107,7 @@ def fail_on_a_record(monkeypatch, error):
         return real(id, title, text, *others)
 
     monkeypatch.setattr(fields, "Document", document)
-    monkeypatch.setattr(source, "Document", document)
+    monkeypatch.setattr(input_file, "Document", document)
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -46,7 +46,7 @@ def printable(text: str) -> str:
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
 
 
-class Source:
+class InputFile:
     """`name` is the path, then `!member` for each archive entered. `start` and `end` bound a piece."""
 
     def __init__(
@@ -66,9 +66,9 @@ class Source:
         self.end: int | None = None
         self._value_encoding = decoding.widest(options.encoding)
 
-    def inner(self, stream: Stream, member: str | None = None) -> Source:
+    def inner(self, stream: Stream, member: str | None = None) -> InputFile:
         name = f"{self.name}!{printable(member)}" if member else self.name
-        inner = Source(stream, name, self.options, self.log, self.role, self.allowance)
+        inner = InputFile(stream, name, self.options, self.log, self.role, self.allowance)
         inner.is_member = self.is_member or member is not None
         return inner
 
