@@ -4,13 +4,17 @@ READY := .venv/.ready
 SAMPLE := titlecore/demo
 BEAMS := 2.75.0 2.78.0
 
-.PHONY: demo test test-slow test-data test-runners test-beams lint bench bench-smoke wheel clean
+.PHONY: demo test test-bounds test-slow test-data test-runners test-beams lint bench bench-smoke wheel clean
 
 demo: .venv/.installed
 	$(BIN)/titlecore demo
 
 test: $(READY)
 	$(BIN)/pytest -q -m "not (real_data or slow or stores or engines)"
+
+# The kernel tests again, compiled so that an index out of bounds raises an error.
+test-bounds: $(READY)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -m kernels
 
 # Kills, packaging, the browser and the docs' examples.
 test-slow: $(READY)

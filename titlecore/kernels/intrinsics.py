@@ -17,33 +17,39 @@ LANES = 16
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 
 
-def _data(context: Any, builder: Any, signature: Any, arguments: Any, position: int) -> Any:
-    return context.make_array(signature.args[position])(context, builder, arguments[position]).data
+def _arrays(context: Any, builder: Any, signature: Any, arguments: Any, *positions: int) -> list[Any]:
+    return [context.make_array(signature.args[i])(context, builder, arguments[i]) for i in positions]
 
 
-def _vector_at(builder: Any, data: Any, offset: Any, element: Any) -> Any:
-    return builder.bitcast(builder.gep(data, [offset]), ir.VectorType(element, LANES).as_pointer())
+def _pointer(context: Any, builder: Any, array: Any, offset: Any, element: Any) -> Any:
+    """To an `element`, which may be a vector, at a flat offset. `NUMBA_BOUNDSCHECK` checks both its ends."""
+    if context.enable_boundscheck:
+        for lane in (0, getattr(element, "count", 1) - 1):
+            cgutils.do_boundscheck(context, builder, builder.add(offset, offset.type(lane)), array.nitems)
+    return builder.bitcast(builder.gep(array.data, [offset]), element.as_pointer())
 
 
 @intrinsic
 def add_rows(_: Any, target: Any, at: Any, weights: Any, rows: Any, first: Any, count: Any) -> Any:
-    """`target[at : at + 16] += weights[rows.flat[first : first + count]].sum(axis=0)`, unchecked.
+    """`target[at : at + 16] += weights[rows.flat[first : first + count]].sum(axis=0)`.
 
     All are contiguous: `target` float32, `weights` float32 or int8 of shape (n, 16), and `rows` int32.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        sums, table, numbers = (_data(context, builder, signature, arguments, i) for i in (0, 2, 3))
-        element = context.get_data_type(weights.dtype)
+        sums, table, numbers = _arrays(context, builder, signature, arguments, 0, 2, 3)
+        _, at, _, _, first, count = arguments
+        lanes = ir.VectorType(context.get_data_type(weights.dtype), LANES)
         total = cgutils.alloca_once(builder, _FLOATS)
         builder.store(ir.Constant(_FLOATS, None), total)
-        with cgutils.for_range(builder, arguments[5]) as loop:
-            number = builder.load(builder.gep(numbers, [builder.add(arguments[4], loop.index)]))
+        with cgutils.for_range(builder, count) as loop:
+            position = builder.add(first, loop.index)
+            number = builder.load(_pointer(context, builder, numbers, position, cgutils.int32_t))
             offset = builder.mul(builder.sext(number, loop.index.type), loop.index.type(LANES))
-            row = builder.load(_vector_at(builder, table, offset, element), align=1)
+            row = builder.load(_pointer(context, builder, table, offset, lanes), align=1)
             row = builder.sitofp(row, _FLOATS) if weights.dtype == types.int8 else row
             builder.store(builder.fadd(builder.load(total), row), total)
-        place = _vector_at(builder, sums, arguments[1], ir.FloatType())
+        place = _pointer(context, builder, sums, at, _FLOATS)
         builder.store(builder.fadd(builder.load(place, align=4), builder.load(total)), place, align=4)
 
     return types.void(target, types.intp, weights, rows, types.intp, types.intp), generate
@@ -51,20 +57,16 @@ def add_rows(_: Any, target: Any, at: Any, weights: Any, rows: Any, first: Any, 
 
 @intrinsic
 def add_scaled(_: Any, weights: Any, row: Any, source: Any, at: Any, scale: Any) -> Any:
-    """`weights[row] += scale * source[at : at + 16]`, unchecked. Both are contiguous float32."""
+    """`weights[row] += scale * source[at : at + 16]`. Both are contiguous float32."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        table, values = (_data(context, builder, signature, arguments, i) for i in (0, 2))
-        place = _vector_at(
-            builder, table, builder.mul(arguments[1], arguments[1].type(LANES)), ir.FloatType()
-        )
-        factor = builder.insert_element(ir.Constant(_FLOATS, None), arguments[4], ir.IntType(32)(0))
-        factor = builder.shuffle_vector(
-            factor, factor, ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
-        )
-        step = builder.fmul(
-            builder.load(_vector_at(builder, values, arguments[3], ir.FloatType()), align=4), factor
-        )
+        table, values = _arrays(context, builder, signature, arguments, 0, 2)
+        _, row, _, at, scale = arguments
+        place = _pointer(context, builder, table, builder.mul(row, row.type(LANES)), _FLOATS)
+        factor = builder.insert_element(ir.Constant(_FLOATS, None), scale, cgutils.int32_t(0))
+        every_lane = ir.Constant(ir.VectorType(cgutils.int32_t, LANES), None)
+        factor = builder.shuffle_vector(factor, factor, every_lane)
+        step = builder.fmul(builder.load(_pointer(context, builder, values, at, _FLOATS), align=4), factor)
         builder.store(builder.fadd(builder.load(place, align=4), step), place, align=4)
 
     return types.void(weights, types.intp, source, types.intp, types.float32), generate

@@ -76,6 +76,8 @@ def field(pair): return pair.first
 @compiled
 def untouched(_): return 1
 @compiled
+def third(values): return values[2]
+@compiled
 def double(value): return value + value
 """,
 }
@@ -102,10 +104,10 @@ class Scratch:
         assert old in path.read_text()
         path.write_text(path.read_text().replace(old, new))
 
-    def start(self, code):
+    def start(self, code, **variables):
         environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
         # Python's own cache would miss an edit that keeps a file's size and falls within one second.
-        environment |= {"PYTHONPATH": str(ROOT), "PYTHONDONTWRITEBYTECODE": "1"}
+        environment |= {"PYTHONPATH": str(ROOT), "PYTHONDONTWRITEBYTECODE": "1", **variables}
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         command = [sys.executable, "-c", PRELUDE + code]
         return subprocess.Popen(command, cwd=self.folder.parent, env=environment, text=True, **pipes)
@@ -116,8 +118,8 @@ class Scratch:
         assert process.returncode == 0, self.errors
         return json.loads(printed)
 
-    def run(self, code):
-        return self.finish(self.start(code))
+    def run(self, code, **variables):
+        return self.finish(self.start(code, **variables))
 
     def files(self):
         return sorted((self.folder / "__pycache__").glob("loops.*"))
@@ -183,6 +185,17 @@ def test_a_damaged_file_is_a_miss_and_is_mended(scratch):
         path.write_bytes(damage(content))
     assert scratch.run(code)[0] == [[6] * 7, 7]
     assert scratch.run(code)[0] == [[6] * 7, 0]
+
+
+def test_code_with_bounds_checks_is_stored_beside_code_without(scratch):
+    code = """
+import numpy
+try: report(loops.third(numpy.arange(9)[:2]))
+except IndexError: report("refused")
+"""
+    for compiled in (["third"], []):
+        assert scratch.run(code) == [2, compiled]
+        assert scratch.run(code, NUMBA_BOUNDSCHECK="1") == ["refused", compiled]
 
 
 def test_a_write_that_fails_costs_nothing_but_time(scratch):

@@ -46,6 +46,7 @@ def overlapping(build, corpus, labelled):
     )
 
 
+@pytest.mark.kernels
 def test_a_scan_gives_every_match_once_in_bounded_chunks():
     sizes = 9000, 0, 150, 5000
     chunks = list(strings_of(TITLES).scan(passages_of(*("鯨" * size for size in sizes))))
@@ -57,6 +58,7 @@ def test_a_scan_gives_every_match_once_in_bounded_chunks():
     ]
 
 
+@pytest.mark.kernels
 def test_only_crowded_blocks_are_thinned():
     passages = passages_of("鯨" * 5, "山川" + "鯨" * 9050, "鯨" * 4)
     found = strings_of([*TITLES, "山川"]).matches(passages)
@@ -70,6 +72,7 @@ def test_only_crowded_blocks_are_thinned():
     ]
 
 
+@pytest.mark.kernels
 def test_mentions_are_counted_in_full_and_kept_thinned():
     passages = passages_of("「山」山", MARKS + "鯨" * 9000, "「鯨鯨」鯨鯨鯨")
     found = mentions(passages, passages.enclosed.starts, passages.enclosed.ends)

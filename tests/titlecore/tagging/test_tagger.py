@@ -13,6 +13,7 @@ from titlecore.tagging.tagger import NO_HAN
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("threshold", [0, 0.5])
+@pytest.mark.kernels
 def test_rows_are_ordered_exact_and_independent_of_the_batch(model, noise, method, threshold):
     documents = noise(2, 80)
     results = model.rows(documents, method=method, threshold=threshold)
@@ -38,6 +39,7 @@ def test_documents_without_han_are_not_served(model, method):
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("unit", ["「", "《", '"', "》", "（", "好"])
+@pytest.mark.kernels
 def test_hostile_text(model, method, unit):
     assert ("甲乙", "marks") in model.titles(unit * 100_000 + "。\n\n電影《甲乙》", method=method)
 

@@ -39,6 +39,7 @@ def reference(text, words):
     return found
 
 
+@pytest.mark.kernels
 def test_tokens_equal_the_plain_reference():
     chance = random.Random(1)
     words = sorted({"".join(chance.choices(HAN, k=chance.randint(1, 5))) for _ in range(300)})
@@ -49,6 +50,7 @@ def test_tokens_equal_the_plain_reference():
     assert cut(segmenter, texts) == [reference(text, words) for text in texts]
 
 
+@pytest.mark.kernels
 def test_cutting_one_token_at_a_time_gives_the_same():
     segmenter, chance = default_segmenter(), random.Random(2)
     folded = segmenter.fold(["".join(chance.choices([*"中华人民共和国大学生活动" * 3, *OTHER], k=5000))])
@@ -78,6 +80,7 @@ def test_strings_survive_encoding_even_with_a_final_nul():
     ]
 
 
+@pytest.mark.kernels
 def test_keys_never_change_since_stored_counts_depend_on_them():
     def plain(text):
         key = 0x243F6A8885A308D3
