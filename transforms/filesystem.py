@@ -184,7 +184,7 @@ def _naming(url: str) -> Iterator[None]:
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), url) from error
     except Exception as error:
         number = errno.EACCES if isinstance(error, PermissionError) else getattr(error, "errno", None)
-        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0] or repr(error)
+        cause = getattr(error, "strerror", None) or " ".join(str(error).split())[:300] or repr(error)
         raise OSError(number or errno.EIO, cause, url) from error
 
 

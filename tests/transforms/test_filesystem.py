@@ -10,6 +10,7 @@ import pickle
 import subprocess
 import sys
 import time
+from unittest.mock import AsyncMock, Mock
 
 import apache_beam as beam
 import pytest
@@ -64,6 +65,7 @@ def test_bytes_come_back_as_stored(place):
         assert stream.read(100) == content[-5:]
         stream.seek(0)
         assert stream.read() == content
+    assert files.checksum(path) == hashlib.sha256(content).hexdigest()
     for offset, length in [(0, 1), (77, 3000), (5, 0), (len(content) - 2, 9), (len(content) + 1, 4)]:
         assert files.read_range(path, offset, length) == content[offset : offset + length]
 
@@ -240,6 +242,34 @@ def test_a_missing_package_says_what_to_install(url, module, monkeypatch):
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(OSError, match=f"pip install {module.partition('.')[0]}"):
         BeamFileSystem(()).info(f"{url}://a/b/c")
+
+
+@pytest.mark.stores
+def test_gcs_impersonates_the_last_account_of_a_chain(monkeypatch):
+    monkeypatch.setattr("google.auth.default", lambda scopes: ("own", None))
+    monkeypatch.setattr("google.auth.impersonated_credentials.Credentials", lambda *arguments: arguments)
+    flags = ["--impersonate_service_account=a,b,c", "--gcp_oauth_scope=read"]
+    monkeypatch.setattr("gcsfs.core.GCSFileSystem", dict)
+    with BeamFileSystem(flags)._client("gs://b/a") as (arguments, _):
+        source, target, scopes, delegates = arguments["token"]
+    assert (source, target, delegates, scopes[-1]) == ("own", "c", ["a", "b"], "read")
+
+
+@pytest.mark.stores
+def test_azure_takes_the_account_from_the_url_and_the_identity_from_the_options(monkeypatch):
+    monkeypatch.delenv("AZURE_STORAGE_CONNECTION_STRING", raising=False)
+    monkeypatch.setattr("azure.identity.DefaultAzureCredential", Mock())
+    monkeypatch.setattr(
+        "azure.identity.aio.DefaultAzureCredential", credential := Mock(return_value=AsyncMock())
+    )
+    flags = ["--blob_service_endpoint=https://127.0.0.1:1/news", "--azure_managed_identity_client_id=me"]
+    with BeamFileSystem(flags)._client("azfs://news/corpora/a") as (client, name):  # This sends nothing.
+        assert (client.account_name, client.account_url, name) == (
+            "news",
+            "https://127.0.0.1:1/news",
+            "corpora/a",
+        )
+    credential.assert_called_once_with(managed_identity_client_id="me")
 
 
 def test_hdfs_names_the_option_that_it_lacks():
