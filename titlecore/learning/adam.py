@@ -39,10 +39,12 @@ def fit(examples: Examples, settings: Settings, random: np.random.Generator) -> 
     weights[BIASES, LINEAR], weights[OUTPUTS] = settings.bias, np.append(1, random.normal(0, 0.1, hidden))
     penalty[:, LINEAR], penalty[:, LINEAR + 1 :] = settings.penalties
     penalty[BIASES] = 0
+    examples = Examples(*map(np.ascontiguousarray, examples))  # So that each row is read in one piece.
     order = random.permutation(size)
     for step in range(settings.steps if size else 0):
         chosen = order.take(np.arange(step * settings.batch, (step + 1) * settings.batch) % size)
-        slope = gradient(weights, Examples(*(each[chosen] for each in examples))) + penalty * weights
+        batch = Examples(*(each.take(chosen, axis=0) for each in examples))
+        slope = gradient(weights, batch) + penalty * weights
         mean += 0.1 * (slope - mean)
         mean_square += 0.01 * (slope * slope - mean_square)
         rate = settings.rate * (1 - step / settings.steps)

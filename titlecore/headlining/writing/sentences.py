@@ -54,9 +54,8 @@ class Sentences:
         self.first = self.positions == 0
         self.last = np.roll(self.first, -1)
         texts = words.owners[at]
-        unread = (clipped | (words.full_sizes > np.diff(words.bounds)))[texts] & (
-            at + 1 == words.bounds[texts + 1]
-        )
+        goes_on = clipped | (words.full_sizes > np.diff(words.bounds))
+        unread = goes_on[texts] & (at + 1 == words.bounds[texts + 1])
         # A summary that was cut short ends in an ellipsis.
         final = (layout.after[at] & BORDER > 0) | (layout.shapes[at] & IDEOGRAPH > 0)
         unread |= final & (layout.after[at] & ELLIPSIS > 0) & (marks.last_tokens[at] == words.tokens[at])

@@ -152,11 +152,8 @@ def _bind(cuts: Cuts, word: Classes) -> None:
     after_number = previous(word["number"]) & (word["preposition"] & ~word["to"] | word["versus"])
     loose = previous(text.first & word["function"]) | after_number
     cuts.bound &= ~(loose & (text.before == marks.SPACE) & ~text.held)
-    joins = (
-        (word["of"] | word["conjunction"] & ~cuts.broken)
-        & previous(word["capital"])
-        & text.next(word["capital"])
-    )  # Bank of England
+    links = word["of"] | word["conjunction"] & ~cuts.broken
+    joins = links & previous(word["capital"]) & text.next(word["capital"])  # Bank of England
     year = word["number"] & (text.widths == 4) & previous(word["number"] & previous(word["capital"]))
     unit = previous(word["amount"]) & ~word["function"] & ~cuts.broken
     cuts.bound |= joins | previous(joins) | year | unit
