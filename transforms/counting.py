@@ -1,80 +1,63 @@
 """Counting: reduce within each split, then `CombinePerKey` over (statistic, shard)."""
 
-from __future__ import annotations
-
-import hashlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import apache_beam as beam
 
-from titlecore.counts.runs import Run, cut_into_shards
+from titlecore.counts.runs import Run
 from titlecore.counts.summing import RunSum, Shard
-from titlecore.model.counting import Pass, SplitCounter
-from titlecore.storage import join
-
-Key = tuple[str, int]
+from titlecore.model.passes import Key, Task, Worker
+from titlecore.model.store import Store
 
 
 class CountSplits(beam.PTransform):
-    """Pairs of a `Split` and its `ReadOptions`, and lists of (statistic, `Run`) counted before → the totals.
+    """The `Task`s of one pass → the `Listing` of each pack, and each `Shard` of the totals under its key.
 
-    Each shard is a file in the model, with a small JSON file in `work.sums` that describes it.
+    Texts and counts stay in files. Only the references to sorted runs of counts are shuffled.
     """
 
-    def __init__(self, work: Pass, shards: int) -> None:
+    def __init__(self, store: Store) -> None:
         super().__init__()
-        self._work, self._shards = work, shards
+        self._store = store
 
-    def expand(self, items: Any) -> Any:
-        store = self._work.store
-        return (
-            items
-            | "Count" >> beam.ParDo(_Count(self._work, self._shards)).with_output_types(tuple[Key, Any])
-            | "Sum" >> beam.CombinePerKey(Combiner(RunSum(store.data, store.scratch, store.files)))
-            | "Describe" >> beam.Map(_describe, self._work)
-        )
+    def expand(self, tasks: beam.PCollection) -> beam.PCollection:
+        counted = tasks | "Count" >> beam.ParDo(_Count()).with_outputs("listings", main="runs")
+        shards = counted.runs | "Sum" >> beam.CombinePerKey(_Sum(self._store))
+        outputs = [
+            each | name >> untyped() for name, each in (("Packs", counted.listings), ("Shards", shards))
+        ]
+        return outputs | beam.Flatten()
+
+
+def untyped() -> beam.PTransform:
+    """Lets elements of several types share a PCollection, and so a coder."""
+    return beam.Map(lambda each: each).with_output_types(Any)
 
 
 class _Count(beam.DoFn):
-    def __init__(self, work: Pass, shards: int) -> None:
-        self._work, self._shards = work, shards
-        self._counter: SplitCounter | None = None
+    def setup(self) -> None:
+        self._worker = Worker()
 
-    def process(self, item: Any) -> Iterator[tuple[Key, Run]]:
-        store = self._work.store
-        runs: Iterable[tuple[str, Run]] = item
-        if not isinstance(item, list):
-            self._counter = self._counter or SplitCounter(self._work)
-            pack = self._counter.count(*item)
-            runs = pack.runs(store.data, range(len(pack.spans)))
-        for statistic, run in runs:
-            for shard, part in cut_into_shards(run, self._shards, store.files):
-                yield (statistic, shard), part
+    def process(self, task: Task) -> Iterator[tuple[Key, Any]]:
+        listing, runs = self._worker.run(task)
+        if listing:
+            yield beam.pvalue.TaggedOutput("listings", listing)
+        yield from runs
 
 
-class Combiner(beam.CombineFn):
-    """Runs a combiner that was written without Beam."""
+class _Sum(beam.CombineFn):
+    def __init__(self, store: Store) -> None:
+        self._sum = RunSum(store.data, store.scratch, store.files)
 
-    def __init__(self, combiner: Any) -> None:
-        self._combiner = combiner
+    def create_accumulator(self) -> list[Run]:
+        return []
 
-    def create_accumulator(self) -> Any:
-        return self._combiner.create_accumulator()
+    def add_input(self, accumulator: list[Run], element: Any) -> list[Run]:
+        return self._sum.add_input(accumulator, element)
 
-    def add_input(self, accumulator: Any, element: Any) -> Any:
-        return self._combiner.add_input(accumulator, element)
+    def merge_accumulators(self, accumulators: Iterable[list[Run]]) -> list[Run]:
+        return self._sum.merge_accumulators(accumulators)
 
-    def merge_accumulators(self, accumulators: Iterable[Any]) -> Any:
-        return self._combiner.merge_accumulators(accumulators)
-
-    def extract_output(self, accumulator: Any) -> Any:
-        return self._combiner.extract_output(accumulator)
-
-
-def _describe(summed: tuple[Key, Shard], work: Pass) -> None:
-    (statistic, number), shard = summed
-    # Named by its key, so that a retry replaces it.
-    name = f"{number:05d}-{hashlib.sha256(statistic.encode()).hexdigest()[:32]}.json"
-    described = {"statistic": statistic, **vars(shard)}
-    work.store.files.write_json(join(work.sums, name), described)
+    def extract_output(self, accumulator: list[Run]) -> Shard:
+        return self._sum.extract_output(accumulator)

@@ -31,6 +31,6 @@ def run(options: Count) -> None:
             named,
             [options.model],
             history,
-            lambda listed, outcome: counting.Update(options, listed, session, outcome).run(),
+            lambda listed, outcome: counting.CountJob(options, listed, session, outcome).run(),
             default_interval=300,
         )

@@ -82,23 +82,31 @@ def read_rows(path: str, start: int, stop: int, files: FileSystem) -> Array:
     return np.frombuffer(bytearray(data), np.uint64).reshape(-1, 3)
 
 
+def in_shard(run: Run, shard: int, shards: int, files: FileSystem) -> Run:
+    """The part of the run that lies in one of `shards` equal ranges of keys. It may be empty."""
+    start, stop = (_first_row(run, (edge << 64) // shards, files) for edge in (shard, shard + 1))
+    return run._replace(start=start, stop=stop)
+
+
 def cut_into_shards(run: Run, shards: int, files: FileSystem) -> Iterator[tuple[int, Run]]:
-    """The part of the run in each of `shards` equal ranges of keys, where it has one."""
-
-    def first_row(key: int, low: int) -> int:
-        high = run.stop
-        while high - low > 4096:
-            middle = (low + high) // 2
-            below = int(read_rows(run.path, middle, middle + 1, files)[0, 0]) < key
-            low, high = (middle + 1, high) if below else (low, middle)
-        return low + int(np.searchsorted(read_rows(run.path, low, high, files)[:, 0], np.uint64(key)))
-
-    start = run.start
+    """The part of the run in each of those ranges, where it has one."""
     for shard in range(shards):
-        stop = run.stop if shard == shards - 1 else first_row((shard + 1 << 64) // shards, start)
-        if stop > start:
-            yield shard, run._replace(start=start, stop=stop)
-        start = stop
+        stop = _first_row(run, (shard + 1 << 64) // shards, files)
+        if stop > run.start:
+            yield shard, run._replace(stop=stop)
+        run = run._replace(start=stop)
+
+
+def _first_row(run: Run, key: int, files: FileSystem) -> int:
+    """Where the keys from `key` up begin."""
+    low, high = run.start, run.stop
+    if not 0 < key < 1 << 64:
+        return high if key else low
+    while high - low > 4096:
+        middle = (low + high) // 2
+        below = int(read_rows(run.path, middle, middle + 1, files)[0, 0]) < key
+        low, high = (middle + 1, high) if below else (low, middle)
+    return low + int(np.searchsorted(read_rows(run.path, low, high, files)[:, 0], np.uint64(key)))
 
 
 def merge_runs(runs: Sequence[Run], files: FileSystem) -> Iterator[Array]:

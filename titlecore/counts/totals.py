@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from titlecore.counts.tally import Tally
 from titlecore.kernels.jit import Array
 from titlecore.records import Document
 from titlecore.text.codes import concatenate
+
+# Named tables, each as its sorted rows in chunks. They are what a worker keeps of one range of keys.
+Reduced = Iterator[tuple[str, Iterable[Array]]]
 
 
 class Totals(ABC):
@@ -33,16 +36,17 @@ class Totals(ABC):
 
     def read(self, name: str, keys: Array | None = None) -> Table:
         """The rows of the given keys; or all rows, for a statistic whose size is bounded."""
-        return Table(np.concatenate([no_rows(), *self._selected(name, keys)]))
+        return Table(np.concatenate([no_rows(), *self.select(name, keys)]))
 
     def spellings(self, name: str, keys: Array | None = None) -> Spellings:
         """The strings that `Tally.add_spellings` counted, as `read` selects them."""
         # Rows take three times the memory of their strings, so each chunk is decoded by itself.
-        parts = [read_spellings(no_rows()), *map(read_spellings, self._selected(name, keys))]
+        parts = [read_spellings(no_rows()), *map(read_spellings, self.select(name, keys))]
         found, counts, strings = zip(*parts, strict=True)
         return Spellings(np.concatenate(found), np.concatenate(counts), concatenate(strings))
 
-    def _selected(self, name: str, keys: Array | None) -> Iterator[Array]:
+    def select(self, name: str, keys: Array | None = None) -> Iterator[Array]:
+        """As `read`, in chunks."""
         wanted = None if keys is None else np.sort(keys)
         return (chunk.rows if wanted is None else _rows_of(chunk, wanted) for chunk in self.scan(name))
 

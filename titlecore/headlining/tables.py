@@ -9,7 +9,7 @@ import numpy as np
 
 from titlecore.arrays import Arrays
 from titlecore.counts.pruning import by_sub, commonest
-from titlecore.counts.totals import Totals
+from titlecore.counts.totals import Reduced, Totals
 from titlecore.headlining.statistics import (
     BODY_ONLY,
     BOTH,
@@ -74,6 +74,15 @@ class Counts:
     def title_counts(self, keys: Array) -> Array:
         """Occurrences in titles, where `EDGE` occurs once a title."""
         return np.where(keys == EDGE, self.titled, self.words(keys).titles)
+
+
+def reduce(totals: Totals) -> Reduced:
+    """Of one range of keys, the rows that `derive` may keep: those of its commonest words and bigrams."""
+    for language in counted_languages(totals.names()):
+        for kind, width, most in (("words", 4, MOST_WORDS), ("bigrams", 1, MOST_BIGRAMS)):
+            name = statistic(language, kind)
+            keys, _ = commonest((by_sub(chunk, width) for chunk in totals.scan(name)), width, most)
+            yield name, totals.select(name, keys)
 
 
 def derive(totals: Totals, segmenter: Segmenter) -> Arrays:

@@ -15,19 +15,28 @@ from titlecore.corpus.splits import Slice
 from titlecore.errors import UsageError
 from titlecore.formats.options import ReadOptions
 from titlecore.model.signatures import Signatures
-from titlecore.model.state import Source
+from titlecore.model.state import BATCH, Source
 from titlecore.storage import FileInfo, FileSystem, absolute
 
 
 @dataclass
 class Addition:
-    """A content to count, which all of `files` hold. With a `base`, `slice` is what was appended to that."""
+    """A content to count, which all of `files` hold. With a `base`, `slice` is what was appended to that.
+
+    A batch of documents has a name where a file has a path, and lies in the `spooled` files for a while.
+    """
 
     slice: Slice
     content: Content
     files: list[FileInfo]
     reading: dict[str, Any]
     base: Source | None = None
+    spooled: list[Slice] | None = None
+
+    @property
+    def slices(self) -> list[Slice]:
+        """What there is to read."""
+        return [self.slice] if self.spooled is None else self.spooled
 
     @property
     def options(self) -> ReadOptions:
@@ -64,9 +73,14 @@ class Request:
     forget: Sequence[str] = ()
     append: bool = False
     full: bool = False
+    batch: Addition | None = None
 
     def forgets(self, path: str) -> bool:
-        return any(covers(name, path) for name in self.forget)
+        return any(_is_named(name, path) for name in self.forget)
+
+
+def _is_named(name: str, path: str) -> bool:
+    return name == path or covers(name, path)
 
 
 def find_changes(
@@ -79,12 +93,14 @@ def find_changes(
     """`homes` are where the model stood when it listed `sources`, and where it stands now."""
     listed = {file.path for found in request.listed.values() for file in found}
     named = [name for names in (*request.named.values(), request.forget) for name in names]
-    new = relocated((source.path for source in sources), listed, named, homes, files)
+    new = relocated((each.path for each in sources if each.format != BATCH), listed, named, homes, files)
     sources = [replace(each, path=new[each.path]) if each.path in new else each for each in sources]
     for name in request.forget:
-        if not any(covers(name, source.path) for source in sources):
+        if not any(_is_named(name, source.path) for source in sources):
             raise UsageError(f"--forget {name}: the model has no such source; `titlecore inspect` lists them")
     changes = Changes()
+    _enter_batches(changes, [each for each in sources if each.format == BATCH], request)
+    sources = [each for each in sources if each.format != BATCH]
     for role in dict.fromkeys([*request.listed, *(source.role for source in sources)]):
         own = {source.path: source for source in sources if source.role == role}
         wanted = [file for file in request.listed.get(role, ()) if not request.forgets(file.path)]
@@ -96,6 +112,20 @@ def find_changes(
         _enter_listed(changes, role, wanted, own, request, signatures, files)
         _enter_unlisted(changes, role, list(own.values()), request, files)
     return changes
+
+
+def _enter_batches(changes: Changes, known: list[Source], request: Request) -> None:
+    """A batch stays until it is forgotten, or another is counted under its name."""
+    batch = request.batch
+    for source in known:
+        if request.forgets(source.path):
+            changes.tell("forgotten", source.path)
+        elif not batch or source.path != batch.slice.path:
+            changes.kept.append(source)
+    if batch and (same := next((each for each in known if each.digest == batch.content.digest), None)):
+        changes.kept.append(same.held_by(batch.files[0], batch.content))
+    elif batch:
+        changes.additions.append(batch)
 
 
 def _enter_listed(

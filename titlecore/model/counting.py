@@ -46,14 +46,6 @@ class Pass:
     def progress(self) -> str:
         return join(self.store.scratch, f"progress-{self.layer}")
 
-    def pointer(self, split: Split) -> str:
-        """The file that names the split's pack."""
-        return join(self.store.scratch, f"pack-{split.name}")
-
-    @property
-    def sums(self) -> str:
-        return join(self.store.scratch, f"sums-{self.layer}")
-
 
 class SplitCounter:
     """Maps the pass's tables once, then counts any number of splits."""
@@ -99,7 +91,6 @@ class SplitCounter:
             samples.pack(work.recipe, []).write(store.data, self._files)
         pack = counts.pack(work.recipe, reader.receipts)
         pack.write(store.data, self._files)
-        self._files.write_json(work.pointer(split), pack.name, sync=False)
         return pack
 
     def _alone(

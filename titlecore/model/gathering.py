@@ -80,9 +80,11 @@ def new_sources(
     sources, gathered = [], by_file(packs)
     for addition in additions:
         part = addition.slice
-        found = gathered[part.role, part.path]
+        found = [each for read in addition.slices for each in gathered[read.role, read.path]]
         counts, receipts = [entry for entry, _ in found], [receipt for _, receipt in found]
-        content = outcome.content_read(addition.content, receipts)
+        content = addition.content
+        if addition.spooled is None:
+            content = outcome.content_read(content, receipts)
         outcome.check_only_grown(content, receipts, store.files)
         if addition.base and outcome.is_from_the_start(receipts):
             addition.read_whole()

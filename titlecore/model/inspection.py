@@ -6,8 +6,8 @@ from typing import Any
 
 from titlecore.errors import ModelError
 from titlecore.headlining import tables as headline_tables
-from titlecore.model import building
-from titlecore.model.state import State, distinct
+from titlecore.model import drafts
+from titlecore.model.state import BATCH, State, distinct
 from titlecore.model.store import FORMAT_VERSION, Store, Version
 from titlecore.model.stored_totals import StoredTotals
 from titlecore.storage import join
@@ -20,12 +20,12 @@ from titlecore.tagging.statistics import LABELLED_CHARACTERS, OTHER_LABELLED
 def notes(store: Store, version: Version, state: State) -> list[str]:
     """What is out of date, and what of the inputs goes unused."""
     found = []
-    if version.trained and not building.is_trained(version, state, CountOptions(**version.options)):
+    if version.trained and not drafts.is_trained(version, state, CountOptions(**version.options)):
         found.append(
             f"The learned methods date from {version.trained['created']}, when the model had "
             f"{version.trained['documents']:,} documents; `titlecore train` renews them."
         )
-    texts = [source for source in distinct(state.sources) if source.role == "text"]
+    texts = [each for each in distinct(state.sources) if each.role == "text" and each.format != BATCH]
     if lagging := sum(source.candidates != version.candidates for source in texts):
         found.append(
             f"The lexicon's second pass lags for {lagging:,} of {len(texts):,} files; --full renews it."

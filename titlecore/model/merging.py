@@ -12,7 +12,7 @@ from dataclasses import replace
 from titlecore.counts.runs import Run
 from titlecore.counts.summing import RunSum
 from titlecore.errors import UsageError
-from titlecore.model import building
+from titlecore.model import building, drafts
 from titlecore.model.state import COUNTS, SAMPLES, SECOND, Source, State, entries
 from titlecore.model.store import Store, Version
 from titlecore.storage import join
@@ -42,11 +42,11 @@ def merge(models: Sequence[Store], target: Store, keep: int) -> Version:
                 )
         _copy(first_store, target, {first.parts["segmenter"]: first.files[first.parts["segmenter"]]})
         previous = own or building.first_version(first.parts["segmenter"], first.dictionary)
-        train = any(version.trained for _, version in versions)
-        version = building.build(
-            target, previous, _sum(versions, target), CountOptions(**first.options), train=train
-        )
-        return target.publish(replace(version, command="merge", candidates=None), keep)
+        draft = drafts.start(target, previous, _sum(versions, target), CountOptions(**first.options))
+        draft = drafts.derive(draft)
+        if any(version.trained for _, version in versions):
+            draft = drafts.fit(draft)
+        return target.publish(replace(draft.version, command="merge", candidates=None), keep)
 
 
 def _sum(versions: list[tuple[Store, Version]], target: Store) -> State:

@@ -15,13 +15,16 @@ from titlecore.storage import FileInfo
 COUNTS, SAMPLES, SECOND = "counts", "samples", "second"
 
 MIXED = "mixed"  # The `candidates` of a source that was searched in parts, for different lists.
+BATCH = "documents"  # The `format` of a source that a program handed over, and that no file holds.
 
 Entry = tuple[str, int]  # A pack's name, and the position of one slice in it.
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """One input file. Files of the same `identity` share their entries, and are counted once.
+    """One input file, or one batch of documents under its name.
+
+    Sources of the same `identity` share their entries, and are counted once.
 
     `reading` holds the read options that were set. `candidates` names the list that the second pass looked
     for. `digest`, `head` and `format` are those of its `content`, and `unpacked` is the size of that where it
@@ -110,6 +113,18 @@ class State:
         """Of the packs that hold `entries`."""
         names = sorted({f"{pack}.{extension}" for pack, _ in entries for extension in ("json", "npy")})
         return {name: self.checksums[name] for name in names}
+
+    def tidied(self) -> State:
+        """With its sources in order, and without the packs that none of them needs."""
+        return State(
+            sorted(self.sources, key=lambda source: (source.role, source.path)),
+            dict(sorted(self.totals.items())),
+            self.checksums_of(entries(self.sources, COUNTS, SAMPLES, SECOND)),
+        )
+
+    @property
+    def documents(self) -> int:
+        return sum(source.documents for source in distinct(self.sources) if source.role == "text")
 
     @property
     def fingerprints(self) -> dict[str, str]:

@@ -137,9 +137,9 @@ class Store:
         if version is None:
             return State()
         lines = io.BytesIO(self._read(version, "sources"))
-        return replace(self._counts(version), sources=[Source.from_json(from_json(line)) for line in lines])
+        return replace(self.counts(version), sources=[Source.from_json(from_json(line)) for line in lines])
 
-    def _counts(self, version: Version) -> State:
+    def counts(self, version: Version) -> State:
         """The state without its sources, which may be very many."""
         stored = from_json(self._read(version, "state"))
         totals = {name: [Shard(**shard) for shard in shards] for name, shards in stored["totals"].items()}
@@ -206,9 +206,8 @@ class Store:
             if not _DATA_FILE.fullmatch(name):
                 raise ModelError(f"the model {self.folder} is damaged: {name!r} is no data file's name")
 
-    @contextlib.contextmanager
-    def updating(self) -> Iterator[None]:
-        """Everything that writes to the directory happens inside this."""
+    def claim(self) -> None:
+        """Marks the directory as a model's, unless it holds something else."""
         if not is_url(self.folder) and os.path.isfile(self.folder):
             raise UsageError(f"the model {self.folder} is a file, and must be a folder")
         if not self.exists():
@@ -218,6 +217,11 @@ class Store:
                     f"{self.folder} holds other files than a model's; give the model its own folder"
                 )
             self.files.write_json(join(self.folder, MODEL_MARKER), {"format": _FORMAT})
+
+    @contextlib.contextmanager
+    def updating(self) -> Iterator[None]:
+        """Keeps other writers out. Every version is published inside this."""
+        self.claim()
         with locks.sole_writer(join(self.folder, ".lock"), f"the model {self.folder}"):
             self.files.delete_folder(self.scratch)
             try:
@@ -245,7 +249,7 @@ class Store:
         needed: set[str] = set()
         try:
             for version in map(self.version, self.numbers()):
-                needed.update(version.files, self._counts(version).files)
+                needed.update(version.files, self.counts(version).files)
         except ModelError:
             return  # What a damaged version needs is unknown. It is dropped in its turn.
         for name in self.data_files():

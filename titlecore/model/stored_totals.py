@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from titlecore.counts.runs import Run, merge_runs
+from titlecore.counts.runs import Run, in_shard, merge_runs
 from titlecore.counts.sample import read_record
 from titlecore.counts.sample_runs import merge_samples
 from titlecore.counts.table import Table
@@ -44,3 +44,27 @@ class StoredTotals(Totals):
         for group, run in runs_of(entries(self._state.sources, SAMPLES), self._store.data, self._store.files):
             groups[group].append(run)
         return groups
+
+
+class ShardTotals(StoredTotals):
+    """The rows whose keys lie in one of `shards` equal ranges. The names are still those of all the rows."""
+
+    def __init__(self, store: Store, state: State, shard: int, shards: int) -> None:
+        super().__init__(store, state)
+        self._range = shard, shards
+
+    def runs(self, name: str) -> list[Run]:
+        return [in_shard(run, *self._range, self._store.files) for run in super().runs(name)]
+
+
+class ReducedTotals(StoredTotals):
+    """The totals, where each statistic that the workers have reduced is the sum of what they kept."""
+
+    def __init__(self, store: Store, state: State, reduced: Mapping[str, list[Run]]) -> None:
+        super().__init__(store, state)
+        self._reduced = reduced
+
+    def scan(self, name: str) -> Iterator[Table]:
+        if name not in self._reduced:
+            return super().scan(name)
+        return map(Table, merge_runs(self._reduced[name], self._store.files))

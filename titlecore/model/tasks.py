@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from typing import NamedTuple
 
 from titlecore.arrays import Arrays
 from titlecore.counts.tally import Tally
-from titlecore.counts.totals import Totals
+from titlecore.counts.totals import Reduced, Totals
 from titlecore.headlining import statistics as headline_statistics
 from titlecore.headlining import tables as headline_tables
 from titlecore.tagging import statistics as tag_statistics
 from titlecore.tagging import tables as tag_tables
 from titlecore.tagging.options import CountOptions
+from titlecore.tagging.published import lexicon
 from titlecore.text.batch import Batch
 from titlecore.text.segmenter import Segmenter
 
@@ -21,21 +23,72 @@ COUNTERS: dict[str, list[Callable[[Batch, Tally], None]]] = {
     "catalogue": [tag_statistics.count_catalogue],
     "labelled": [tag_statistics.count_labelled],
 }
-DERIVED = ("tagging", "headlining")
 
 
-def derive(totals: Totals, segmenter: Segmenter, options: CountOptions) -> Iterator[tuple[str, Arrays]]:
-    """The scoring tables, each with the name of its part of a version. One is made at a time."""
-    yield "tagging", tag_tables.derive(totals, segmenter, options)
-    yield "headlining", headline_tables.derive(totals, segmenter)
+class Given(NamedTuple):
+    """What a step works from. `tables` is the part that it builds on, if it names one."""
+
+    totals: Totals
+    tables: Arrays
+    segmenter: Segmenter
+    options: CountOptions
 
 
-def fit(
-    totals: Totals, tables: Callable[[str], Arrays], segmenter: Segmenter
-) -> Iterator[tuple[str, Arrays]]:
-    """The learned parts, likewise. `tables` gives a derived part by its name."""
-    from titlecore.headlining.learned import training as headline_training
-    from titlecore.tagging.learned import training as tag_training
+class Step(NamedTuple):
+    """How one part of a version is made.
 
-    yield "tagging-learned", tag_training.fit(totals, tables("tagging"), segmenter)
-    yield "headlining-learned", headline_training.fit(totals, tables("headlining"), segmenter)
+    `reduce` runs on each shard of the totals, and keeps the rows that can matter. `make` then runs once, and
+    reads those in place of all.
+    """
+
+    part: str
+    make: Callable[[Given], Arrays]
+    reduce: Callable[[Given], Reduced] | None = None
+    builds_on: str = ""
+
+
+def _fit_tagger(given: Given) -> Arrays:
+    from titlecore.tagging.learned import training
+
+    return training.fit(given.totals, given.tables, given.segmenter)
+
+
+def _fit_headliner(given: Given) -> Arrays:
+    from titlecore.headlining.learned import training
+
+    return training.fit(given.totals, given.tables, given.segmenter)
+
+
+STEPS = {
+    "candidates": Step(
+        "candidates",
+        lambda given: lexicon.candidates(given.totals, given.segmenter),
+        lambda given: lexicon.reduce(given.totals),
+    ),
+    "strings": Step(
+        "tagging",
+        lambda given: tag_tables.string_tables(given.totals, given.segmenter, given.options),
+        lambda given: tag_tables.reduce_strings(given.totals),
+    ),
+    "weights": Step(
+        "tagging",
+        lambda given: tag_tables.with_weights(given.totals, given.tables),
+        lambda given: tag_tables.reduce_values(given.totals, given.tables),
+        builds_on="tagging",
+    ),
+    "words": Step(
+        "headlining",
+        lambda given: headline_tables.derive(given.totals, given.segmenter),
+        lambda given: headline_tables.reduce(given.totals),
+    ),
+    "tagger": Step("tagging-learned", _fit_tagger, builds_on="tagging"),
+    "headliner": Step("headlining-learned", _fit_headliner, builds_on="headlining"),
+}
+
+# The steps of one round can run side by side.
+Round = tuple[str, ...]
+CANDIDATES: Round = ("candidates",)
+DERIVING: list[Round] = [("strings", "words"), ("weights",)]
+FITTING: Round = ("tagger", "headliner")
+
+DERIVED = {STEPS[step].part for steps in DERIVING for step in steps}

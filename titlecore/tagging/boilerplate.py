@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from titlecore.counts.tally import Tally
-from titlecore.counts.totals import Totals
+from titlecore.counts.totals import Reduced, Totals
 from titlecore.kernels.jit import Array, compiled
 from titlecore.tagging.marks import STOP, Enclosed
 from titlecore.tagging.passages import Passages
@@ -43,8 +43,8 @@ def _places(codes: Array, kinds: Array, opens: Array, closes: Array) -> Array:
     return places
 
 
-def find_boilerplate(totals: Totals, values_name: str, catalogued: Array) -> Array:
-    """The keys of boilerplate, ascending. `values_name` is the statistic of marked strings' contexts."""
+def _suspects(totals: Totals) -> dict[int, int]:
+    """The strings that nearly always stand in one place, with that place."""
     suspects: dict[int, int] = {}
     for chunk in totals.scan(PLACES):
         keys, places, counts = chunk.keys, chunk.subs.astype(np.int64), chunk.counts
@@ -52,6 +52,19 @@ def find_boilerplate(totals: Totals, values_name: str, catalogued: Array) -> Arr
         shares = counts / np.bincount(strings, counts)[strings]
         fixed = (counts >= _FEWEST[places]) & (shares >= _LEAST_SHARE[places])
         suspects.update(zip(keys[fixed].tolist(), places[fixed].tolist(), strict=True))
+    return suspects
+
+
+def reduce_places(totals: Totals, values_name: str) -> Reduced:
+    """Of one range of keys, the rows that `find_boilerplate` needs."""
+    keys = np.array(sorted(_suspects(totals)), np.uint64)
+    for name in (PLACES, values_name):
+        yield name, totals.select(name, keys) if len(keys) else []
+
+
+def find_boilerplate(totals: Totals, values_name: str, catalogued: Array) -> Array:
+    """The keys of boilerplate, ascending. `values_name` is the statistic of marked strings' contexts."""
+    suspects = _suspects(totals)
     keys = np.array(sorted(suspects), np.uint64)
     if not len(keys):
         return keys

@@ -8,36 +8,44 @@ from typing import Any
 import numpy as np
 
 from titlecore.arrays import Arrays
-from titlecore.counts.table import Table
-from titlecore.counts.totals import Totals
+from titlecore.counts.pruning import summed
+from titlecore.counts.totals import Reduced, Totals
 from titlecore.kernels.jit import Array, compiled
 from titlecore.tagging import statistics
-from titlecore.tagging.boilerplate import find_boilerplate
+from titlecore.tagging.boilerplate import find_boilerplate, reduce_places
 from titlecore.tagging.learned.gazetteer import LEAST_STRENGTH, strengths
 from titlecore.tagging.marks import LONGEST, MARKED, PLAIN
 from titlecore.tagging.matching import StringSet
 from titlecore.tagging.options import CountOptions
 from titlecore.tagging.published import bayes
-from titlecore.tagging.published.lexicon import MOST_STRINGS, USAGE, known_strings, recurrences, spell
+from titlecore.tagging.published.lexicon import MOST_STRINGS, USAGE, known_strings, recurrences, reduce, spell
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_MARKS
 from titlecore.text.codes import Strings
 from titlecore.text.keys import find_all
 from titlecore.text.segmenter import Segmenter
 
 _FORMER_MOST_STRINGS = 1_000_000  # Tables without `pruned_strings` were cut to so many, catalogues and all.
+_CLASSES = ("reduced/tag/titles", "reduced/tag/others")  # The Bayes values of each class, summed.
+
+Values = Iterator[tuple[Array, Array]]  # Bayes values and their counts, in any order.
 
 
 def derive(totals: Totals, segmenter: Segmenter, options: CountOptions) -> Arrays:
-    """Returns {} if no Chinese text, catalogue or labels were counted."""
+    """All the tables at once, for totals that one process can read."""
+    tables = string_tables(totals, segmenter, options)
+    return tables and {**tables, **bayes.estimate(*_classes(totals, tables))}
+
+
+def reduce_strings(totals: Totals) -> Reduced:
+    """Of one range of keys, the rows that `string_tables` needs."""
+    yield from reduce(totals, USAGE)
+    yield from reduce_places(totals, statistics.MARKED_VALUES)
+
+
+def string_tables(totals: Totals, segmenter: Segmenter, options: CountOptions) -> Arrays:
+    """The known strings, the lexicon and the boilerplate; or {} if nothing Chinese was counted."""
     if not any(name.startswith("tag/") for name in totals.names()):
         return {}
-    tables, lexicon_usage = _string_tables(totals, segmenter, options)
-    weights = _bayes_weights(totals, tables["boilerplate_keys"], tables["lexicon_keys"], lexicon_usage)
-    return {**tables, **weights, "prior": np.array([options.prior])}
-
-
-def _string_tables(totals: Totals, segmenter: Segmenter, options: CountOptions) -> tuple[Arrays, Table]:
-    """The known strings, the lexicon and the boilerplate; and the rows of `USAGE` that HR2 would tag."""
     keys, documents, pruned = known_strings(totals)
     catalogued = documents[:, IN_CATALOGUE] > 0
     boilerplate = find_boilerplate(totals, statistics.MARKED_VALUES, keys[catalogued])
@@ -67,7 +75,6 @@ def _string_tables(totals: Totals, segmenter: Segmenter, options: CountOptions) 
     listed[listed] = find_all(segmenter.word_index, segmenter.word_keys, keys[spelled[listed]]) < 0
     lexicon = StringSet.build(folded.take(listed))
 
-    by_lexicon = (lexicon.find(usage.keys) >= 0) & (markings != MARKED) & (usage.subs >= 4)
     return {
         **known.arrays("known"),
         # The last row is for the -1 of a string that is not known.
@@ -79,26 +86,41 @@ def _string_tables(totals: Totals, segmenter: Segmenter, options: CountOptions) 
         **_stored(spellings.take(is_boilerplate), "boilerplate"),
         "pruned_strings": np.array([pruned]),
         "unspelled_titles": np.array([catalogued.sum() - catalogued[spelled].sum()]),
-    }, Table(usage.rows[by_lexicon])
+        "prior": np.array([options.prior]),
+    }
 
 
-def _bayes_weights(totals: Totals, boilerplate: Array, lexicon: Array, lexicon_usage: Table) -> Arrays:
+def reduce_values(totals: Totals, tables: Arrays) -> Reduced:
+    """Each class's Bayes values in one range of keys, summed over its strings."""
+    for name, values in zip(_CLASSES, _classes(totals, tables), strict=True) if tables else ():
+        yield name, (chunk.rows for chunk in summed((keys, 0, counts) for keys, counts in values))
+
+
+def with_weights(reduced: Totals, tables: Arrays) -> Arrays:
+    """The string tables, with the Bayes weights that follow from the sums of `reduce_values`."""
+    titles, others = (((chunk.keys, chunk.counts) for chunk in reduced.scan(name)) for name in _CLASSES)
+    return tables and {**tables, **bayes.estimate(titles, others)}
+
+
+def _classes(totals: Totals, tables: Arrays) -> tuple[Values, Values]:
     """Catalogues give the components and lengths of titles, title marks their contexts, and HR1 and HR2 their
     recurrence. The possible titles stand for non-titles."""
     catalogued = statistics.CATALOGUE_VALUES in totals.names()
 
-    def of_titles() -> Iterator[tuple[Array, Array]]:
-        for values, counts in _values(totals, statistics.MARKED_VALUES, boilerplate):
+    def of_titles() -> Values:
+        for values, counts in _values(totals, statistics.MARKED_VALUES, tables["boilerplate_keys"]):
             kept = np.isin(bayes.feature_of(values), (bayes.CONTEXT, bayes.RECURRENCE)) | (not catalogued)
             yield values[kept], counts[kept]
         yield from ((chunk.keys, chunk.counts) for chunk in totals.scan(statistics.CATALOGUE_VALUES))
-        uses = lexicon_usage.subs >> np.uint64(2)
-        yield recurrences(lexicon_usage.subs), lexicon_usage.counts.view(np.uint64) * uses
+        usage = totals.read(USAGE, tables["lexicon_keys"])
+        uses = usage.subs >> np.uint64(2)
+        by_lexicon = (usage.subs & np.uint64(3) != MARKED) & (uses > 0)
+        yield recurrences(usage.subs[by_lexicon]), (usage.counts.view(np.uint64) * uses)[by_lexicon]
 
-    return bayes.estimate(of_titles(), _values(totals, statistics.QUOTED_VALUES, lexicon))
+    return of_titles(), _values(totals, statistics.QUOTED_VALUES, tables["lexicon_keys"])
 
 
-def _values(totals: Totals, name: str, left_out: Array) -> Iterator[tuple[Array, Array]]:
+def _values(totals: Totals, name: str, left_out: Array) -> Values:
     """The values, and their counts, of all strings but the ascending `left_out`."""
     for chunk in totals.scan(name):
         yield _without(chunk.rows, left_out[np.searchsorted(left_out, chunk.rows[0, 0]) :])

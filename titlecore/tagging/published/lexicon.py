@@ -9,7 +9,7 @@ import numpy as np
 from titlecore.arrays import Arrays
 from titlecore.counts.pruning import by_sub
 from titlecore.counts.tally import Tally
-from titlecore.counts.totals import Totals
+from titlecore.counts.totals import Reduced, Totals
 from titlecore.kernels.jit import Array, compiled
 from titlecore.tagging import statistics
 from titlecore.tagging.marks import MARKED, PLAIN, QUOTED
@@ -29,6 +29,7 @@ USAGE = "second/tag/usage"
 _SECOND_PASS_VERSION = 2
 
 MOST_STRINGS = 1_000_000  # Of those that the corpus alone attests.
+_PRUNED = "reduced/tag/pruned"  # One row, which counts the strings that `reduce` has left out.
 
 
 class Known(NamedTuple):
@@ -47,8 +48,8 @@ def known_strings(totals: Totals) -> Known:
 
     A string that was only ever quoted, and only once, is left out.
     """
-    keys, documents, pruned = np.zeros(0, np.uint64), np.zeros((0, 4), np.int32), 0
-    parts = []
+    keys, documents = np.zeros(0, np.uint64), np.zeros((0, 4), np.int32)
+    parts, pruned = [], int(totals.read(_PRUNED).counts.sum())
     for chunk in totals.scan(statistics.STRINGS):
         found, counts = by_sub(chunk, 4)
         counts = counts.clip(max=2**31 - 1).astype(np.int32)
@@ -63,6 +64,17 @@ def known_strings(totals: Totals) -> Known:
     keys, documents = map(np.concatenate, zip(*parts, (keys, documents), strict=True))
     order = np.argsort(keys, kind="stable")
     return Known(keys[order], documents[order], pruned)
+
+
+def reduce(totals: Totals, *others: str) -> Reduced:
+    """Of one range of keys, the rows of its known strings, also in the `others` among the statistics.
+
+    A string that is not among the best attested of its range cannot be among the best of all.
+    """
+    keys, _, pruned = known_strings(totals)
+    for name in (statistics.STRINGS, statistics.VARIANTS, *others):
+        yield name, totals.select(name, keys)
+    yield _PRUNED, [np.array([[0, 0, pruned]], np.uint64)] if pruned else []
 
 
 def _support(documents: Array) -> Array:

@@ -1,0 +1,74 @@
+"""What a program hands over: documents in their usual shapes, and options as keywords."""
+
+from __future__ import annotations
+
+import dataclasses
+import difflib
+import math
+import numbers
+from collections.abc import Collection, Mapping
+from typing import Any, TypeVar
+
+from titlecore.errors import UsageError
+from titlecore.formats.languages import language_code
+from titlecore.records import Document
+
+Options = TypeVar("Options")
+
+
+def as_document(element: Any, text_field: str = "text") -> Document:
+    """From a `Document`, a text, or a dict or a schema's row that has the text in `text_field`."""
+    if isinstance(element, Document):
+        is_sound = isinstance(element.text, str)
+        return element if is_sound else dataclasses.replace(element, text=_text(element.text))
+    if hasattr(element, "_asdict"):
+        element = element._asdict()
+    if not isinstance(element, Mapping):
+        return Document("", None, _text(element))
+    title, language, meta = element.get("title"), element.get("language"), element.get("meta")
+    return Document(
+        "" if element.get("id") is None else str(element["id"]),
+        title if isinstance(title, str) else None,
+        _text(_field(element, text_field)),
+        language_code(language) if isinstance(language, str) else None,
+        str(element.get("source") or ""),
+        {**element, **(meta if isinstance(meta, Mapping) else {})},
+    )
+
+
+def _field(record: Mapping[str, Any], name: str) -> Any:
+    """By its name, or by a dotted path."""
+    value: Any = record
+    for step in [name] if name in record else name.split("."):
+        value = value._asdict() if hasattr(value, "_asdict") else value
+        if not isinstance(value, Mapping) or step not in value:
+            raise UsageError(f"a document needs a field {name!r}; this one has {list(record)}")
+        value = value[step]
+    return value
+
+
+def _text(value: Any) -> str:
+    """A data frame writes a missing text as None, NaN or pandas's NA."""
+    if isinstance(value, str):
+        return value
+    is_nan = isinstance(value, numbers.Real) and math.isnan(value)
+    if value is None or is_nan or type(value).__name__ == "NAType":
+        return ""
+    raise TypeError(f"a text must be a string, not {type(value).__name__}")
+
+
+def as_tuple(values: Any) -> tuple[Any, ...]:
+    """A single name or path may stand for a collection of them."""
+    return (values,) if isinstance(values, str) or hasattr(values, "__fspath__") else tuple(values)
+
+
+def as_options(kind: type[Options], given: Mapping[str, Any], also: Collection[str] = ()) -> Options:
+    """The dataclass `kind` from keywords. `also` names the caller's own, which a misspelt one may mean."""
+    defaults = {each.name: each.default for each in dataclasses.fields(kind)}  # type: ignore[arg-type]
+    for name in given.keys() - defaults.keys():
+        known = [*defaults, *also]
+        close = difflib.get_close_matches(name, known, 1)
+        hint = f"did you mean {close[0]!r}?" if close else f"the options are {', '.join(known)}"
+        raise UsageError(f"unknown option {name!r}; {hint}")
+    tuples = {name: as_tuple(given[name]) for name in given if isinstance(defaults[name], tuple)}
+    return kind(**{**given, **tuples})

@@ -1,0 +1,166 @@
+"""From counts to a version that can be published. Each function here is the work of one element in a stage."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+import uuid
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, replace
+
+import orjson
+
+from titlecore.counts.runs import Run, create_runs
+from titlecore.counts.totals import Totals
+from titlecore.errors import TitlecoreError, UsageError
+from titlecore.memory import release_freed
+from titlecore.model.state import SAMPLES, State, entries
+from titlecore.model.store import Store, Version, now
+from titlecore.model.stored_totals import ReducedTotals, ShardTotals
+from titlecore.model.tasks import DERIVING, FITTING, STEPS, Given, Round
+from titlecore.storage import join
+from titlecore.tagging.options import CountOptions
+from titlecore.text.segmenter import Segmenter
+
+ROWS_A_SHARD = 8_000_000
+
+Kept = list[tuple[str, Run]]  # What a step keeps of one shard, by statistic.
+Made = tuple[str, str | None]  # A part and its data file. A part with nothing in it has none.
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The next version of a model, whose counts are stored and which nobody can see yet.
+
+    `version` still has the number of the one that it builds on. `basis` stands for its counts and options.
+    """
+
+    store: Store
+    version: Version
+    basis: str
+    shards: int
+    is_derived: bool = False
+
+    @property
+    def is_trained(self) -> bool:
+        return bool(self.version.trained and self.version.trained["basis"] == self.basis)
+
+    def check_derived(self) -> None:
+        if not self.is_derived:
+            raise UsageError("a draft must pass through DeriveTables before it is fitted or published")
+
+
+def basis(state: State, options: CountOptions) -> str:
+    """Equal for two states that give the same tables."""
+    contents = sorted({source.identity for source in state.sources})
+    return hashlib.sha256(orjson.dumps([state.fingerprints, contents, options])).hexdigest()
+
+
+def is_trained(version: Version, state: State, options: CountOptions) -> bool:
+    """Whether the learned parts were fitted to these very counts."""
+    return bool(version.trained and version.trained["basis"] == basis(state, options))
+
+
+def start(store: Store, previous: Version, state: State, options: CountOptions) -> Draft:
+    """Stores the state. The draft keeps the other parts of `previous` until they are made anew."""
+    state = state.tidied()
+    parts = previous.parts | store.put_state(state)
+    version = replace(
+        previous, parts=parts, options=asdict(options), documents=state.documents, home=store.folder
+    )
+    rows = sum(shard.rows for shards in state.totals.values() for shard in shards)
+    shards = max(1, math.ceil(rows / ROWS_A_SHARD), *map(len, state.totals.values()))
+    return Draft(store, version, basis(state, options), shards)
+
+
+def plan(draft: Draft, steps: Round) -> Iterator[tuple[str, int]]:
+    """Each step with each shard that it reduces. Learned parts that are up to date are left as they are."""
+    if steps == FITTING:
+        draft.check_derived()
+        if draft.is_trained:
+            return
+    for step in steps:
+        yield from ((step, shard) for shard in range(draft.shards if STEPS[step].reduce else 1))
+
+
+def reduce(draft: Draft, step: str, shard: int) -> Kept:
+    store, reducer = draft.store, STEPS[step].reduce
+    if reducer is None:
+        return []
+    totals = ShardTotals(store, store.counts(draft.version), shard, draft.shards)
+    with create_runs(join(store.scratch, f"{uuid.uuid4().hex}.npy"), store.files) as writer:
+        return [(name, writer.write(rows)) for name, rows in reducer(_given(draft, step, totals))]
+
+
+def make(draft: Draft, step: str, shards: Iterable[Kept]) -> Made:
+    store, part, reduced = draft.store, STEPS[step].part, defaultdict(list)
+    for kept in shards:
+        for name, run in kept:
+            reduced[name].append(run)
+    if step in FITTING:
+        state = store.state(draft.version)
+        store.verify(state.checksums_of(entries(state.sources, SAMPLES)))
+    else:
+        state = store.counts(draft.version)
+    release_freed()
+    arrays = STEPS[step].make(_given(draft, step, ReducedTotals(store, state, reduced)))
+    return part, store.put_arrays(part, arrays) if arrays else None
+
+
+def _given(draft: Draft, step: str, totals: Totals) -> Given:
+    store, version = draft.store, draft.version
+    tables, segmenter = store.arrays(version, STEPS[step].builds_on), store.arrays(version, "segmenter")
+    return Given(totals, tables, Segmenter(segmenter), CountOptions(**version.options))
+
+
+def finish(draft: Draft, steps: Round, made: Iterable[Made]) -> Draft:
+    """The draft after a round, with the parts that were made in it."""
+    parts = {part: name for part, name in sorted({**draft.version.parts, **dict(made)}.items()) if name}
+    version = replace(draft.version, parts=parts)
+    if steps == FITTING and not draft.is_trained:
+        trained = {"created": now(), "documents": version.documents, "basis": draft.basis}
+        version = replace(version, trained=trained)
+    return replace(draft, version=version, is_derived=draft.is_derived or steps == DERIVING[-1])
+
+
+def run_round(draft: Draft, steps: Round) -> Draft:
+    """A whole round in this process."""
+    kept = defaultdict(list)
+    for step, shard in plan(draft, steps):
+        kept[step].append(reduce(draft, step, shard))
+    return finish(draft, steps, [make(draft, step, shards) for step, shards in kept.items()])
+
+
+def derive(draft: Draft) -> Draft:
+    for steps in DERIVING:
+        draft = run_round(draft, steps)
+    return draft
+
+
+def fit(draft: Draft) -> Draft:
+    return run_round(draft, FITTING)
+
+
+def checked_keep(keep_versions: int) -> int:
+    if keep_versions < 1:
+        raise UsageError(f"keep_versions must be at least 1, not {keep_versions}")
+    return keep_versions
+
+
+def publish(draft: Draft, keep: int) -> Version:
+    """Makes the draft the newest version, unless that is the same already. The caller keeps writers out.
+
+    A second call therefore does no harm.
+    """
+    draft.check_derived()
+    store, version, latest = draft.store, draft.version, draft.store.latest()
+    if latest and (latest.parts, latest.options) == (version.parts, version.options):
+        if draft.is_trained == replace(draft, version=latest).is_trained:
+            return latest
+    if latest and (latest.model, latest.number) != (version.model, version.number):
+        raise TitlecoreError(
+            f"another job published version {latest.number} of {store.folder} while this one was counting. "
+            "Nothing of this job is in the model; run it again"
+        )
+    return store.publish(replace(version, command="train" if draft.is_trained else "count"), keep)

@@ -1,0 +1,60 @@
+"""The first pass of an update, which counts every statistic of the new content."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from titlecore.corpus import accounts
+from titlecore.model import gathering, passes
+from titlecore.model.passes import Output, Plan
+from titlecore.model.state import COUNTS, State, distinct
+from titlecore.model.update import Update
+
+_REJECTS_JUDGED_ALONE = 20
+
+
+def plan(update: Update) -> Plan:
+    wanted = [(part, each.options) for each in update.changes.additions for part in each.slices]
+    return update.plan(COUNTS, update.old, update.changes.counted, wanted)
+
+
+def finish(update: Update, outputs: Iterable[Output]) -> Update:
+    packs, totals = passes.gather(outputs, update.old, COUNTS)
+    added, checksums = gathering.new_sources(packs, update.changes.additions, update.store)
+    state = State([*update.changes.kept, *added], totals, update.old.checksums | checksums)
+    found = gathering.by_file(packs)
+    parts = (part for each in update.changes.additions for part in each.slices)
+    return replace(
+        update, state=state, receipts=[r for part in parts for _, r in found[part.role, part.path]]
+    )
+
+
+def run(update: Update, count: Callable[[Plan], list[Output]]) -> Update:
+    """Also withdraws the earlier counts of a file that had grown, if it had to be read whole after all."""
+    counted = update.changes.counted
+    update = finish(update, count(plan(update)))
+    if len(update.changes.counted) == len(counted):
+        return update
+    surplus = replace(update.state, sources=[*counted, *update.state.sources])
+    _, totals = passes.gather(count(update.plan(COUNTS, surplus, update.state.sources, [])), surplus, COUNTS)
+    return replace(update, state=replace(update.state, totals=totals))
+
+
+def refusal(update: Update) -> str | None:
+    """Why the result must not be published, if too much was lost.
+
+    Each role is judged apart, so a catalogue cannot hide a bad corpus. A stray file among a few new
+    records is judged against the whole model, as a fresh count would judge it.
+    """
+    state, limit = update.state, update.settings.max_reject_share
+    for role in dict.fromkeys(each.slice.role for each in update.receipts):
+        receipts, documents = [each for each in update.receipts if each.slice.role == role], None
+        if sum(each.rejected for each in receipts) < _REJECTS_JUDGED_ALONE:
+            documents = sum(source.documents for source in distinct(state.sources) if source.role == role)
+        if failure := accounts.too_many_rejects(receipts, limit, update.store.folder, documents):
+            return failure
+    emptied = update.old.documents and not state.documents
+    if (emptied or not any(source.documents for source in state.sources)) and not update.request.forget:
+        return "the inputs hold no document"
+    return None

@@ -1,0 +1,118 @@
+"""One update of a model: what it has been asked for, and what follows from that before anything is read."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import orjson
+
+from titlecore.corpus import splits
+from titlecore.corpus.split_reader import Receipt
+from titlecore.corpus.splits import Slice
+from titlecore.errors import UsageError
+from titlecore.formats.options import ReadOptions
+from titlecore.model import building, drafts, mending, passes
+from titlecore.model.changes import Changes, Request, find_changes
+from titlecore.model.counting import Pass
+from titlecore.model.signatures import Signatures
+from titlecore.model.state import COUNTS, Source, State, entries
+from titlecore.model.store import Store, Version
+from titlecore.storage import join
+from titlecore.tagging.options import CountOptions
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """`counting` has those of the `CountOptions` that were given. The model remembers the others."""
+
+    dictionary: str | None = None
+    counting: Mapping[str, Any] = field(default_factory=dict)
+    limit: int | None = None
+    max_reject_share: float
+    slots: int
+    split_bytes: int | None = None
+
+
+@dataclass(frozen=True)
+class Update:
+    """`old` is the state of `previous`, and `state` is what has become of it so far.
+
+    `faults` are the damaged data files that are being made again. `receipts` come from the first pass.
+    """
+
+    store: Store
+    request: Request
+    settings: Settings
+    previous: Version
+    options: CountOptions
+    old: State
+    changes: Changes
+    faults: dict[str, str]
+    state: State
+    receipts: Sequence[Receipt] = ()
+
+    @property
+    def counts_change(self) -> bool:
+        withdraws = entries(self.old.sources, COUNTS) != entries(self.changes.kept, COUNTS)
+        return bool(self.changes.additions or self.faults or withdraws)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether the next version would be the same as the last, but for its learned parts."""
+        same_options = asdict(self.options) == self.previous.options
+        return same_options and not self.faults and self.state.tidied() == self.old
+
+    def plan(
+        self, layer: str, summed: State, staying: list[Source], wanted: Sequence[tuple[Slice, ReadOptions]]
+    ) -> passes.Plan:
+        """A pass that counts `wanted`, and keeps the counts of `staying` from the totals of `summed`."""
+        store, segmenter = self.store, self.previous.parts["segmenter"]
+        candidates = None if layer == COUNTS else self.previous.candidates
+        recipe = hashlib.sha256(orjson.dumps([segmenter, candidates, self.request.reading])).hexdigest()
+        paths = join(store.data, segmenter), candidates and join(store.data, candidates)
+        if self.faults:
+            carried = building.summed_anew(store, staying, layer)
+        else:
+            withdrawn = entries(summed.sources, layer) - entries(staying, layer)
+            carried = building.carried(store, summed, layer, withdrawn)
+        work, settings = Pass(store, layer, recipe, *paths), self.settings
+        return passes.plan(work, summed, wanted, carried, settings.slots, settings.split_bytes)
+
+    def draft(self) -> drafts.Draft:
+        return drafts.start(self.store, self.previous, self.state, self.options)
+
+
+def begin(store: Store, request: Request, settings: Settings) -> Update:
+    previous = building.starting_point(store, settings.dictionary)
+    old = store.state(previous if previous.number else None)
+    options = CountOptions(**{**previous.options, **settings.counting})
+    cut = None
+    if settings.limit:
+        request, cut = _limited(request, settings.limit, old, store)
+    signatures = Signatures(store)
+    changes = find_changes(
+        old.sources, request, (store.home(previous), store.folder), signatures, store.files
+    )
+    faults = signatures.faults(old.files | building.derived(previous), read_all=request.full)
+    signatures.save()
+    if faults:
+        mending.count_again(changes, faults, signatures, store.folder)
+    for each in changes.additions:
+        if cut and replace(cut, limit=None) == each.slice:
+            each.slice = cut
+    state = replace(old, sources=changes.kept)
+    return Update(store, request, settings, previous, options, old, changes, faults, state)
+
+
+def _limited(request: Request, limit: int, old: State, store: Store) -> tuple[Request, Slice | None]:
+    """The request for the files that hold the first `limit` documents, and the slice of the last of them."""
+    texts, reading = request.listed["text"], ReadOptions(**request.reading["text"])
+    first = splits.limited(map(Slice.whole, texts), limit, reading, store.files)
+    whole = {each.path for each in first if each.limit is None}
+    if any(each.role == "text" and each.stamp and each.path not in whole for each in old.sources):
+        raise UsageError(f"--limit is for a trial, and {store.folder} holds more; use a new folder")
+    listed = {**request.listed, "text": texts[: len(first)]}
+    return replace(request, listed=listed), first[-1] if first else None
