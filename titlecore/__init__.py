@@ -6,6 +6,7 @@ The names in `__all__` are the public interface. The modules below are not.
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from titlecore.errors import ModelError, TitlecoreError, UsageError
@@ -15,7 +16,18 @@ from titlecore.version import __version__ as __version__
 if TYPE_CHECKING:
     from titlecore.model.loaded import Model
 
-__all__ = ["Document", "Headline", "Model", "ModelError", "Title", "TitlecoreError", "UsageError", "load"]
+__all__ = [
+    "Document",
+    "Headline",
+    "Model",
+    "ModelError",
+    "Title",
+    "TitlecoreError",
+    "UsageError",
+    "load",
+    "read",
+    "train",
+]
 
 
 def load(folder: str | os.PathLike[str] | None = None, *, version: int | None = None) -> Model:
@@ -23,6 +35,46 @@ def load(folder: str | os.PathLike[str] | None = None, *, version: int | None = 
     from titlecore.model.loaded import Model
 
     return Model(folder, version=version)
+
+
+def read(
+    *inputs: str | os.PathLike[str],
+    on_reject: Callable[[dict[str, Any]], object] | None = None,
+    **options: Any,
+) -> Iterator[Document]:
+    """The documents in local files, folders and patterns, in any supported format.
+
+    A bad record raises `TitlecoreError`, unless there is an `on_reject` to call with a dict about it.
+    Other keywords are the read flags of the commands, such as `text_field`.
+    """
+    from titlecore.corpus import plain_reading
+    from titlecore.formats.options import ReadOptions
+    from titlecore.given import as_options
+    from titlecore.storage import LOCAL
+
+    reading = as_options(ReadOptions, options, also=["on_reject"])
+    return plain_reading.read(plain_reading.list_checked(inputs, reading, LOCAL), reading, on_reject)
+
+
+def train(
+    folder: str | os.PathLike[str],
+    documents: Iterable[Any],
+    *,
+    source: str = "documents",
+    text_field: str = "text",
+    keep_versions: int = 5,
+    **options: Any,
+) -> Model:
+    """Trains the model in a local `folder` on `Document`s, dicts or strings, in this process.
+
+    `source` names these documents in the model, and training under the same name again replaces them.
+    `catalogues` and `labelled` take paths. Other keywords are flags of `titlecore train`, such as `prior`.
+    """
+    from titlecore.model import batches
+    from titlecore.model.store import Store
+
+    order = batches.Order(Store(folder), source, **options)
+    return load(folder, version=batches.train(order, documents, text_field, keep_versions).number)
 
 
 def __getattr__(name: str) -> Any:

@@ -6,6 +6,7 @@ import dataclasses
 import difflib
 import math
 import numbers
+import os
 from collections.abc import Collection, Mapping
 from typing import Any, TypeVar
 
@@ -14,13 +15,15 @@ from titlecore.formats.languages import language_code
 from titlecore.records import Document
 
 Options = TypeVar("Options")
+Path = str | os.PathLike[str]
 
 
 def as_document(element: Any, text_field: str = "text") -> Document:
     """From a `Document`, a text, or a dict or a schema's row that has the text in `text_field`."""
     if isinstance(element, Document):
-        is_sound = isinstance(element.text, str)
-        return element if is_sound else dataclasses.replace(element, text=_text(element.text))
+        if isinstance(element.text, str) and isinstance(element.title, str | None):
+            return element
+        return dataclasses.replace(element, text=_text(element.text), title=_text(element.title) or None)
     if hasattr(element, "_asdict"):
         element = element._asdict()
     if not isinstance(element, Mapping):
@@ -34,6 +37,17 @@ def as_document(element: Any, text_field: str = "text") -> Document:
         str(element.get("source") or ""),
         {**element, **(meta if isinstance(meta, Mapping) else {})},
     )
+
+
+def in_language(element: Any, language: str | None) -> Document:
+    """As `as_document`, in the `language` if one is given."""
+    document = as_document(element)
+    return dataclasses.replace(document, language=language_code(language)) if language else document
+
+
+def is_keyed(element: Any) -> bool:
+    """Whether it is a pair of a key and a document. A schema's row may be a tuple too, but a named one."""
+    return type(element) is tuple and len(element) == 2
 
 
 def _field(record: Mapping[str, Any], name: str) -> Any:
@@ -59,7 +73,7 @@ def _text(value: Any) -> str:
 
 def as_tuple(values: Any) -> tuple[Any, ...]:
     """A single name or path may stand for a collection of them."""
-    return (values,) if isinstance(values, str) or hasattr(values, "__fspath__") else tuple(values)
+    return (values,) if isinstance(values, str | os.PathLike) else tuple(values)
 
 
 def as_options(kind: type[Options], given: Mapping[str, Any], also: Collection[str] = ()) -> Options:

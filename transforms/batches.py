@@ -1,6 +1,5 @@
 """Counting and training on a PCollection of documents from any source."""
 
-import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,7 +7,7 @@ import apache_beam as beam
 from apache_beam.transforms.window import GlobalWindows
 
 from titlecore.errors import UsageError
-from titlecore.given import as_document
+from titlecore.given import Path, as_document
 from titlecore.model import batches, first_pass, second_pass, tasks
 from titlecore.model.batches import Order, Paths, Spool
 from titlecore.model.drafts import Draft
@@ -28,7 +27,7 @@ class DraftModel(beam.PTransform):
 
     def __init__(
         self,
-        model: str | os.PathLike[str],
+        model: Path,
         *,
         source: str,
         catalogues: Paths = (),
@@ -103,9 +102,7 @@ class CountDocuments(beam.PTransform):
     It is `DraftModel`, whose arguments it takes, then `DeriveTables` and `PublishModel`.
     """
 
-    def __init__(
-        self, model: str | os.PathLike[str], *, source: str, keep_versions: int = 5, **options: Any
-    ) -> None:
+    def __init__(self, model: Path, *, source: str, keep_versions: int = 5, **options: Any) -> None:
         super().__init__()
         self._draft = DraftModel(model, source=source, **options)
         self._publish = PublishModel(keep_versions=keep_versions)

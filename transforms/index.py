@@ -1,34 +1,28 @@
-"""The index job's transform, from parts of tags and catalogues to the parts of the index."""
+"""The index job's stage, from parts of tags and catalogues to the parts of the index."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import Any
 
 import apache_beam as beam
 
-from titlecore.index.shards import Indexing, merge_shard, reduce_source
+from titlecore.index.shards import Indexing, Input, Note, merge_shard, reduce_input
 
 
 class IndexTitles(beam.PTransform):
-    """`Source`s → a part on disk for each shard that any of them has an entry in."""
+    """`Input`s → a `Note` of each, and one of each part of the index that has been written."""
 
     def __init__(self, job: Indexing) -> None:
         super().__init__()
         self._job = job
 
-    def expand(self, sources: Any) -> Any:
-        return (
-            sources
-            | "Reduce" >> beam.FlatMap(_reduce, self._job).with_output_types(tuple[int, Any])
-            | "ByShard" >> beam.GroupByKey()
-            | "Merge" >> beam.Map(_merge, self._job)
+    def expand(self, inputs: beam.PCollection[Input]) -> beam.PCollection[Note]:
+        reduced = inputs | "Reduce" >> beam.FlatMap(_reduce, self._job).with_outputs("notes", main="runs")
+        merged = (
+            reduced.runs | "ByShard" >> beam.GroupByKey() | "Merge" >> beam.MapTuple(merge_shard, self._job)
         )
+        return (merged, reduced.notes | beam.Map(lambda note: note).with_output_types(Note)) | beam.Flatten()
 
 
-def _reduce(source: Any, job: Indexing) -> Iterable[tuple[int, Any]]:
-    return reduce_source(source, job)
-
-
-def _merge(group: tuple[int, Iterable[Any]], job: Indexing) -> None:
-    merge_shard(*group, job)
+def _reduce(given: Input, job: Indexing) -> Iterator[tuple[int, Any]]:
+    for each in reduce_input(given, job):
+        yield beam.pvalue.TaggedOutput("notes", each) if isinstance(each, Note) else each

@@ -1,4 +1,4 @@
-"""The stages from a draft's counts to a published version. Each takes and gives a PCollection of one draft."""
+"""The stages from a draft's counts to a published version. The input of each holds one draft."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -42,7 +42,7 @@ def _make(step: str, reduced: Iterable[Any]) -> Any:
 
 
 class DeriveTables(beam.PTransform):
-    """A draft → the draft with its scoring tables, which the workers derive from the counts shard by shard."""
+    """A draft → the draft with its scoring tables, which the workers derive shard by shard."""
 
     def expand(self, draft: beam.PCollection[Draft]) -> beam.PCollection[Draft]:
         for steps in tasks.DERIVING:

@@ -9,7 +9,7 @@ from pipelines.commands.scorers import open_model, with_lists_read
 from pipelines.console import show
 from pipelines.options import ExplainHeadline, ExplainTag
 from titlecore.errors import UsageError
-from titlecore.model.loaded import as_document
+from titlecore.given import in_language
 from transforms.filesystem import BeamFileSystem
 
 
@@ -25,6 +25,6 @@ def run(options: ExplainTag | ExplainHeadline) -> None:
         result = scorers.tagger(with_lists_read(options.scoring, files)).explain(text)
     else:
         result = scorers.headliner(options.scoring).explain(
-            text, as_document(text, options.language).language
+            text, in_language(text, options.language).language
         )
     show(result, options.json)

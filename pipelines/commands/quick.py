@@ -17,7 +17,8 @@ from titlecore.corpus.accounts import over_limit
 from titlecore.errors import TitlecoreError, UsageError
 from titlecore.formats import decoding, reading
 from titlecore.formats.options import ReadOptions
-from titlecore.model.loaded import Scorers, as_document
+from titlecore.given import in_language
+from titlecore.model.loaded import Scorers
 from titlecore.records import Document, Reject, batched
 from titlecore.results.rows import RowMaker
 from titlecore.storage import FileSystem, to_json
@@ -54,7 +55,7 @@ def answer(options: ScoringJob, maker: RowMaker, scorers: Scorers) -> None:
         console.warn(f"standard input, {record.position}: {record.reason}: {record.detail}")
 
     if options.text is not None:
-        document = as_document(checked_text(options.text), options.reading.language)
+        document = in_language(checked_text(options.text), options.reading.language)
         document.id, document.source = "1", "--text"
         batches = iter([[document]])
     else:
@@ -132,6 +133,6 @@ def _plain_lines(
             reject(Reject(STANDARD_INPUT, str(offset), "undecodable bytes", f"not {encoding}"))
         elif text.strip():
             yield replace(
-                as_document(text, options.language), id=f"{STANDARD_INPUT}#{offset}", source=STANDARD_INPUT
+                in_language(text, options.language), id=f"{STANDARD_INPUT}#{offset}", source=STANDARD_INPUT
             )
         offset += len(line)

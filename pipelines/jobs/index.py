@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 from pipelines.console import Console, duration, plural
 from pipelines.jobs.history import Outcome
@@ -12,12 +13,10 @@ from pipelines.result_options import Index
 from pipelines.runners.session import Session
 from pipelines.runners.startup import import_beam
 from titlecore.corpus import accounts
-from titlecore.corpus.split_reader import Receipt
 from titlecore.corpus.splits import Slice
-from titlecore.errors import TitlecoreError
 from titlecore.formats.options import ReadOptions
 from titlecore.index import shards, works
-from titlecore.index.shards import Indexing, Source
+from titlecore.index.shards import Indexing, Input
 from titlecore.results import opening
 from titlecore.results.folder import OutputFolder
 from titlecore.results.job_output import JobOutput
@@ -42,25 +41,17 @@ def run(
         *((each.path, each) for each in catalogues),
         *((part, None) for each in tags for part in each.parts),
     ]
-    sources = [Source(folder.new_name(number), *each) for number, each in enumerate(named)]
+    inputs = [Input(folder.new_name(number), *each) for number, each in enumerate(named)]
     with opening.writing(folder, {"command": "index"}, overwrite=options.overwrite):
         outcome.begin()
-        if sources:
-            with record.timed("run"):
-                _run_pipeline(sources, job, session, console)
-        if lost := [each.path for each in sources if not files.info(job.note(each.name))]:
-            raise TitlecoreError(f"nothing came of {lost[0]}. Do the workers see {folder.path}?")
-        notes = [files.read_json(job.note(each.name)) for each in sources]
-        receipts, documents = (
-            list(map(Receipt.from_json, notes[: len(catalogues)])),
-            sum(notes[len(catalogues) :]),
-        )
+        with record.timed("run"):
+            notes = _run_pipeline(inputs, job, session, console) if inputs else {}
+        receipts = [notes[each.name] for each in inputs if each.catalogue]
+        documents = sum(notes[each.name] for each in inputs if not each.catalogue)
         found: Counter[str] = Counter()
         parts = []
         for shard, name in enumerate(names):
-            if not files.info(job.note(name)):
-                shards.merge_shard(shard, [], job)
-            note = files.read_json(job.note(name))
+            note = notes.get(name) or shards.merge_shard(shard, [], job).value
             parts.append({"part": f"part-{name}.{job.extension}", "sha256": note.pop("sha256")})
             found.update(note)
         read, by_file = accounts.counters(receipts), accounts.by_file(receipts)
@@ -78,7 +69,7 @@ def run(
         summary = record.finish(
             failure, {"workers": options.runner.slots}, counters=counters, files=by_file, splits=parts
         )
-        folder.publish(summary, {*names, *(each.name for each in sources)}, ())
+        folder.publish(summary, {*names, *(each.name for each in inputs)}, ())
 
     figures = f"{plural(found['works'], 'work')}, {plural(found['mentions'], 'mention')}"
     console.say(f"index: {figures}, from {plural(documents, 'document')}, in {folder.path}")
@@ -94,12 +85,15 @@ def run(
         raise JobFailed(failure)
 
 
-def _run_pipeline(sources: list[Source], job: Indexing, session: Session, console: Console) -> None:
+def _run_pipeline(inputs: list[Input], job: Indexing, session: Session, console: Console) -> dict[str, Any]:
     import_beam()
     from transforms.index import IndexTitles
 
     works.folds()  # Forked workers inherit the table.
-    weights = [found.size + 1 if (found := session.files.info(each.path)) else 1 for each in sources]
-    session.start(max(len(sources), len(job.shards)))
-    with console.progress("index", len(sources) + len(job.shards), job.progress, session.files):
-        session.run(sources, lambda each: each | IndexTitles(job), weights=weights)
+    weights = [found.size + 1 if (found := session.files.info(each.path)) else 1 for each in inputs]
+    session.start(max(len(inputs), len(job.shards)))
+    with console.progress("index", len(inputs) + len(job.shards), job.progress, session.files):
+        notes = session.run(
+            inputs, lambda each: each | IndexTitles(job), weights=weights, scratch=job.folder.scratch
+        )
+    return {note.name: note.value for note in notes}

@@ -19,7 +19,7 @@ from titlecore.corpus import accounts, splits
 from titlecore.corpus.outcome import check_only_grown, content_read
 from titlecore.corpus.splits import Slice, Split
 from titlecore.errors import TitlecoreError, UsageError
-from titlecore.results import closing, damage, duplicates, examples, ledger, opening, resuming, summary
+from titlecore.results import closing, damage, examples, ledger, opening, resuming, summary
 from titlecore.results.commits import committed
 from titlecore.results.ledger import Ledger, Part
 from titlecore.results.parts import write_part
@@ -100,7 +100,7 @@ class ScoringRun:
     def _score(self, book: Ledger, todo: list[Split]) -> None:
         ledger.save(book, self._folder)
         import_beam()
-        from transforms.splits import ScoreSplits
+        from transforms.parts import ScoreSplits
 
         work, weights = self._work, [each.weight for each in todo]
         self._session.start(len(todo))
@@ -134,7 +134,7 @@ class ScoringRun:
             each.name = name
         ledger.save(book, folder)
         import_beam()
-        from transforms.splits import ReviseParts
+        from transforms.parts import ReviseParts
 
         with self._record.timed("revise"):
             self._session.start(len(todo))
@@ -146,16 +146,16 @@ class ScoringRun:
 
     def _find_duplicates(self, book: Ledger, usable: list[Revision]) -> set[str]:
         import_beam()
-        from transforms.splits import FindDuplicates
+        from transforms.parts import FindDuplicates
 
         folder, names = self._folder, [each.part.name for each in usable]
         weights = [each.part.documents + sum(each.part.spare) + 1 for each in usable]
         shards = min(max(self._options.runner.slots, sum(weights) // _DOCUMENTS_A_SHARD), 1024)
         find = FindDuplicates(folder, names, closing.put_in_order(usable, book), shards)
         self._session.start(len(usable))
-        self._session.run(usable, lambda each: each | find, weights=weights)
-        written = set(self._files.children(folder.scratch))
-        return {name for name in names if duplicates.misplaced_path(folder, name) in written}
+        return set(
+            self._session.run(usable, lambda each: each | find, weights=weights, scratch=folder.scratch)
+        )
 
     def _close(self, book: Ledger, kept: int, method: str | None) -> None:
         """Judges this run's records, and writes the sample and `run.json` for all that the folder holds."""

@@ -33,12 +33,20 @@ Run = tuple[bool, str, int, int]  # Whether it is of a catalogue; its file, offs
 
 
 @dataclass(frozen=True)
-class Source:
+class Input:
     """A part of tags, or with `catalogue` a catalogue's file. `name` is for the files made from it."""
 
     name: str
     path: str
     catalogue: Slice | None = None
+
+
+@dataclass(frozen=True)
+class Note:
+    """What came of an input or a shard: a part's number of documents, a catalogue's receipt, or counters."""
+
+    name: str
+    value: Any
 
 
 @dataclass(frozen=True)
@@ -52,35 +60,34 @@ class Indexing:
     reading: ReadOptions
     held: int = HELD
 
-    def note(self, name: str) -> str:
-        """Where a step leaves its counters."""
-        return join(self.folder.scratch, f"note-{name}.json")
-
     @property
     def progress(self) -> str:
         return join(self.folder.scratch, "progress")
 
 
-def reduce_source(source: Source, job: Indexing) -> Iterator[tuple[int, Run]]:
-    """Each run that it wrote, after the number of its shard."""
-    chunks = _records(source, source.catalogue, job) if source.catalogue else _works(source, job)
+def reduce_input(given: Input, job: Indexing) -> Iterator[tuple[int, Run] | Note]:
+    """Each run that it wrote, after the number of its shard; and then the input's note."""
+    chunks = _records(given, given.catalogue, job) if given.catalogue else _works(given, job)
     for number, chunk in enumerate(chunks):
+        if isinstance(chunk, Note):
+            yield chunk
+            return
         by_shard = defaultdict(list)
         for entry in chunk:
             by_shard[zlib.crc32(entry[0].encode()) % len(job.shards)].append(entry)
-        path, runs = join(job.folder.scratch, f"runs-{source.name}-{number}"), []
+        path, runs = join(job.folder.scratch, f"runs-{given.name}-{number}"), []
         with job.folder.files.create(path, sync=False) as stream:
             for shard, entries in by_shard.items():
                 data = orjson.dumps(entries)
-                runs.append((shard, (bool(source.catalogue), path, stream.tell(), len(data))))
+                runs.append((shard, (bool(given.catalogue), path, stream.tell(), len(data))))
                 stream.write(data)
         yield from runs
 
 
-def _works(source: Source, job: Indexing) -> Iterator[list[Any]]:
+def _works(given: Input, job: Indexing) -> Iterator[list[Any] | Note]:
     """Chunks of (key, work)."""
     files = job.folder.files
-    rows, documents = read_part(source.path, files), 0
+    rows, documents = read_part(given.path, files), 0
     while True:
         works: dict[str, Work] = {}
         mentions = 0
@@ -93,13 +100,13 @@ def _works(source: Source, job: Indexing) -> Iterator[list[Any]]:
         if not works:
             break
         yield list(works.items())
-    files.write_json(job.note(source.name), documents)
-    files.write_json(join(job.progress, source.name), [1, documents], sync=False)
+    files.write_json(join(job.progress, given.name), [1, documents], sync=False)
+    yield Note(given.name, documents)
 
 
-def _records(source: Source, part: Slice, job: Indexing) -> Iterator[list[Any]]:
+def _records(given: Input, part: Slice, job: Indexing) -> Iterator[list[Any] | Note]:
     """Chunks of (key, source, id, title)."""
-    with SplitReader(job.reading, job.folder.files, job.folder.rejects(source.name)) as reader:
+    with SplitReader(job.reading, job.folder.files, job.folder.rejects(given.name)) as reader:
         entries = (
             (work_key(title[slice(*without_marks(title, 0, len(title)))]), each.source, each.id, title)
             for batch, _ in reader.batches(part, digest=False)
@@ -108,18 +115,17 @@ def _records(source: Source, part: Slice, job: Indexing) -> Iterator[list[Any]]:
         )
         while chunk := list(itertools.islice(entries, job.held)):
             yield chunk
-    job.folder.files.write_json(job.note(source.name), reader.receipts[0])
-    job.folder.files.write_json(join(job.progress, source.name), [1, 0], sync=False)
+    job.folder.files.write_json(join(job.progress, given.name), [1, 0], sync=False)
+    yield Note(given.name, reader.receipts[0])
 
 
-def merge_shard(shard: int, runs: Iterable[Run], job: Indexing) -> None:
-    """Writes the shard's part, and notes its counters."""
+def merge_shard(shard: int, runs: Iterable[Run], job: Indexing) -> Note:
+    """Writes the shard's part."""
     files = job.folder.files
     works: defaultdict[str, Work] = defaultdict(Work)
     records: defaultdict[str, set[tuple[str, ...]]] = defaultdict(set)
-    for is_catalogue, path, offset, length in sorted(
-        runs
-    ):  # Works come first, so that only matching records are kept.
+    # Works come first, so that only matching records are kept.
+    for is_catalogue, path, offset, length in sorted(runs):
         for key, *entry in orjson.loads(files.read_range(path, offset, length)):
             if not is_catalogue:
                 (stored,) = entry
@@ -143,5 +149,5 @@ def merge_shard(shard: int, runs: Iterable[Run], job: Indexing) -> None:
         "catalogued": len(records),
         "truncated": sum(row["unlisted"] > 0 for row in rows),
     }
-    files.write_json(job.note(job.shards[shard]), {**counters, "sha256": write.checksum})
     files.write_json(join(job.progress, job.shards[shard]), [1, 0], sync=False)
+    return Note(job.shards[shard], {**counters, "sha256": write.checksum})

@@ -17,13 +17,12 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from titlecore.corpus import splits
 from titlecore.corpus.content import Content, add_digests
-from titlecore.corpus.listing import list_inputs
+from titlecore.corpus.plain_reading import list_checked
 from titlecore.corpus.splits import Slice
 from titlecore.errors import TitlecoreError, UsageError
 from titlecore.formats.options import ReadOptions
-from titlecore.given import as_document, as_options, as_tuple
+from titlecore.given import Path, as_document, as_options, as_tuple
 from titlecore.model import drafts, first_pass, passes, second_pass, tasks
 from titlecore.model.changes import Addition, Request
 from titlecore.model.state import BATCH
@@ -33,7 +32,7 @@ from titlecore.records import Document
 from titlecore.storage import FileInfo, absolute, join
 from titlecore.tagging.options import CountOptions
 
-Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+Paths = Path | Iterable[Path]
 
 _READING = {"format": "jsonl", "encoding": "utf-8", "title_field": "title", "text_field": "text"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -83,7 +82,7 @@ class Order:
         catalogue_field: str | None = None,
         catalogue_encoding: str | None = None,
         labelled_field: str | None = None,
-        dictionary: str | os.PathLike[str] | None = None,
+        dictionary: Path | None = None,
         max_reject_share: float = 0.05,
         **counting: Any,
     ) -> None:
@@ -91,19 +90,19 @@ class Order:
             raise UsageError(f"source must be a name for this batch of documents, not {source!r}")
         as_options(CountOptions, counting, also=["catalogues", "labelled", "dictionary", "max_reject_share"])
         self.store, self._source = store, source
-        named = {"catalogue": catalogues, "labelled": labelled}
+        names = {"catalogue": as_tuple(catalogues), "labelled": as_tuple(labelled)}
+        named = {role: [absolute(os.fspath(each)) for each in paths] for role, paths in names.items()}
         flags = {
             "catalogue": {"title_field": catalogue_field, "encoding": catalogue_encoding},
             "labelled": {"text_field": labelled_field},
         }
-        names = {role: [absolute(os.fspath(each)) for each in as_tuple(named[role])] for role in named}
-        listed = {role: list_inputs(names[role], store.files) for role in named}
         reading: dict[str, dict[str, Any]] = {}
-        for role, files in listed.items():
+        listed = {}
+        for role, paths in named.items():
             reading[role] = {name: value for name, value in flags[role].items() if value is not None}
-            slices = [Slice.whole(file, role) for file in files]
-            splits.check_inputs(slices, set(names[role]), ReadOptions(**reading[role]), store.files)
-        self._request = Request(names, listed, reading)
+            slices = list_checked(paths, ReadOptions(**reading[role]), store.files, role)
+            listed[role] = [each.file for each in slices]
+        self._request = Request(named, listed, reading)
         self._settings = Settings(
             dictionary=absolute(os.fspath(dictionary)) if dictionary else None,
             counting=counting,
@@ -132,6 +131,9 @@ def counted(update: Update, outputs: Iterable[passes.Output]) -> Update:
 
 def train(order: Order, documents: Iterable[Any], text_field: str, keep: int) -> Version:
     """What the transform `TrainModel` does, in this process."""
+    if isinstance(documents, str | os.PathLike):
+        raise UsageError(f"expected documents, not a path; pass titlecore.read({os.fspath(documents)!r})")
+    drafts.checked_keep(keep)
     with order.store.updating():
         spool = Spool(order.store)
         for each in documents:

@@ -1,4 +1,4 @@
-"""From counts to a version that can be published. Each function here is the work of one element in a stage."""
+"""From counts to a version that can be published. A stage runs each function for one element."""
 
 from __future__ import annotations
 
@@ -155,9 +155,9 @@ def publish(draft: Draft, keep: int) -> Version:
     """
     draft.check_derived()
     store, version, latest = draft.store, draft.version, draft.store.latest()
-    if latest and (latest.parts, latest.options) == (version.parts, version.options):
-        if draft.is_trained == replace(draft, version=latest).is_trained:
-            return latest
+    is_same = latest and (latest.parts, latest.options) == (version.parts, version.options)
+    if latest and is_same and draft.is_trained == replace(draft, version=latest).is_trained:
+        return latest
     if latest and (latest.model, latest.number) != (version.model, version.number):
         raise TitlecoreError(
             f"another job published version {latest.number} of {store.folder} while this one was counting. "

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 from titlecore.arrays import Arrays
+from titlecore.given import Path, as_document, as_options, in_language
 from titlecore.headlining.options import HeadlineOptions
 from titlecore.model.store import Store, Version
 from titlecore.records import Document, Headline, Title, batched
@@ -19,6 +20,8 @@ from titlecore.text.segmenter import Segmenter, default_segmenter
 if TYPE_CHECKING:
     from titlecore.headlining.headliner import Headliner
     from titlecore.tagging.tagger import Tagger
+
+Text = str | Document | None
 
 _PARTS = ("tagging", "tagging-learned", "headlining", "headlining-learned")
 
@@ -92,60 +95,50 @@ class Model:
     """Tags and headlines text in this process. `titlecore.load` makes one.
 
     Keyword options are the flags of `titlecore tag` and `titlecore headline`, with underscores. `always`
-    and `never` take the titles themselves.
+    and `never` take the titles themselves. A text that is None or NaN counts as an empty one.
+
+    A pickle holds only the folder and the version, so the process that loads it must be able to read those.
     """
 
-    def __init__(self, folder: str | os.PathLike[str] | None = None, *, version: int | None = None) -> None:
-        self._scorers = Scorers.open(None if folder is None else Store(folder), version)
+    def __init__(self, folder: Path | None = None, *, version: int | None = None) -> None:
+        self._store = None if folder is None else Store(folder)
+        self._scorers = Scorers.open(self._store, version)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(Model, version=self.version), (self._store and self._store.folder,)
 
     @property
     def version(self) -> int | None:
         """The number of the version that was loaded; None for the starter model."""
         return self._scorers.version.number if self._scorers.version else None
 
-    def tag(self, text: str, **options: Any) -> list[Title]:
-        """The titles of works in `text`, in order."""
-        return self.tag_many([text], **options)[0]
+    def tag(self, text: Text, *, title: str | None = None, **options: Any) -> list[Title]:
+        """The titles of works in `text`, in order, after any in the document's own `title`."""
+        document = as_document(text)
+        return self.tag_many([replace(document, title=title) if title else document], **options)[0]
 
-    def tag_many(self, texts: Iterable[str], **options: Any) -> list[list[Title]]:
+    def tag_many(self, texts: Iterable[Text], **options: Any) -> list[list[Title]]:
         """As `tag` for each text, and many times faster."""
-        tagger = self._scorers.tagger(tag_options(options))
+        tagger = self._scorers.tagger(as_options(TagOptions, options))
         found = (each for batch in self._batches(texts, None) for each in tagger.tag(batch))
         return [[] if isinstance(titles, str) else cast(list[Title], titles) for titles in found]
 
-    def headline(self, text: str, *, language: str | None = None, **options: Any) -> Headline:
-        """A headline for `text`. Without a `language`, its script decides."""
+    def headline(self, text: Text, *, language: str | None = None, **options: Any) -> Headline:
+        """A headline for `text`. Without a `language`, the document's own decides, or else its script."""
         return self.headline_many([text], language=language, **options)[0]
 
     def headline_many(
-        self, texts: Iterable[str], *, language: str | None = None, **options: Any
+        self, texts: Iterable[Text], *, language: str | None = None, **options: Any
     ) -> list[Headline]:
         """As `headline` for each text, and many times faster."""
-        headliner = self._scorers.headliner(HeadlineOptions(**options))
+        headliner = self._scorers.headliner(as_options(HeadlineOptions, options, also=["language"]))
         return [
             cast(Headline, row)
             for batch in self._batches(texts, language)
             for row in headliner.headline(batch)
         ]
 
-    def _batches(self, texts: Iterable[str], language: str | None) -> Iterable[Batch]:
+    def _batches(self, texts: Iterable[Text], language: str | None) -> Iterable[Batch]:
         if isinstance(texts, str):
             raise TypeError("expected several texts, not one string")
-        return map(self._scorers.batch, batched(as_document(text, language) for text in texts))
-
-
-def as_document(text: str, language: str | None = None) -> Document:
-    if not isinstance(text, str):
-        raise TypeError(f"a text must be a string, not {type(text).__name__}")
-    if language:
-        from titlecore.formats.languages import language_code
-
-        language = language_code(language)
-    return Document("", None, text, language)
-
-
-def tag_options(given: dict[str, Any]) -> TagOptions:
-    """From keyword arguments, where any collection of strings, or a single one, may stand for a tuple."""
-    for name in {"always", "never", "features"} & given.keys():
-        given = {**given, name: (given[name],) if isinstance(given[name], str) else tuple(given[name])}
-    return TagOptions(**given)
+        return map(self._scorers.batch, batched(in_language(text, language) for text in texts))

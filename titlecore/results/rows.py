@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import functools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from titlecore.errors import UsageError
 from titlecore.formats import field_names
+from titlecore.given import as_options, as_tuple
 from titlecore.headlining.options import HeadlineOptions
 from titlecore.model.loaded import Scorers
 from titlecore.records import Document, Row
 from titlecore.results.schemas import COLUMNS, Columns
 from titlecore.tagging.options import TagOptions
+
+_OPTIONS: dict[str, Any] = {"tag": TagOptions, "headline": HeadlineOptions}
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,14 @@ class RowMaker:
     options: TagOptions | HeadlineOptions | None = None
     keep_fields: tuple[str, ...] = ()
     with_text: bool = False
+
+    @classmethod
+    def of(cls, job: str, options: Mapping[str, Any], keep_fields: Sequence[str]) -> RowMaker:
+        """From a transform's keywords."""
+        if job not in _OPTIONS:
+            raise UsageError(f"unknown job {job!r}; choose from {', '.join(_OPTIONS)}")
+        own = ("model", "version", "keep_fields", "text_field", "schema")
+        return cls(job, as_options(_OPTIONS[job], options, also=own), as_tuple(keep_fields))
 
     @property
     def kept(self) -> dict[str, str]:

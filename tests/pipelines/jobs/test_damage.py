@@ -250,7 +250,7 @@ def test_overlapping_attempts_at_a_split_never_share_a_file(model):
     split, before = Split("one", (Slice.whole(LOCAL.info("in/1.jsonl")),)), set(model.data_files())
     packs = [counting.SplitCounter(work).count(split, ReadOptions()) for _ in range(2)]
     assert len(set(model.data_files()) - before) == 8
-    assert LOCAL.read_json(work.pointer(split)) == packs[1].name
+    assert packs[0].name != packs[1].name
 
 
 def test_a_split_that_runs_out_of_memory_is_not_committed(two_files, monkeypatch):

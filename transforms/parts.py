@@ -1,9 +1,6 @@
-"""The jobs' transforms from splits to parts. A split is read, scored and committed in one step."""
-
-from __future__ import annotations
+"""The jobs' stages from splits to parts. A split is read, scored and committed in one step."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import apache_beam as beam
 
@@ -17,13 +14,13 @@ from transforms.models import mapped
 
 
 class ScoreSplits(beam.PTransform):
-    """`Split`s → their parts, rejects and manifests on disk."""
+    """`Split`s → the names of their parts, which are committed with their rejects and manifests."""
 
     def __init__(self, work: Scoring) -> None:
         super().__init__()
         self._work = work
 
-    def expand(self, splits: Any) -> Any:
+    def expand(self, splits: beam.PCollection[Split]) -> beam.PCollection[str]:
         return splits | "Score" >> beam.Map(_score, self._work)
 
 
@@ -32,13 +29,13 @@ def _score(split: Split, work: Scoring) -> str:
 
 
 class ReviseParts(beam.PTransform):
-    """`Revision`s → their new parts, rejects and manifests on disk."""
+    """`Revision`s → the names of their new parts, which are committed likewise."""
 
     def __init__(self, work: Scoring) -> None:
         super().__init__()
         self._work = work
 
-    def expand(self, revisions: Any) -> Any:
+    def expand(self, revisions: beam.PCollection[Revision]) -> beam.PCollection[str]:
         return revisions | "Revise" >> beam.Map(_revise, self._work)
 
 
@@ -47,8 +44,9 @@ def _revise(revision: Revision, work: Scoring) -> str:
 
 
 class FindDuplicates(beam.PTransform):
-    """The `Revision` of every part → on disk, for each part, the documents to drop or to bring back.
+    """The `Revision` of every part → the names of the parts that have documents to drop or to bring back.
 
+    A scratch file lists those documents for each.
     `names[owners[n]]` is the name of the part that holds the slice of order `n`.
     """
 
@@ -56,7 +54,7 @@ class FindDuplicates(beam.PTransform):
         super().__init__()
         self._folder, self._names, self._owners, self._shards = folder, names, owners, shards
 
-    def expand(self, revisions: Any) -> Any:
+    def expand(self, revisions: beam.PCollection[Revision]) -> beam.PCollection[str]:
         return (
             revisions
             | "Hashes"
@@ -76,7 +74,8 @@ def _misplaced(group: tuple[int, Iterable[bytes]], owners: Array) -> Iterator[tu
     return duplicates.misplaced(group[1], owners)
 
 
-def _write_misplaced(group: tuple[int, Iterable[bytes]], folder: OutputFolder, names: list[str]) -> None:
+def _write_misplaced(group: tuple[int, Iterable[bytes]], folder: OutputFolder, names: list[str]) -> str:
     number, places = group
     with folder.files.create(duplicates.misplaced_path(folder, names[number]), sync=False) as stream:
         stream.writelines(places)
+    return names[number]

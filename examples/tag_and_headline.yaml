@@ -1,0 +1,41 @@
+# Tags and headlines the demo's documents with Beam YAML. From the project's folder:
+#   python -m apache_beam.yaml.main --yaml_pipeline_file=examples/tag_and_headline.yaml \
+#     --jinja_variables='{"input": "titlecore/demo/new.jsonl", "output": "demo-output/yaml"}'
+providers:
+  - include: ../transforms/provider.yaml
+
+pipeline:
+  transforms:
+    - type: ReadDocuments
+      config:
+        path: "{{ input }}"
+
+    - type: TagTitles
+      input: ReadDocuments
+      config:
+        threshold: 0.5
+        error_handling:
+          output: failures
+
+    - type: WriteHeadlines
+      input: ReadDocuments
+      config:
+        max_words: 12
+
+    - type: WriteToParquet
+      name: WriteTags
+      input: TagTitles
+      config:
+        path: "{{ output }}/tags"
+
+    - type: WriteToJson
+      name: WriteFailures
+      input: TagTitles.failures
+      config:
+        path: "{{ output }}/failures.jsonl"
+
+    - type: WriteToJson
+      name: WriteHeadlineRows
+      input: WriteHeadlines
+      config:
+        path: "{{ output }}/headlines.jsonl"

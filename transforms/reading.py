@@ -1,0 +1,129 @@
+"""Reads files in any supported format as a PCollection of documents."""
+
+import copy
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
+
+import apache_beam as beam
+
+from titlecore.corpus import splits
+from titlecore.corpus.listing import list_inputs
+from titlecore.corpus.plain_reading import list_checked, refuse
+from titlecore.corpus.split_reader import SplitReader, reject_row
+from titlecore.corpus.splits import Slice
+from titlecore.errors import UsageError
+from titlecore.formats.options import ReadOptions
+from titlecore.given import Path, as_options
+from titlecore.records import Document, Reject, Row
+from titlecore.storage import FileSystem, absolute, join, to_json
+from transforms.filesystem import BeamFileSystem
+
+_SPLIT_BYTES = 16 << 20
+_REJECTS = "rejects"
+
+
+class _Read(beam.PTransform):
+    def __init__(self, rejects: Path | None, options: dict[str, Any]) -> None:
+        super().__init__()
+        self._folder = None if rejects is None else absolute(os.fspath(rejects))
+        self._options = as_options(ReadOptions, options, also=["rejects"])
+        self._gives_rejects = False
+
+    def with_exception_handling(self) -> Self:
+        """The same transform with two outputs: the documents, and a dict for each bad record."""
+        handled = copy.copy(self)
+        handled._gives_rejects = True
+        return handled
+
+    def _read(self, planned: beam.PCollection, files: FileSystem) -> Any:
+        reader = _ReadSplit(self._options, files, self._folder, self._gives_rejects)
+        read = beam.ParDo(reader).with_output_types(Document)
+        if not self._gives_rejects:
+            return planned | "Read" >> read
+        outputs = planned | "Read" >> read.with_outputs(_REJECTS, main="documents")
+        outputs[_REJECTS].element_type = Row
+        return outputs.documents, outputs[_REJECTS]
+
+
+class ReadDocuments(_Read):
+    """Reads files, folders and patterns in any supported format, as `titlecore.Document`s.
+
+    A bad record fails the pipeline, unless it can go to `rejects-*.jsonl` in the folder `rejects`, or to the
+    second output of `with_exception_handling`. Other keywords are the read flags of the commands, such as
+    `text_field`.
+    """
+
+    def __init__(self, *inputs: Path, rejects: Path | None = None, **options: Any) -> None:
+        super().__init__(rejects, options)
+        self._inputs = inputs
+
+    def expand(self, start: beam.pvalue.PBegin) -> beam.PCollection[Document]:
+        files = BeamFileSystem(start.pipeline.options)
+        planned = _splits(list_checked(self._inputs, self._options, files), self._options, files)
+        return self._read(start | "Plan" >> beam.Create(planned).with_output_types(Any), files)
+
+
+class ReadAllDocuments(_Read):
+    """As `ReadDocuments`, for a PCollection of paths or of Beam's `FileMetadata`, which may be a stream.
+
+    Each document has the timestamp and the window of its path.
+    """
+
+    def __init__(self, *, rejects: Path | None = None, **options: Any) -> None:
+        super().__init__(rejects, options)
+
+    def expand(self, paths: beam.PCollection[Any]) -> beam.PCollection[Document]:
+        files = BeamFileSystem(paths.pipeline.options)
+        planned = paths | "Plan" >> beam.FlatMap(_plan, self._options, files, self._gives_rejects)
+        return self._read(planned | "Spread" >> beam.Reshuffle(), files)
+
+
+def _plan(path: Any, options: ReadOptions, files: FileSystem, gives_rejects: bool) -> Iterator[Any]:
+    name = os.fspath(getattr(path, "path", path))
+    try:
+        yield from _splits([Slice.whole(file) for file in list_inputs([name], files)], options, files)
+    except UsageError as error:
+        if not gives_rejects:
+            raise
+        yield Reject(name, "", "cannot be listed", str(error))
+
+
+def _splits(slices: Sequence[Slice], options: ReadOptions, files: FileSystem) -> list[Any]:
+    return list(enumerate(splits.plan(slices, options, files, 1, _SPLIT_BYTES)[0]))
+
+
+class _ReadSplit(beam.DoFn):
+    def __init__(self, options: ReadOptions, files: FileSystem, folder: str | None, gives_rejects: bool):
+        self._options, self._files, self._folder, self._gives_rejects = options, files, folder, gives_rejects
+
+    def process(self, split: Any) -> Iterator[Any]:
+        if isinstance(split, Reject):
+            yield from _rejected([split])
+            return
+        number, slices = split
+        # Named by what is read, so that a retry replaces the file, and another transform's split does not.
+        read = to_json([self._options, [(each.path, each.start) for each in slices]])
+        name = f"rejects-{number:05d}-{hashlib.sha256(read).hexdigest()[:16]}.jsonl"
+        held: list[Reject] = []
+        on_reject = held.append if self._gives_rejects else None if self._folder else _fail
+        path = self._folder and join(self._folder, name)
+        with SplitReader(self._options, self._files, path, on_reject=on_reject) as reader:
+            for part in slices:
+                for batch, _ in reader.batches(part, digest=False):
+                    yield from batch
+                    yield from _rejected(held)
+                yield from _rejected(held)
+                for counter, count in reader.receipts[-1].counters.items():
+                    beam.metrics.Metrics.counter("titlecore", counter.partition(":")[0]).inc(count)
+
+
+def _rejected(held: list[Reject]) -> list[Any]:
+    outputs = [beam.pvalue.TaggedOutput(_REJECTS, reject_row(each)) for each in held]
+    held.clear()
+    return outputs
+
+
+def _fail(reject: Reject) -> None:
+    refuse(reject, "pass rejects=FOLDER, or call with_exception_handling(),")
