@@ -53,7 +53,7 @@ def read(
     from titlecore.storage import LOCAL
 
     reading = as_options(ReadOptions, options, also=["on_reject"])
-    return plain_reading.read(plain_reading.list_checked(inputs, reading, LOCAL), reading, on_reject)
+    return plain_reading.documents(plain_reading.list_checked(inputs, reading, LOCAL), reading, on_reject)
 
 
 def train(

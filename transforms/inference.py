@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from apache_beam.ml.inference import base
@@ -19,7 +20,13 @@ from transforms.filesystem import BeamFileSystem
 _MANIFEST = re.compile(r"(?P<folder>.+)/versions/(?P<number>\d+)\.json")
 
 
-class ModelHandler(base.ModelHandler[Any, base.PredictionResult, tuple[Scorers, str]]):
+@dataclass(frozen=True)
+class _Loaded:
+    scorers: Scorers
+    model_id: str
+
+
+class ModelHandler(base.ModelHandler[Any, base.PredictionResult, _Loaded]):
     """Gives each element the row of the `job`, which is "tag" or "headline", as its `inference`.
 
     `model`, and each path that an update names, is a model's folder for its newest version, or a manifest
@@ -45,22 +52,23 @@ class ModelHandler(base.ModelHandler[Any, base.PredictionResult, tuple[Scorers, 
     def update_model_path(self, model_path: str | None = None) -> None:
         self._path = model_path or self._path
 
-    def load_model(self) -> tuple[Scorers, str]:
+    def load_model(self) -> _Loaded:
         if self._path is None:
-            return Scorers(), "starter"
+            return _Loaded(Scorers(), "starter")
         manifest = _MANIFEST.fullmatch(self._path)
         store = Store(manifest["folder"] if manifest else self._path, self._files)
         scorers = Scorers.open(store, int(manifest["number"]) if manifest else None)
         assert scorers.version
-        return scorers, store.manifest_path(scorers.version.number)
+        return _Loaded(scorers, store.manifest_path(scorers.version.number))
 
     def run_inference(
-        self, batch: Sequence[Any], model: tuple[Scorers, str], inference_args: dict[str, Any] | None = None
+        self, batch: Sequence[Any], model: _Loaded, inference_args: dict[str, Any] | None = None
     ) -> Iterable[base.PredictionResult]:
-        scorers, model_id = model
         documents = batched(as_document(each, self._text_field) for each in batch)
-        rows = [row for some in documents for row in self._maker.rows(some, scorers)]
-        return [base.PredictionResult(each, row, model_id) for each, row in zip(batch, rows, strict=True)]
+        rows = [row for some in documents for row in self._maker.rows(some, model.scorers)]
+        return [
+            base.PredictionResult(each, row, model.model_id) for each, row in zip(batch, rows, strict=True)
+        ]
 
     def get_metrics_namespace(self) -> str:
         return "titlecore"

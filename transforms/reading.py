@@ -10,7 +10,7 @@ import apache_beam as beam
 
 from titlecore.corpus import splits
 from titlecore.corpus.listing import list_inputs
-from titlecore.corpus.plain_reading import list_checked, refuse
+from titlecore.corpus.plain_reading import list_checked, read
 from titlecore.corpus.split_reader import SplitReader, reject_row
 from titlecore.corpus.splits import Slice
 from titlecore.errors import UsageError
@@ -22,6 +22,7 @@ from transforms.filesystem import BeamFileSystem
 
 _SPLIT_BYTES = 16 << 20
 _REJECTS = "rejects"
+_REMEDY = "pass rejects=FOLDER, or call with_exception_handling(), to go on"
 
 
 class _Read(beam.PTransform):
@@ -37,12 +38,15 @@ class _Read(beam.PTransform):
         handled._gives_rejects = True
         return handled
 
+    def default_type_hints(self) -> Any:
+        return beam.typehints.decorators.IOTypeHints.empty()  # Beam would hold the rejects to them too.
+
     def _read(self, planned: beam.PCollection, files: FileSystem) -> Any:
         reader = _ReadSplit(self._options, files, self._folder, self._gives_rejects)
-        read = beam.ParDo(reader).with_output_types(Document)
+        step = beam.ParDo(reader).with_output_types(Document)
         if not self._gives_rejects:
-            return planned | "Read" >> read
-        outputs = planned | "Read" >> read.with_outputs(_REJECTS, main="documents")
+            return planned | "Read" >> step
+        outputs = planned | "Read" >> step.with_outputs(_REJECTS, main="documents")
         outputs[_REJECTS].element_type = Row
         return outputs.documents, outputs[_REJECTS]
 
@@ -100,30 +104,19 @@ class _ReadSplit(beam.DoFn):
 
     def process(self, split: Any) -> Iterator[Any]:
         if isinstance(split, Reject):
-            yield from _rejected([split])
+            yield beam.pvalue.TaggedOutput(_REJECTS, reject_row(split))
             return
         number, slices = split
         # Named by what is read, so that a retry replaces the file, and another transform's split does not.
-        read = to_json([self._options, [(each.path, each.start) for each in slices]])
-        name = f"rejects-{number:05d}-{hashlib.sha256(read).hexdigest()[:16]}.jsonl"
-        held: list[Reject] = []
-        on_reject = held.append if self._gives_rejects else None if self._folder else _fail
-        path = self._folder and join(self._folder, name)
-        with SplitReader(self._options, self._files, path, on_reject=on_reject) as reader:
-            for part in slices:
-                for batch, _ in reader.batches(part, digest=False):
-                    yield from batch
-                    yield from _rejected(held)
-                yield from _rejected(held)
-                for counter, count in reader.receipts[-1].counters.items():
-                    beam.metrics.Metrics.counter("titlecore", counter.partition(":")[0]).inc(count)
-
-
-def _rejected(held: list[Reject]) -> list[Any]:
-    outputs = [beam.pvalue.TaggedOutput(_REJECTS, reject_row(each)) for each in held]
-    held.clear()
-    return outputs
-
-
-def _fail(reject: Reject) -> None:
-    refuse(reject, "pass rejects=FOLDER, or call with_exception_handling(),")
+        what = to_json([self._options, [(each.path, each.start) for each in slices]])
+        name = f"rejects-{number:05d}-{hashlib.sha256(what).hexdigest()[:16]}.jsonl"
+        remedy = None if self._folder or self._gives_rejects else _REMEDY
+        with SplitReader(self._options, self._files, self._folder and join(self._folder, name)) as reader:
+            for each in read(reader, slices, remedy):
+                if isinstance(each, Document):
+                    yield each
+                elif self._gives_rejects:
+                    yield beam.pvalue.TaggedOutput(_REJECTS, reject_row(each))
+        for receipt in reader.receipts:
+            for counter, count in receipt.counters.items():
+                beam.metrics.Metrics.counter("titlecore", counter.partition(":")[0]).inc(count)

@@ -1,35 +1,54 @@
 """The columns of a job's rows as a Beam schema."""
 
+import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple, Optional
 
 import apache_beam as beam
 from apache_beam.typehints.row_type import RowTypeConstraint
 
 from titlecore.records import Row
-from titlecore.results.schemas import Columns
+from titlecore.results.schemas import COLUMNS, Columns
 from titlecore.storage import to_json
 
-_PRIMITIVES = {"string": str, "string?": str | None, "long": int, "double": float}
+# Beam 2.77 does not take `str | None` for a nullable string.
+_PRIMITIVES = {"string": str, "string?": Optional[str], "long": int, "double": float}  # noqa: UP045
 
 
-def row_type(kind: Any) -> Any:
-    if isinstance(kind, dict):
-        return RowTypeConstraint.from_fields([(name, row_type(each)) for name, each in kind.items()])
+def _named_tuple(name: str, columns: Columns) -> Any:
+    return NamedTuple(name, [(column, _PRIMITIVES[kind]) for column, kind in columns.items()])
+
+
+# Inside a list, Beam turns only a named tuple into Arrow. Pickle finds each class under its name here.
+Title = _named_tuple("Title", COLUMNS["tag"]["titles"][0])
+Candidate = _named_tuple("Candidate", COLUMNS["headline"]["candidates"][0])
+_NESTED = {"titles": Title, "candidates": Candidate}
+
+
+def row_type(columns: Columns) -> RowTypeConstraint:
+    return RowTypeConstraint.from_fields(
+        [(_field(name), _type(name, kind)) for name, kind in columns.items()]
+    )
+
+
+def _field(name: str) -> str:
+    """A kept field may have a dotted path for its name, and a row's field is an attribute."""
+    return name if name.isidentifier() else re.sub(r"\W", "_", name)
+
+
+def _type(name: str, kind: Any) -> Any:
     if isinstance(kind, list):
-        return beam.typehints.Sequence[row_type(kind[0])]
+        return Sequence[_NESTED.get(name) or _PRIMITIVES[kind[0]]]  # type: ignore[misc]
     return _PRIMITIVES[kind]
 
 
-def as_rows(rows: Sequence[Row], columns: Columns) -> list[beam.Row]:
+def as_row(row: Row, columns: Columns) -> beam.Row:
     """As in a job's Parquet files, a missing list is empty, and a kept field that is no string is JSON."""
-    return [_value(row, columns) for row in rows]
+    return beam.Row(**{_field(name): _value(name, kind, row.get(name)) for name, kind in columns.items()})
 
 
-def _value(value: Any, kind: Any) -> Any:
-    if isinstance(kind, dict):
-        return beam.Row(**{name: _value(value.get(name), each) for name, each in kind.items()})
+def _value(name: str, kind: Any, value: Any) -> Any:
     if isinstance(kind, list):
-        return [_value(each, kind[0]) for each in value or ()]
+        return [_NESTED[name](**each) if name in _NESTED else each for each in value or ()]
     is_other = kind == "string?" and not isinstance(value, str | None)
     return to_json(value).decode() if is_other else value

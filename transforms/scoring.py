@@ -96,7 +96,8 @@ class _ScoreBatches(beam.DoFn):
         maker.count(rows, counters)
         for name, count in counters.items():
             beam.metrics.Metrics.counter("titlecore", name.partition(":")[0]).inc(count)
-        results = schemas.as_rows(rows, maker.columns) if self._settings.schema else rows
+        columns = maker.columns
+        results = [schemas.as_row(row, columns) for row in rows] if self._settings.schema else rows
         for (given, _), result in zip(held, results, strict=True):
             yield given.with_value((given.value[0], result) if is_keyed(given.value) else result)
 
@@ -155,12 +156,14 @@ class _Score(beam.PTransform):
         return beam.typehints.decorators.IOTypeHints.empty()  # They depend on the input and on `schema`.
 
     def infer_output_type(self, element_type: Any) -> Any:
-        """Elements of an unknown type may have keys. Where a schema is asked for, they are taken not to."""
+        if isinstance(element_type, typehints.UnionConstraint):
+            return typehints.Union[[self.infer_output_type(each) for each in element_type.union_types]]
         row = schemas.row_type(self._settings.maker.columns) if self._settings.schema else Row
         if isinstance(element_type, typehints.TupleConstraint):
             return typehints.Tuple[element_type.tuple_types[0], row]
-        is_unknown = element_type is None or isinstance(element_type, typehints.AnyTypeConstraint)
-        return Any if is_unknown and not self._settings.schema else row
+        # Elements of an unknown type may have keys. A schema needs a known type, so then they must have none.
+        may_be_keyed = not element_type or typehints.is_consistent_with(typehints.KV[Any, Any], element_type)
+        return Any if may_be_keyed and not self._settings.schema else row
 
 
 class TagTitles(_Score):

@@ -25,7 +25,7 @@ def test_a_path_is_not_taken_for_documents(tmp_path):
 
 def test_the_reader_never_passes_over_a_bad_record_in_silence(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"story": "a"}\n{"story\n{"story": "b"}\n')
-    with pytest.raises(TitlecoreError, match="a.jsonl, .*2 has a bad record"):
+    with pytest.raises(TitlecoreError, match="a.jsonl has a bad record at 15"):
         list(titlecore.read(tmp_path, text_field="story"))
     rejects = []
     documents = titlecore.read(tmp_path, text_field="story", on_reject=rejects.append)

@@ -16,7 +16,7 @@ from transforms import ReadAllDocuments, ReadDocuments
 def test_a_bad_record_is_never_dropped_in_silence(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"text": "a"}\n{"text\n')
     with (
-        pytest.raises(Exception, match="a.jsonl, .*2 has a bad record"),
+        pytest.raises(Exception, match="a.jsonl has a bad record"),
         beam.Pipeline(FnApiRunner()) as pipeline,
     ):
         _ = pipeline | ReadDocuments(tmp_path / "a.jsonl")

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator
-from typing import NoReturn
 
 from titlecore.corpus import splits
 from titlecore.corpus.listing import list_inputs
@@ -27,20 +27,28 @@ def list_checked(
     return slices
 
 
-def refuse(reject: Reject, remedy: str) -> NoReturn:
-    where = ", ".join(filter(None, (reject.file, reject.position)))
-    raise TitlecoreError(f"{where} has a bad record ({reject.reason}); {remedy} to go on")
-
-
 def read(
+    reader: SplitReader, slices: Iterable[Slice], remedy: str | None = None
+) -> Iterator[Document | Reject]:
+    """Documents and rejects alike. With a `remedy` to suggest, the first reject is an error."""
+    held: list[Reject] = []
+    reader.on_reject = held.append
+    for part in slices:
+        # The empty batch at the end lets out the rejects that follow the last document.
+        for batch, _ in itertools.chain(reader.batches(part, digest=False), [([], 0)]):
+            if held and remedy:
+                file, position, reason = held[0].file, held[0].position, held[0].reason
+                raise TitlecoreError(f"{file} has a bad record at {position or 0} ({reason}); {remedy}")
+            yield from (*batch, *held)
+            held.clear()
+
+
+def documents(
     slices: Iterable[Slice], options: ReadOptions, on_reject: Callable[[Row], object] | None
 ) -> Iterator[Document]:
-    def handle(reject: Reject) -> None:
-        if on_reject is None:
-            refuse(reject, "pass on_reject=")
-        on_reject(reject_row(reject))
-
-    with SplitReader(options, LOCAL, None, on_reject=handle) as reader:
-        for part in slices:
-            for batch, _ in reader.batches(part, digest=False):
-                yield from batch
+    with SplitReader(options, LOCAL, None) as reader:
+        for each in read(reader, slices, None if on_reject else "pass on_reject= to go on"):
+            if isinstance(each, Document):
+                yield each
+            elif on_reject:
+                on_reject(reject_row(each))

@@ -100,19 +100,13 @@ class SplitReader:
     """
 
     def __init__(
-        self,
-        options: ReadOptions,
-        files: FileSystem,
-        rejects: str | None,
-        progress: str | None = None,
-        *,
-        on_reject: Callable[[Reject], None] | None = None,
+        self, options: ReadOptions, files: FileSystem, rejects: str | None, progress: str | None = None
     ) -> None:
         self.receipts: list[Receipt] = []
+        self.on_reject: Callable[[Reject], None] | None = None
         self._options = options
         self._files = files
         self._rejects_path = rejects
-        self._on_reject = on_reject
         self._rejects: BinaryIO | None = None
         self._progress = progress
         self._noted = time.monotonic()
@@ -200,8 +194,8 @@ class SplitReader:
 
     def _reject(self, reject: Reject) -> None:
         self.receipts[-1].counters[f"rejected: {reject.reason}"] += 1
-        if self._on_reject:
-            self._on_reject(reject)
+        if self.on_reject:
+            self.on_reject(reject)
         if self._rejects_path:
             self._rejects = self._rejects or self._exits.enter_context(self._files.create(self._rejects_path))
             self._rejects.write(orjson.dumps(reject_row(reject)) + b"\n")

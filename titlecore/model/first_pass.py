@@ -15,11 +15,15 @@ _REJECTS_JUDGED_ALONE = 20
 
 
 def plan(update: Update) -> Plan:
+    if not update.counts_change:
+        return Plan([], [])
     wanted = [(part, each.options) for each in update.changes.additions for part in each.slices]
     return update.plan(COUNTS, update.old, update.changes.counted, wanted)
 
 
 def finish(update: Update, outputs: Iterable[Output]) -> Update:
+    if not update.counts_change:
+        return update
     packs, totals = passes.gather(outputs, update.old, COUNTS)
     added, checksums = gathering.new_sources(packs, update.changes.additions, update.store)
     state = State([*update.changes.kept, *added], totals, update.old.checksums | checksums)
