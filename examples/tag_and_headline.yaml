@@ -28,14 +28,11 @@ pipeline:
       config:
         path: "{{ output }}/tags"
 
-    - type: WriteToJson
-      name: WriteFailures
+    - type: LogForTesting
       input: TagTitles.failures
-      config:
-        path: "{{ output }}/failures.jsonl"
 
-    - type: WriteToJson
+    - type: WriteToParquet
       name: WriteHeadlineRows
       input: WriteHeadlines
       config:
-        path: "{{ output }}/headlines.jsonl"
+        path: "{{ output }}/headlines"

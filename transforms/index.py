@@ -1,6 +1,6 @@
 """The index job's stage, from parts of tags and catalogues to the parts of the index."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import apache_beam as beam
@@ -17,12 +17,14 @@ class IndexTitles(beam.PTransform):
 
     def expand(self, inputs: beam.PCollection[Input]) -> beam.PCollection[Note]:
         reduced = inputs | "Reduce" >> beam.FlatMap(_reduce, self._job).with_outputs("notes", main="runs")
-        merged = (
-            reduced.runs | "ByShard" >> beam.GroupByKey() | "Merge" >> beam.MapTuple(merge_shard, self._job)
-        )
+        merged = reduced.runs | "ByShard" >> beam.GroupByKey() | "Merge" >> beam.Map(_merge, self._job)
         return (merged, reduced.notes | beam.Map(lambda note: note).with_output_types(Note)) | beam.Flatten()
 
 
 def _reduce(given: Input, job: Indexing) -> Iterator[tuple[int, Any]]:
     for each in reduce_input(given, job):
         yield beam.pvalue.TaggedOutput("notes", each) if isinstance(each, Note) else each
+
+
+def _merge(group: tuple[int, Iterable[Any]], job: Indexing) -> Note:
+    return merge_shard(*group, job)

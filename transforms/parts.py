@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 import apache_beam as beam
+import numpy as np
 
 from titlecore.corpus.splits import Split
 from titlecore.kernels.jit import Array
@@ -70,7 +71,7 @@ def _hashes(revision: Revision, folder: OutputFolder, shards: int) -> Iterator[t
     return duplicates.by_shard(revision.placed_hashes(folder), shards)
 
 
-def _misplaced(group: tuple[int, Iterable[bytes]], owners: Array) -> Iterator[tuple[int, bytes]]:
+def _misplaced(group: tuple[int, Iterable[bytes]], owners: np.ndarray) -> Iterator[tuple[int, bytes]]:
     return duplicates.misplaced(group[1], owners)
 
 

@@ -7,7 +7,7 @@ from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from apache_beam.testing.util import assert_that, equal_to
 from apache_beam.yaml import main, yaml_provider, yaml_transform
 
-from tests.corpora import ROOT, SAMPLE, read_lines, results
+from tests.corpora import ROOT, SAMPLE, results
 
 
 def test_the_example_gives_the_rows_of_the_jobs(cli, tmp_path):
@@ -17,9 +17,8 @@ def test_the_example_gives_the_rows_of_the_jobs(cli, tmp_path):
     main.run([*flags, "--runner=FnApiRunner"])
     cli("tag", SAMPLE / "new.jsonl", "-o", tmp_path / "tag")
     cli("headline", SAMPLE / "new.jsonl", "--max-words=12", "-o", tmp_path / "headline")
-    tags = pyarrow.parquet.read_table(list((tmp_path / "out").glob("tags*"))).to_pylist()
-    headlines = [row for path in (tmp_path / "out").glob("headlines*") for row in read_lines(path)]
-    for found, job, column in ((tags, "tag", "titles"), (headlines, "headline", "headline")):
+    for job, column in (("tag", "titles"), ("headline", "headline")):
+        found = pyarrow.parquet.read_table(list((tmp_path / "out").glob(f"{job}s*"))).to_pylist()
         expected = {name: row[column] for name, row in results(tmp_path / job).items()}
         assert {row["id"]: row[column] for row in found} == expected and any(expected.values())
 

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
+
+from threadpoolctl import threadpool_limits
 
 from titlecore.arrays import Arrays
 from titlecore.counts.tally import Tally
@@ -47,16 +51,28 @@ class Step(NamedTuple):
     builds_on: str = ""
 
 
+_fitting = threading.Lock()
+
+
+@contextlib.contextmanager
+def _one_thread() -> Iterator[None]:
+    """BLAS rounds by its number of threads, which no model may depend on. The limit holds process-wide."""
+    with _fitting, threadpool_limits(1):
+        yield
+
+
 def _fit_tagger(given: Given) -> Arrays:
     from titlecore.tagging.learned import training
 
-    return training.fit(given.totals, given.tables, given.segmenter)
+    with _one_thread():
+        return training.fit(given.totals, given.tables, given.segmenter)
 
 
 def _fit_headliner(given: Given) -> Arrays:
     from titlecore.headlining.learned import training
 
-    return training.fit(given.totals, given.tables, given.segmenter)
+    with _one_thread():
+        return training.fit(given.totals, given.tables, given.segmenter)
 
 
 STEPS = {
