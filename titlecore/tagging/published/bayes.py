@@ -104,7 +104,7 @@ def _words(text: FoldedText, start: int, limit: int, wanted: _Wanted, into: Obse
 @hot
 def _observe(text: FoldedText, spans: Enclosed, recurrences: Array, into: Observations) -> None:
     (codes, _, kinds, prefixes), (values, _, bounds), count = text, into, np.int64(0)
-    for span in range(len(recurrences)):
+    for span in range(len(spans.starts)):
         start, end = spans.starts[span], spans.ends[span]
         opening, after = spans.opens[span], spans.closes[span] + 1
         prefetch_words(codes, opening - 3 * WINDOW, after + 2 * WINDOW, prefixes)
