@@ -14,18 +14,16 @@ from pipelines.runners import keeper, startup
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 
 
-def python_command(module: str, *arguments: str, call: str = "main()") -> list[str]:
-    """Makes a `call` to a function of `module`, with this process's import path.
+def python_command(module: str, *arguments: str, call: str = "main()", lean: bool = True) -> list[str]:
+    """Makes a `call` to a function of `module`, with this process's import path. `lean` runs `import_beam`.
 
     `python -m` would put the current folder first, where a user may have `pipelines/` or `transforms/`.
     """
     here = ("", os.getcwd())
     home = os.path.dirname(os.path.dirname(os.path.abspath(titlecore.__file__)))
     path = [entry for entry in sys.path if entry not in here or entry == home] + [home]
-    program = (
-        f"import sys; sys.path[:] = {path!a}; from {startup.__name__} import import_beam; import_beam(); "
-        f"import {module} as module; module.{call}"
-    )
+    prelude = f"from {startup.__name__} import import_beam; import_beam(); " if lean else ""
+    program = f"import sys; sys.path[:] = {path!a}; {prelude}import {module} as module; module.{call}"
     return [sys.executable, "-P", "-c", program, *arguments]
 
 

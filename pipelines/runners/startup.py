@@ -5,16 +5,9 @@ import importlib
 import logging
 import sys
 
-# Beam imports these connectors if it can, and manages without.
-_UNUSED = (
-    "bson",
-    "boto3",
-    "apache_beam.io.aws.clients.s3.boto3_client",
-    "apache_beam.io.azure.blobstoragefilesystem",
-    "apache_beam.io.gcp.bigquery",
-    "pandas",
-    "pyarrow",
-)
+# Beam imports these if it can, and manages without.
+_CONNECTORS = ("apache_beam.io.azure.blobstoragefilesystem", "apache_beam.io.gcp.bigquery")
+_UNUSED = ("bson", "boto3", "pandas", "pyarrow", *_CONNECTORS)
 
 
 def import_beam() -> None:

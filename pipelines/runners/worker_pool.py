@@ -10,12 +10,10 @@ from titlecore.errors import TitlecoreError
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description="Serve Python workers to a Flink or Spark node on this host."
-    )
+    parser = argparse.ArgumentParser(description="Serve Python workers to this host's Flink or Spark node.")
     parser.add_argument("--port", type=int, default=50000, help="on 127.0.0.1 (default: %(default)s)")
     try:
-        pool = WorkerPoolServer(None, parser.parse_args().port)
+        pool = WorkerPoolServer(None, parser.parse_args().port, lean=False)
     except TitlecoreError as error:
         parser.exit(1, f"{error}\n")
     print(f"serving workers on {pool.address}", flush=True)

@@ -80,9 +80,7 @@ class PortableEngine(StockEngine):
         except grpc.RpcError as error:
             time.sleep(0.5)  # A dying JVM closes its sockets first.
             self._check()
-            raise TitlecoreError(
-                f"the job server at {self._portable.job_endpoint}: {error.details()}"
-            ) from None
+            raise TitlecoreError(f"job server {self._portable.job_endpoint}: {error.details()}") from None
         if self._pool:
             self._pool.stop_workers()
 

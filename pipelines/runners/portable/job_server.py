@@ -99,9 +99,7 @@ class JobServer:
                 if probe.connect_ex((_LOOPBACK, port)) == 0:
                     return f"{_LOOPBACK}:{port}"
             time.sleep(0.1)
-        raise TitlecoreError(
-            f"the job server did not start within {patience} s" + f" (log: {log})" * bool(log)
-        )
+        raise TitlecoreError(f"the job server did not start in {patience} s" + f" (log: {log})" * bool(log))
 
     def _command(self, port: int, embedded: bool) -> list[str]:
         scratch = Path(self._scratch.name)

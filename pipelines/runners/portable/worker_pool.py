@@ -6,10 +6,10 @@ Beam's own pool listens on every interface, where anyone could have it run code.
 loopback, which is where a task manager or an executor on the same host, or in the same pod, looks for it.
 """
 
-import concurrent.futures
 import signal
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import grpc
@@ -24,20 +24,20 @@ from google.protobuf import json_format, text_format
 from pipelines.runners import processes
 from titlecore.errors import TitlecoreError
 
+_WORKER = "apache_beam.runners.worker.sdk_worker_main"  # What Beam's own containers run.
 # An engine may drop a worker's connection just before it asks the pool to stop that worker.
 _GRACE_SECONDS = 3
 _REMEMBERED_SECONDS = 300
 
 
 class WorkerPoolServer(beam_fn_api_pb2_grpc.BeamFnExternalWorkerPoolServicer):
-    def __init__(self, log: str | None, port: int = 0) -> None:
-        self._log = log
+    def __init__(self, log: str | None, port: int = 0, *, lean: bool = True) -> None:
+        """`lean` workers start sooner, but lack connectors that a user's own pipeline may need."""
+        self._log, self._command = log, processes.python_command(_WORKER, call="main([])", lean=lean)
         self._workers: list[tuple[str, processes.Child]] = []
         self._found_dead: dict[processes.Child, float] = {}
         self._lock = threading.Lock()
-        self._server = grpc.server(
-            concurrent.futures.ThreadPoolExecutor(), options=[("grpc.so_reuseport", 0)]
-        )
+        self._server = grpc.server(ThreadPoolExecutor(), options=[("grpc.so_reuseport", 0)])
         beam_fn_api_pb2_grpc.add_BeamFnExternalWorkerPoolServicer_to_server(self, self._server)
         try:
             self.address = f"127.0.0.1:{self._server.add_insecure_port(f'127.0.0.1:{port}')}"
@@ -67,9 +67,8 @@ class WorkerPoolServer(beam_fn_api_pb2_grpc.BeamFnExternalWorkerPoolServicer):
         return beam_fn_api_pb2.StopWorkerResponse()
 
     def _launch(self, request: Any) -> processes.Child:
-        with grpc.insecure_channel(
-            request.provision_endpoint.url, [("grpc.enable_http_proxy", 0)]
-        ) as channel:
+        unproxied = [("grpc.enable_http_proxy", 0)]
+        with grpc.insecure_channel(request.provision_endpoint.url, unproxied) as channel:
             provided = beam_provision_api_pb2_grpc.ProvisionServiceStub(channel).GetProvisionInfo(
                 beam_provision_api_pb2.GetProvisionInfoRequest(),
                 metadata=[("worker_id", request.worker_id)],
@@ -82,8 +81,7 @@ class WorkerPoolServer(beam_fn_api_pb2_grpc.BeamFnExternalWorkerPoolServicer):
             "PIPELINE_OPTIONS": json_format.MessageToJson(provided.info.pipeline_options),
             "RUNNER_CAPABILITIES": " ".join(provided.info.runner_capabilities),
         }
-        command = processes.python_command("apache_beam.runners.worker.sdk_worker_main", call="main([])")
-        return processes.Child(command, self._log, environment=environment)
+        return processes.Child(self._command, self._log, environment=environment)
 
     def check(self) -> None:
         """Raises if a worker has died while its engine still wants it."""

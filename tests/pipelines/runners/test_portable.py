@@ -11,6 +11,7 @@ import zipfile
 
 import apache_beam as beam
 import psutil
+import pyarrow.parquet
 import pytest
 
 from pipelines.runners import failures
@@ -200,6 +201,10 @@ def test_an_existing_job_server_and_pool_run_jobs_and_report_failures(tmp_path, 
     def count(items):
         return items | beam.Map(lambda n: (n % 2, n)) | beam.CombinePerKey(sum)
 
+    def to_parquet(items):
+        schema = pyarrow.schema({"n": pyarrow.int64()})
+        return items | beam.Map(lambda n: {"n": n}) | beam.io.WriteToParquet(f"{folder}/numbers", schema)
+
     def refuse(item):
         raise UsageError("a.csv: no such column")
 
@@ -211,6 +216,8 @@ def test_an_existing_job_server_and_pool_run_jobs_and_report_failures(tmp_path, 
         ]
         with Session(RunnerOptions(runner="flink", beam_args=beam_args), log_folder=folder) as session:
             assert sorted(session.run(range(10), count)) == [(0, 20), (1, 25)]
+            [table] = session.run([7], to_parquet)  # A user's pipeline may need any of Beam's connectors.
+            assert pyarrow.parquet.read_table(table).to_pylist() == [{"n": 7}]
             with pytest.raises(UsageError, match="^a.csv: no such column$"):
                 session.run([0], lambda items: items | beam.Map(refuse))
             with pytest.raises(TitlecoreError, match=f"^{folder}/none: No such file or directory$"):
