@@ -39,7 +39,8 @@ def read(
             if held and remedy:
                 file, position, reason = held[0].file, held[0].position, held[0].reason
                 raise TitlecoreError(f"{file} has a bad record at {position or 0} ({reason}); {remedy}")
-            yield from (*batch, *held)
+            yield from batch
+            yield from held
             held.clear()
 
 
