@@ -11,17 +11,11 @@ from typing import Any
 from pipelines.runners.options import RunnerOptions
 from titlecore.errors import UsageError
 from titlecore.formats.options import ReadOptions
+from titlecore.given import option
 from titlecore.headlining.options import HeadlineOptions
 from titlecore.tagging.options import CountOptions, TagOptions
 
 OUTPUT_FORMATS = ("jsonl", "avro", "parquet")
-
-
-def option(default: Any, help: str, metavar: str | None = None, **more: Any) -> Any:
-    """`more` may hold `choices`, `short` (another flag), `positional`, `required` and `commas` (lists as
-    a,b).
-    """
-    return field(default=default, metadata={"help": help, "metavar": metavar, **more})
 
 
 def group(kind: type, title: str) -> Any:

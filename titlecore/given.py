@@ -76,6 +76,14 @@ def as_tuple(values: Any) -> tuple[Any, ...]:
     return (values,) if isinstance(values, str | os.PathLike) else tuple(values)
 
 
+def option(default: Any, help: str, metavar: str | None = None, **more: Any) -> Any:
+    """A field of a dataclass of options, which is also a flag and a config key.
+
+    `more` may hold `choices`, `short` (another flag), `positional`, `required` and `commas` (lists as a,b).
+    """
+    return dataclasses.field(default=default, metadata={"help": help, "metavar": metavar, **more})
+
+
 def as_options(kind: type[Options], given: Mapping[str, Any], also: Collection[str] = ()) -> Options:
     """The dataclass `kind` from keywords. `also` names the caller's own, which a misspelt one may mean."""
     defaults = {each.name: each.default for each in dataclasses.fields(kind)}  # type: ignore[arg-type]

@@ -2,34 +2,24 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from titlecore.errors import UsageError
+from titlecore.given import option
 from titlecore.headlining.methods import METHODS
 
 
 @dataclass(frozen=True, kw_only=True)
 class HeadlineOptions:
-    method: str | None = field(
-        default=None,
-        metadata={
-            "help": "how to write headlines (default: the best that the model holds for each language)",
-            "choices": tuple(METHODS),
-        },
+    method: str | None = option(
+        None,
+        "how to write headlines (default: the best that the model holds for each language)",
+        choices=tuple(METHODS),
     )
-    words: int | None = field(
-        default=None,
-        metadata={"help": "how many title words to select (default: the mean title length)", "metavar": "K"},
-    )
-    max_words: int | None = field(
-        default=None, metadata={"help": "the most words that a headline may have", "metavar": "N"}
-    )
-    max_chars: int | None = field(
-        default=None, metadata={"help": "the most characters that a headline may have", "metavar": "N"}
-    )
-    candidates: int | None = field(
-        default=None, metadata={"help": "also give up to N headlines with their scores", "metavar": "N"}
-    )
+    words: int | None = option(None, "how many title words to select (default: the mean title length)", "K")
+    max_words: int | None = option(None, "the most words that a headline may have", "N")
+    max_chars: int | None = option(None, "the most characters that a headline may have", "N")
+    candidates: int | None = option(None, "also give up to N headlines with their scores", "N")
 
     def __post_init__(self) -> None:
         if self.method is not None and self.method not in METHODS:

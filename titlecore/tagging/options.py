@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from titlecore.errors import UsageError
+from titlecore.given import option
 from titlecore.tagging.methods import METHODS
 
 FEATURES = ("context", "component", "length", "recurrence")
@@ -19,19 +20,11 @@ def _check_prior(prior: float) -> None:
 class CountOptions:
     """These shape the scoring tables, and never the raw counts."""
 
-    prior: float = field(
-        default=0.11, metadata={"help": "the share of possible titles that are titles", "metavar": "P"}
+    prior: float = option(0.11, "the share of possible titles that are titles", "P")
+    marked_share: float = option(
+        0.3, "a lexicon title stands in title marks in more than this share of its documents", "SHARE"
     )
-    marked_share: float = field(
-        default=0.3,
-        metadata={
-            "help": "a lexicon title stands in title marks in more than this share of its documents",
-            "metavar": "SHARE",
-        },
-    )
-    shortest_title: int = field(
-        default=3, metadata={"help": "the fewest characters of a lexicon title", "metavar": "N"}
-    )
+    shortest_title: int = option(3, "the fewest characters of a lexicon title", "N")
 
     def __post_init__(self) -> None:
         _check_prior(self.prior)
@@ -45,23 +38,14 @@ class CountOptions:
 class TagOptions:
     """`always` and `never` hold titles, which match in either script, width and case."""
 
-    method: str | None = field(
-        default=None,
-        metadata={"help": "how to tag (default: the best that the model holds)", "choices": tuple(METHODS)},
+    method: str | None = option(
+        None, "how to tag (default: the best that the model holds)", choices=tuple(METHODS)
     )
-    features: tuple[str, ...] = field(
-        default=FEATURES, metadata={"help": "the features that bayes uses", "choices": FEATURES}
-    )
-    prior: float | None = field(
-        default=None, metadata={"help": "a prior for bayes, in place of the model's", "metavar": "P"}
-    )
-    threshold: float = field(
-        default=0.5, metadata={"help": "the lowest score at which a span is a title", "metavar": "P"}
-    )
-    always: tuple[str, ...] = field(
-        default=(), metadata={"help": "titles to tag wherever they stand", "metavar": "FILE"}
-    )
-    never: tuple[str, ...] = field(default=(), metadata={"help": "strings never to tag", "metavar": "FILE"})
+    features: tuple[str, ...] = option(FEATURES, "the features that bayes uses", choices=FEATURES)
+    prior: float | None = option(None, "a prior for bayes, in place of the model's", "P")
+    threshold: float = option(0.5, "the lowest score at which a span is a title", "P")
+    always: tuple[str, ...] = option((), "titles to tag wherever they stand", "FILE")
+    never: tuple[str, ...] = option((), "strings never to tag", "FILE")
 
     def __post_init__(self) -> None:
         if self.method is not None and self.method not in METHODS:
