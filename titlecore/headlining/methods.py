@@ -33,5 +33,5 @@ METHODS = {
     "learned": Entry("titlecore.headlining.learned.method:Learned", needs="train", substitute="fallback"),
     "bmw-tf": Entry("titlecore.headlining.bmw.method:BmwWithTermFrequency", needs="count"),
     "bmw": Entry("titlecore.headlining.bmw.method:Bmw", needs="count"),
-    "fallback": Entry("titlecore.headlining.fallback.method:Fallback"),
+    "fallback": Entry("titlecore.headlining.fallback:Fallback"),
 }

@@ -9,8 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
+from titlecore.headlining import fallback
 from titlecore.headlining import layout as marks
-from titlecore.headlining.fallback import selection as fallback
 from titlecore.headlining.groups import distinct, highest, total
 from titlecore.headlining.layout import Layout
 from titlecore.headlining.learned.associations import Cues

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from titlecore.headlining import layout as marks
+from titlecore.headlining.language_setup import Setup
 from titlecore.headlining.layout import Layout
 from titlecore.headlining.tables import Counts
-from titlecore.headlining.words import SegmentedTexts
+from titlecore.headlining.title_words import Headlines, Selection, Table, select, word_table
+from titlecore.headlining.words import SegmentedTexts, read_leads
 from titlecore.headlining.writing.grammar.languages import function_words
+from titlecore.headlining.writing.realisation import realise
 from titlecore.kernels.jit import Array
+from titlecore.records import Document
 
 _FEWEST_DOCUMENTS = 30  # With fewer counted, a word's length says more of its rarity than its count does.
 
@@ -36,3 +42,23 @@ def factors(words: SegmentedTexts, layout: Layout, counts: Counts | None) -> dic
 
 def chances(words: SegmentedTexts, layout: Layout, counts: Counts | None) -> Array:
     return np.prod(list(factors(words, layout, counts).values()), axis=0).astype(np.float32)
+
+
+class Fallback:
+    """Selects words by those chances, and compresses a sentence round them."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+
+    def write(self, documents: Sequence[Document]) -> tuple[Selection, list[Headlines]]:
+        words = read_leads([document.text for document in documents], self.setup.segmenter)
+        layout = Layout(words)
+        scores = chances(words, layout, self.setup.counts)
+        return select(words, scores, self.setup.size), realise(documents, words, layout, scores, self.setup)
+
+    def explain(self, text: str) -> Table:
+        words, counts = read_leads([text], self.setup.segmenter), self.setup.counts
+        layout = Layout(words)
+        columns = {"Score": chances(words, layout, counts)}
+        columns |= {name.capitalize(): values for name, values in factors(words, layout, counts).items()}
+        return word_table("Title words, by the product of three factors", words, columns, self.setup.size)

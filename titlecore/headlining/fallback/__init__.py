@@ -1,1 +1,0 @@
-"""The method that needs no titles: it selects words by their position, frequency and rarity."""
