@@ -13,7 +13,6 @@ import os
 import pickle
 import re
 import sys
-import uuid
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +22,7 @@ from numba.core.runtime import rtsys
 from numba.core.types.containers import BaseNamedTuple, BaseTuple
 
 from titlecore.kernels.stamp import stamp
+from titlecore.storage import LOCAL
 
 _PYTHON = f"py{sys.version_info.major}{sys.version_info.minor}{getattr(sys, 'abiflags', '')}"
 _DIGITS = 20  # Of each digest in a file's name.
@@ -61,10 +61,10 @@ class CodeCache(FunctionCache):
         current = self._stamp()
         path = self._path(current, signature, result.codegen)
         content = serialize.dumps(self._impl.reduce(result))
-        with contextlib.suppress(OSError):  # A full disk costs the next run time, and this one nothing.
-            path.parent.mkdir(parents=True, exist_ok=True)
+        # A full disk costs the next run time, and this one nothing. A torn file fails its checksum.
+        with contextlib.suppress(OSError), LOCAL.create(str(path), sync=False) as stream:
             self._remove_outdated(current)
-            _replace(path, _checksum(path, content) + content)
+            stream.write(_checksum(path, content) + content)
 
     def _stamp(self) -> str:
         return stamp(self._dispatcher)[:_DIGITS]
@@ -99,16 +99,4 @@ def _layout(kind: Any) -> Any:
 
 
 def _checksum(path: Path, content: bytes) -> bytes:
-    checksum = hashlib.sha256(path.name.encode())
-    checksum.update(content)
-    return checksum.digest()
-
-
-def _replace(path: Path, content: bytes) -> None:
-    """Nothing is synced, since a file that a power cut tears fails its checksum."""
-    temporary = path.with_name(f"{path.name}.{uuid.uuid4().hex[:16]}.tmp")
-    try:
-        temporary.write_bytes(content)
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
+    return hashlib.sha256(path.name.encode() + content).digest()
