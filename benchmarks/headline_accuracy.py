@@ -1,6 +1,6 @@
 """Prints the tables of docs/headlines.md: every method and baseline on each set, then the ablations.
 
-    python benchmarks/headline_accuracy.py DATA/headlines [--sets te-news ...] [--no-ablations] [--no-yake]
+    python -m benchmarks.headline_accuracy DATA/headlines [--sets te-news ...] [--no-ablations] [--no-yake]
 
 The folder holds `<set>-train.jsonl.gz` and `<set>-dev.jsonl.gz`, where a set's name starts with its language,
 and perhaps `<language>-bodies-only.jsonl.gz`. YAKE is `pip install yake`.
@@ -20,8 +20,8 @@ from unittest import mock
 import numpy as np
 import orjson
 
+from benchmarks.memory_totals import MemoryTotals
 from titlecore.counts.tally import Tally
-from titlecore.counts.totals import MemoryTotals
 from titlecore.headlining import headliner
 from titlecore.headlining.evaluation import evaluate, figures
 from titlecore.headlining.learned import features, training
@@ -55,7 +55,7 @@ def train(documents: Iterable[Document]) -> headliner.Headliner:
     for batch in batched(documents):
         count_text(Batch(batch, segmenter), tally)
     totals = MemoryTotals(tally)
-    tables = derive(totals, segmenter)
+    tables = derive(totals)
     return headliner.Headliner(tables, training.fit(totals, tables, segmenter), segmenter, HeadlineOptions())
 
 

@@ -7,10 +7,10 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from benchmarks.memory_totals import MemoryTotals
 from titlecore import starter
 from titlecore.arrays import Arrays, save_arrays
 from titlecore.counts.tally import Tally
-from titlecore.counts.totals import MemoryTotals
 from titlecore.formats import reading
 from titlecore.records import batched
 from titlecore.tagging import statistics, tables
@@ -63,7 +63,9 @@ def main() -> None:
         if not path.is_file():
             parser.error(f"{path} is missing")
     derived, learned = train(texts, catalogues, labelled)
-    parts = zip(starter.PARTS, (tables.without_spellings(derived), learned), strict=True)
+    # Without the spellings the tables tag just the same, and hold only hashes and numbers.
+    derived = {name: array for name, array in derived.items() if not name.endswith(("_codes", "_bounds"))}
+    parts = zip(starter.PARTS, (derived, learned), strict=True)
     save_arrays(
         arguments.output,
         {f"{part}.{name}": array for part, arrays in parts for name, array in arrays.items()},

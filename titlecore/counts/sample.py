@@ -6,7 +6,7 @@ Equal documents count once.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import orjson
@@ -19,16 +19,10 @@ NO_CUTOFF = 2**64 - 1
 _LONGEST_TEXT = 20_000
 
 
-def within_budget(keys: Array, sizes: Array, budget: int) -> Array:
-    """Positions of the distinct lowest keys, ascending, up to and with the one that fills the budget."""
-    _, order = np.unique(keys, return_index=True)
-    return order[np.cumsum(sizes[order]) - sizes[order] < budget]
-
-
 class Cutoff:
     """The highest key that can be in the sample of all that was shown, found without holding a record.
 
-    `keys` and `sizes` are those of that sample, by ascending key.
+    `keys` and `sizes` are that sample's: the distinct lowest keys, up to and with the one that fills it.
     """
 
     def __init__(self, budget: int) -> None:
@@ -38,7 +32,8 @@ class Cutoff:
 
     def show(self, keys: Array, sizes: Array) -> None:
         keys, sizes = np.concatenate([self.keys, keys]), np.concatenate([self.sizes, sizes])
-        kept = within_budget(keys, sizes, self._budget)
+        _, order = np.unique(keys, return_index=True)
+        kept = order[np.cumsum(sizes[order]) - sizes[order] < self._budget]
         self.keys, self.sizes = keys[kept], sizes[kept]
         if self.sizes.sum() >= self._budget:
             self.key = int(self.keys[-1])
@@ -47,6 +42,10 @@ class Cutoff:
 def keys_and_sizes(records: dict[int, bytes]) -> tuple[Array, Array]:
     count = len(records)
     return np.fromiter(records, np.uint64, count), np.fromiter(map(len, records.values()), np.int64, count)
+
+
+def labels_of(document: Document) -> dict[str, list[list[int]]]:
+    return {name: (document.meta or {}).get(name) or [] for name in ("titles", "neutral")}
 
 
 def read_record(record: bytes) -> Document:
@@ -65,13 +64,9 @@ class Sample:
 
     def offer(self, keys: Array, documents: Sequence[Document], *, labelled: bool = False) -> None:
         chosen = np.flatnonzero(keys <= np.uint64(self._cutoff))
-        records = (_record(documents[i], labelled) for i in chosen.tolist())
-        self.update(zip(keys[chosen].tolist(), records, strict=True))
-
-    def update(self, records: Iterable[tuple[int, bytes]]) -> None:
-        for key, record in records:
+        for i, key in zip(chosen.tolist(), keys[chosen].tolist(), strict=True):
             if key <= self._cutoff and key not in self._records:
-                self._records[key] = record
+                self._records[key] = record = _record(documents[i], labelled)
                 self._size += len(record)
                 if self._size > self._budget * 1.5:
                     self._trim()
@@ -82,23 +77,13 @@ class Sample:
         return self._records
 
     def _trim(self) -> None:
-        keys, sizes = keys_and_sizes(self._records)
-        kept = within_budget(keys, sizes, self._budget)
-        self._records = {key: self._records[key] for key in keys[kept].tolist()}
-        self._size = int(sizes[kept].sum())
-        if self._size >= self._budget:
-            self._cutoff = int(keys[kept[-1]])
+        kept = Cutoff(self._budget)
+        kept.show(*keys_and_sizes(self._records))
+        self._records = {key: self._records[key] for key in kept.keys.tolist()}
+        self._size, self._cutoff = int(kept.sizes.sum()), min(self._cutoff, kept.key)
 
 
 def _record(document: Document, labelled: bool) -> bytes:
-    if labelled:
-        meta = document.meta or {}
-        record = [
-            document.title,
-            document.text,
-            {name: meta.get(name) or [] for name in ("titles", "neutral")},
-        ]
-    else:
-        record = [document.title, document.text[:_LONGEST_TEXT], None]
+    text, labels = (document.text, labels_of(document)) if labelled else (document.text[:_LONGEST_TEXT], None)
     # orjson's bytes keep the spare room of their buffer, several times a short record.
-    return bytes(memoryview(orjson.dumps(record)))
+    return bytes(memoryview(orjson.dumps([document.title, text, labels])))

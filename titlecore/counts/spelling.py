@@ -41,13 +41,8 @@ def spelling_rows(codes: Array, starts: Array, ends: Array, keys: Array) -> tupl
     return row_keys, subs, spans
 
 
-def read_spellings(rows: Array) -> Spellings:
-    keys, counts, codes, bounds = _read(rows)
-    return Spellings(keys, counts, Strings(codes, bounds))
-
-
 @compiled
-def _read(rows: Array) -> tuple[Array, Array, Array, Array]:
+def read_spellings(rows: Array) -> Spellings:
     keys, counts = np.empty(len(rows), np.uint64), np.empty(len(rows), np.int64)
     codes, bounds = np.empty(2 * len(rows), np.uint32), np.zeros(len(rows) + 1, np.int64)
     strings = size = 0
@@ -61,4 +56,5 @@ def _read(rows: Array) -> tuple[Array, Array, Array, Array]:
                 codes[size] = code - 1
                 size += 1
         bounds[strings] = size
-    return keys[:strings].copy(), counts[:strings].copy(), codes[:size].copy(), bounds[: strings + 1].copy()
+    spelled = Strings(codes[:size].copy(), bounds[: strings + 1].copy())
+    return Spellings(keys[:strings].copy(), counts[:strings].copy(), spelled)

@@ -7,10 +7,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from titlecore.counts.sample import read_record
 from titlecore.counts.spelling import Spellings, read_spellings
 from titlecore.counts.table import Table, no_rows
-from titlecore.counts.tally import Tally
 from titlecore.kernels.jit import Array
 from titlecore.records import Document
 from titlecore.text.codes import concatenate
@@ -56,21 +54,3 @@ def _rows_of(chunk: Table, wanted: Array) -> Array:
         return no_rows()
     keys = chunk.keys
     return chunk.rows[wanted[np.searchsorted(wanted, keys).clip(max=len(wanted) - 1)] == keys]
-
-
-class MemoryTotals(Totals):
-    """The totals of one tally, for corpora that fit in memory. Later additions to the tally show."""
-
-    def __init__(self, tally: Tally) -> None:
-        self._tally = tally
-
-    def names(self) -> list[str]:
-        return sorted(name for name, counted in self._tally.statistics.items() if counted.size)
-
-    def scan(self, name: str) -> Iterator[Table]:
-        if name in self.names():
-            yield Table(self._tally.statistics[name].rows())
-
-    def sample(self, group: str) -> list[Document]:
-        found = self._tally.samples.get(group)
-        return [read_record(record) for record in found.records().values()] if found else []

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import heapq
 import zlib
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -20,10 +19,11 @@ from titlecore.kernels.jit import Array
 from titlecore.metrics.bootstrap import interval
 from titlecore.metrics.headlines import rouge_l, title_word_overlap, word_keys
 from titlecore.records import Document, Row, batched
+from titlecore.tables import table
 from titlecore.text.batch import Batch
 
 _MEASURES = ("precision", "recall", "f1", "rouge_l")
-_HEADINGS = ("Precision", "Recall", "F1", "ROUGE-L")
+_COLUMNS = ("Method", "Precision", "Recall", "F1", "F1, 95%", "ROUGE-L", "ROUGE-L, 95%")
 _EXAMPLES = 60
 _EXCERPT = 300
 
@@ -35,7 +35,7 @@ def evaluate(headliner: Headliner, documents: Iterable[Document]) -> dict[str, A
 
     `languages[code]["systems"][name]` has each measure, and its 95% interval as `<measure>_interval`.
     """
-    scores: dict[str, dict[str, array[float]]] = defaultdict(lambda: defaultdict(lambda: array("d")))
+    scores: dict[str, dict[str, list[Array]]] = defaultdict(lambda: defaultdict(list))
     examples: list[tuple[int, Row]] = []
     untitled = 0
     for group in batched(documents):
@@ -50,14 +50,14 @@ def evaluate(headliner: Headliner, documents: Iterable[Document]) -> dict[str, A
                     (*title_word_overlap(words, title), rouge_l(headline, title))
                     for words, headline, title in zip(selected, written, titles, strict=True)
                 ]
-                scores[language][name].extend(value for each in found for value in each)
+                scores[language][name].append(np.array(found))
                 if name == headliner.method(language):
                     examples += (_example(language, *each) for each in zip(own, rows, found, strict=True))
         examples = heapq.nsmallest(_EXAMPLES, examples, key=lambda example: example[0])
     if not scores:
         raise UsageError(f"none of the {untitled} documents has a title to compare a headline with")
     matrices = {
-        language: {name: np.array(values).reshape(-1, len(_MEASURES)) for name, values in systems.items()}
+        language: {name: np.concatenate(parts) for name, parts in systems.items()}
         for language, systems in sorted(scores.items())
     }
     languages = {
@@ -88,7 +88,7 @@ def figures(scores: Array) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for name, column in zip(_MEASURES, scores.T, strict=True):
         bounds = interval(np.column_stack([column, np.ones(len(column))]), lambda sums: sums[0] / sums[1])
-        found |= {name: float(column.mean()), f"{name}_interval": [float(bound) for bound in bounds]}
+        found |= {name: float(column.mean()), f"{name}_interval": list(bounds)}
     return found
 
 
@@ -127,16 +127,10 @@ def _example(language: str, document: Document, row: Row, scores: Sequence[float
     return rank, example | dict(zip(_MEASURES, scores, strict=True))
 
 
-def _table(language: str, facts: dict[str, Any]) -> dict[str, Any]:
-    def cells(found: dict[str, Any]) -> Iterator[float | str]:
-        for name in _MEASURES:
-            yield found[name]
-            if name in ("f1", "rouge_l"):
-                yield "{:.3f} to {:.3f}".format(*found[f"{name}_interval"])
-
-    return {
-        "name": f"headlines-{language}",
-        "title": f"Headlines in {language}: {facts['documents']} documents, K = {facts['words']}",
-        "columns": ["Method", *_HEADINGS[:3], "F1, 95%", _HEADINGS[3], "ROUGE-L, 95%"],
-        "rows": [[name, *cells(found)] for name, found in facts["systems"].items()],
-    }
+def _table(language: str, facts: dict[str, Any]) -> Row:
+    rows = []
+    for name, found in facts["systems"].items():
+        f1, rouge = ("{:.3f} to {:.3f}".format(*found[each]) for each in ("f1_interval", "rouge_l_interval"))
+        rows.append([name, found["precision"], found["recall"], found["f1"], f1, found["rouge_l"], rouge])
+    title = f"Headlines in {language}: {facts['documents']} documents, K = {facts['words']}"
+    return table(f"headlines-{language}", title, _COLUMNS, rows)

@@ -5,11 +5,10 @@ Group `g` is rows `bounds[g]` to `bounds[g + 1]`. No result for one group depend
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from titlecore.kernels.jit import Array, compiled, inlined
+from titlecore.text.keys import slot_of
 
 
 def bounds_of(sizes: Array) -> Array:
@@ -60,23 +59,14 @@ def new_slots(entries: int) -> Array:
 
 
 @inlined
-def slot_of(slots: Array, mask: int, keys: Array, key: Any) -> int:
-    """In one document's open-addressed set of positions in `keys`: where `key` is, or the free slot (-1)."""
-    slot = np.int64(key >> np.uint64(24)) & mask
-    while slots[slot] >= 0 and keys[slots[slot]] != key:
-        slot = (slot + 1) & mask
-    return slot  # type: ignore[return-value]
-
-
-@inlined
 def clear_slots(slots: Array, entries: int) -> int:
-    """Frees a power of two of slots, 3 to 6 times `entries` or else 4, and returns their mask."""
+    """Frees a power of two of slots, 3 to 6 times `entries` or else 4, and returns how many."""
     size = 4
     while size < 3 * entries:
         size *= 2
     for slot in range(size):
         slots[slot] = -1
-    return size - 1
+    return size
 
 
 @compiled
@@ -90,9 +80,9 @@ def distinct(keys: Array, bounds: Array) -> tuple[Array, Array, Array]:
     slots = new_slots(len(keys))
     count = 0
     for group in range(len(bounds) - 1):
-        mask = clear_slots(slots, bounds[group + 1] - bounds[group])
+        size = clear_slots(slots, bounds[group + 1] - bounds[group])
         for row in range(bounds[group], bounds[group + 1]):
-            slot = slot_of(slots, mask, keys, keys[row])
+            slot = slot_of(slots, size, keys, keys[row])
             if slots[slot] < 0:
                 slots[slot] = row
                 numbers[row], firsts[count] = count, row
@@ -109,11 +99,11 @@ def locate(keys: Array, bounds: Array, wanted: Array, wanted_bounds: Array) -> A
     found = np.empty(len(wanted), np.int64)
     slots = new_slots(len(keys))
     for group in range(len(bounds) - 1):
-        mask = clear_slots(slots, bounds[group + 1] - bounds[group])
+        size = clear_slots(slots, bounds[group + 1] - bounds[group])
         for row in range(bounds[group + 1] - 1, bounds[group] - 1, -1):
-            slots[slot_of(slots, mask, keys, keys[row])] = row
+            slots[slot_of(slots, size, keys, keys[row])] = row
         for i in range(wanted_bounds[group], wanted_bounds[group + 1]):
-            found[i] = slots[slot_of(slots, mask, keys, wanted[i])]
+            found[i] = slots[slot_of(slots, size, keys, wanted[i])]
     return found
 
 

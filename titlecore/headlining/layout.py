@@ -35,6 +35,9 @@ _MARKS = {
     LIST: "、",
     0: "\u200b\u200c\u200d\ufeff\xad",
 }
+_MARK_BITS = np.full(0x10000, OTHER, np.int32)  # By code point.
+for _bits, _marks in _MARKS.items():
+    _MARK_BITS[list(map(ord, _marks))] = _bits
 # What a word looks like, as bits.
 NUMBER, CAPITAL, CAPITALS, LATIN, LOWER, IDEOGRAPH = (1 << bit for bit in range(6))
 
@@ -57,7 +60,7 @@ class Layout:
     def __init__(self, words: SegmentedTexts) -> None:
         size = len(words.keys)
         self.before, self.after, self.shapes = np.zeros((3, size), np.int32)
-        _punctuate(words.normal.folded, words.places, _mark_table(), self.before, self.after)
+        _punctuate(words.normal.folded, words.places, _MARK_BITS, self.before, self.after)
         _shape(words.raw, words.folded, words.places, self.shapes)
         self.positions = np.arange(size) - words.bounds[words.owners]
         self.opens_sentence = self._sentence_starts(words)
@@ -102,14 +105,6 @@ class Layout:
 @functools.cache
 def _keys(listed: str) -> Array:
     return string_keys(listed.split())
-
-
-@functools.cache
-def _mark_table() -> Array:
-    table = np.full(0x10000, OTHER, np.int32)
-    for bit, marks in _MARKS.items():
-        table[[ord(mark) for mark in marks]] = bit
-    return table
 
 
 @inlined

@@ -17,11 +17,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from titlecore.counts.tally import Tally
-from titlecore.headlining.groups import clear_slots, new_slots, slot_of
+from titlecore.headlining.groups import clear_slots, new_slots
 from titlecore.kernels.jit import Array, hot, inlined
 from titlecore.text.batch import Batch, Texts
 from titlecore.text.characters import SYMBOL
-from titlecore.text.keys import extend, span_keys
+from titlecore.text.keys import extend, slot_of, span_keys
 from titlecore.text.segmenter import Tokens
 
 BODY_ONLY, BOTH, UNTITLED, TITLE = range(4)
@@ -135,11 +135,11 @@ def _fill(chosen: Array, bodies: Tokens, titles: Tokens, slots: Array, out: _Row
         length = 0
         for i in range(titles.bounds[document], titles.bounds[document + 1]):
             length += titles.kinds[i] != SYMBOL
-        mask = clear_slots(slots, bodies.bounds[document + 1] - bodies.bounds[document])
+        size = clear_slots(slots, bodies.bounds[document + 1] - bodies.bounds[document])
         first = rows
         for i in range(bodies.bounds[document], bodies.bounds[document + 1]):
             if bodies.kinds[i] != SYMBOL:
-                slot = slot_of(slots, mask, keys, bodies.keys[i])
+                slot = slot_of(slots, size, keys, bodies.keys[i])
                 if slots[slot] < 0:
                     slots[slot] = rows
                     keys[rows], subs[rows] = bodies.keys[i], BODY_ONLY if length else UNTITLED
@@ -151,7 +151,7 @@ def _fill(chosen: Array, bodies: Tokens, titles: Tokens, slots: Array, out: _Row
         previous = EDGE
         for i in range(titles.bounds[document], titles.bounds[document + 1]):
             if titles.kinds[i] != SYMBOL:
-                row = slots[slot_of(slots, mask, keys, titles.keys[i])]
+                row = slots[slot_of(slots, size, keys, titles.keys[i])]
                 if row >= 0:
                     subs[row] = BOTH
                 keys[rows], subs[rows] = titles.keys[i], TITLE

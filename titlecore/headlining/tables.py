@@ -23,7 +23,6 @@ from titlecore.headlining.statistics import (
 from titlecore.kernels.jit import Array, compiled
 from titlecore.learning.feature_names import check_format
 from titlecore.text.keys import build_index, find_all
-from titlecore.text.segmenter import Segmenter
 
 VERSION = 1
 MOST_WORDS = 500_000
@@ -85,7 +84,7 @@ def reduce(totals: Totals) -> Reduced:
             yield name, totals.select(name, keys)
 
 
-def derive(totals: Totals, segmenter: Segmenter) -> Arrays:
+def derive(totals: Totals) -> Arrays:
     """Arrays named `<language>/<table>`, and `version`; nothing if nothing was counted."""
     tables = {}
     for language in counted_languages(totals.names()):

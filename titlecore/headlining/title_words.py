@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from titlecore.headlining.groups import best
 from titlecore.headlining.words import SegmentedTexts
 from titlecore.kernels.jit import Array
+from titlecore.tables import table
 
 Headlines = list[tuple[str, float]]  # Of one document, with their scores, best first.
 Table = dict[str, Any]
@@ -35,5 +36,4 @@ def word_table(title: str, words: SegmentedTexts, columns: dict[str, Array], mos
     """For `explain`: the words of one text that `select` takes by the column "Score", with every column."""
     types, _ = best(columns["Score"], words.type_bounds, most)
     cells = words.spell(words.firsts[types]), *(each[types].tolist() for each in columns.values())
-    rows = [list(row) for row in zip(*cells, strict=True)]
-    return {"name": "words", "title": title, "columns": ["Word", *columns], "rows": rows}
+    return table("words", title, ["Word", *columns], zip(*cells, strict=True))

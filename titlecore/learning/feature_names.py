@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 import numpy as np
 import orjson
@@ -23,12 +23,6 @@ def pack(names: Sequence[str]) -> Array:
 
 def unpack(array: Array) -> Names:
     return tuple(orjson.loads(array.tobytes()))
-
-
-def select(features: Mapping[str, Array], names: Names) -> dict[str, Array]:
-    """The features that a model has weights for, in the order of those weights."""
-    refuse_missing([name for name in names if name not in features])
-    return {name: features[name] for name in names}
 
 
 def refuse_missing(missing: Iterable[str]) -> None:

@@ -33,7 +33,8 @@ class Network(NamedTuple):
 
     def inputs(self, features: Mapping[str, Array]) -> Array:
         """The matrix of the features that this network has weights for."""
-        return matrix(feature_names.select(features, self.names))
+        feature_names.refuse_missing(name for name in self.names if name not in features)
+        return matrix({name: features[name] for name in self.names})
 
     def log_odds(self, inputs: Array) -> Array:
         width = len(self.names)

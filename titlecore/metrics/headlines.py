@@ -3,19 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
+from titlecore.metrics.spans import Measures, precision_recall_f1
 from titlecore.text.batch import Texts
 from titlecore.text.characters import SYMBOL
 from titlecore.text.segmenter import Segmenter
-
-
-class Overlap(NamedTuple):
-    precision: float
-    recall: float
-    f1: float
 
 
 def word_keys(texts: Sequence[str], segmenter: Segmenter) -> list[list[int]]:
@@ -30,10 +24,10 @@ def word_keys(texts: Sequence[str], segmenter: Segmenter) -> list[list[int]]:
     return [keys[start:end] for start, end in zip(bounds, bounds[1:], strict=False)]
 
 
-def title_word_overlap(selected: Iterable[Hashable], title: Iterable[Hashable]) -> Overlap:
+def title_word_overlap(selected: Iterable[Hashable], title: Iterable[Hashable]) -> Measures:
     """Compares the two as sets. A corpus's figure is the mean over its documents."""
     ours, theirs = set(selected), set(title)
-    return _overlap(len(ours & theirs), len(ours), len(theirs))
+    return precision_recall_f1(len(ours & theirs), len(ours - theirs), len(theirs - ours))
 
 
 def rouge_l(headline: Sequence[Hashable], title: Sequence[Hashable]) -> float:
@@ -46,10 +40,5 @@ def rouge_l(headline: Sequence[Hashable], title: Sequence[Hashable]) -> float:
     for word in headline:
         matches = row & places.get(word, 0)
         row = ((row + matches) | (row - matches)) & everything
-    return _overlap(len(title) - row.bit_count(), len(headline), len(title)).f1
-
-
-def _overlap(common: int, ours: int, theirs: int) -> Overlap:
-    if not common:
-        return Overlap(0.0, 0.0, 0.0)
-    return Overlap(common / ours, common / theirs, 2 * common / (ours + theirs))
+    common = len(title) - row.bit_count()
+    return precision_recall_f1(common, len(headline) - common, len(title) - common).f1

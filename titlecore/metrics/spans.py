@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import accumulate
+from typing import NamedTuple
 
 Span = tuple[int, int]
 
@@ -26,8 +27,15 @@ class Gold:
         return None if before and self._reach[before - 1] > span[0] else False
 
 
-def precision_recall_f1(right: float, wrong: float, missed: float) -> tuple[float, float, float]:
+class Measures(NamedTuple):
+    precision: float
+    recall: float
+    f1: float
+
+
+def precision_recall_f1(right: float, wrong: float, missed: float) -> Measures:
     """Each is 0 where it has nothing to measure."""
     if not right:
-        return 0.0, 0.0, 0.0
-    return right / (right + wrong), right / (right + missed), 2 * right / (2 * right + wrong + missed)
+        return Measures(0.0, 0.0, 0.0)
+    precision, recall = right / (right + wrong), right / (right + missed)
+    return Measures(precision, recall, 2 * right / (2 * right + wrong + missed))

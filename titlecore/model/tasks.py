@@ -94,7 +94,7 @@ STEPS = {
     ),
     "words": Step(
         "headlining",
-        lambda given: headline_tables.derive(given.totals, given.segmenter),
+        lambda given: headline_tables.derive(given.totals),
         lambda given: headline_tables.reduce(given.totals),
     ),
     "tagger": Step("tagging-learned", _fit_tagger, builds_on="tagging"),

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import heapq
+import itertools
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import combinations
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -16,12 +15,13 @@ from titlecore.learning.logistic import probability
 from titlecore.metrics.bootstrap import interval
 from titlecore.metrics.spans import Gold, Span, precision_recall_f1
 from titlecore.records import Document, Row, batched
+from titlecore.tables import table
 from titlecore.tagging import decisions
 from titlecore.tagging.decisions import NAMES, Decisions
 from titlecore.tagging.marks import MARKED, PLAIN, QUOTED, title_keys
 from titlecore.tagging.matching import StringSet
+from titlecore.tagging.options import FEATURES
 from titlecore.tagging.passages import Passages
-from titlecore.tagging.published.bayes import FEATURES
 from titlecore.tagging.published.rules import Rules, RulesWithBayes
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS
 from titlecore.tagging.tagger import Tagger
@@ -30,7 +30,11 @@ _RIGHT, _WRONG, _MISSED = range(3)
 _MEASURES = ["right", "wrong", "missed", "precision", "recall", "F1"]
 _MARKINGS = {MARKED: "title marks", QUOTED: "quotes", PLAIN: "unmarked"}
 _THRESHOLDS = [step / 20 for step in range(1, 20)]
-_COMBINATIONS = [each for size in range(1, 5) for each in combinations(range(4), size)]
+_COMBINATIONS = {
+    " + ".join(FEATURES[feature] for feature in chosen): chosen
+    for size in range(1, len(FEATURES) + 1)
+    for chosen in itertools.combinations(range(len(FEATURES)), size)
+}
 _BINS = 5
 _LOWEST_CALIBRATED = 0.05
 _MOST_ERRORS = 200
@@ -45,8 +49,9 @@ def evaluate(tagger: Tagger, documents: Iterable[Document]) -> dict[str, Any]:
     per_document = np.concatenate([np.zeros((0, 3)), *scores.per_document])
     right, wrong, missed = (int(total) for total in per_document.sum(axis=0))
     precision, recall, f1 = precision_recall_f1(right, wrong, missed)
-    low, high = interval(per_document, lambda sums: precision_recall_f1(*sums)[2])
-    overall = [[tagger.method, right, wrong, missed, precision, recall, f1, low, high]]
+    low, high = interval(per_document, lambda sums: precision_recall_f1(*sums).f1)
+    row = [tagger.method, right, wrong, missed, precision, recall, f1, low, high]
+    columns = ["method", *_MEASURES, "low", "high"]
     return {
         "task": "tag",
         "method": tagger.method,
@@ -57,18 +62,9 @@ def evaluate(tagger: Tagger, documents: Iterable[Document]) -> dict[str, Any]:
         "recall": recall,
         "f1": f1,
         "f1_interval": [low, high],
-        "tables": [
-            _table(
-                "overall", "Overall, with F1's 95% interval", ["method", *_MEASURES, "low", "high"], overall
-            ),
-            *scores.tables(),
-        ],
-        "errors": [error for *_, error in sorted(scores.errors, key=lambda each: -each[1])],
+        "tables": [table("overall", "Overall, with F1's 95% interval", columns, [row]), *scores.tables()],
+        "errors": list(scores.errors.values()),
     }
-
-
-def _table(name: str, title: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> Row:
-    return {"name": name, "title": title, "columns": list(columns), "rows": [list(row) for row in rows]}
 
 
 class _Scores:
@@ -82,8 +78,8 @@ class _Scores:
         self.outcomes: defaultdict[Any, list[int]] = defaultdict(lambda: [0, 0, 0])
         self.tree: Counter[tuple[str, bool]] = Counter()  # By rule, and whether the string is a title.
         self.calibration = np.zeros((_BINS, 3))
-        self.errors: list[tuple[int, int, Row]] = []  # A heap of the lowest hashes.
-        self._errors_seen = 0
+        self.errors: dict[int, Row] = {}  # By number. Those whose numbers have the highest hashes are kept.
+        self._numbers = itertools.count(1)
 
     def add(self, passages: Passages) -> None:
         gold = Gold(*(np.column_stack(passages.labels(name)).tolist() for name in ("titles", "neutral")))
@@ -111,43 +107,17 @@ class _Scores:
         markings = dict(zip(_spans(passages.enclosed), passages.enclosed.markings.tolist(), strict=True))
         positions = {span: position for position, span in enumerate(_spans(weighed))} | found
         counts = np.zeros((len(passages.documents), 3))
-        for span, owner, seen in zip(
-            spans, passages.owners(starts).tolist(), attested.sum(axis=1), strict=True
-        ):
+        for span, owner, seen in zip(spans, passages.owners(starts), attested.sum(axis=1), strict=True):
             outcome = _MISSED if span not in found else _RIGHT if span in gold.titles else _WRONG
             counts[owner, outcome] += 1
             self.outcomes[_MARKINGS[min(markings.get(span, PLAIN), PLAIN)]][outcome] += 1
             self.outcomes["seen" if seen else "unseen"][outcome] += 1
             if outcome != _RIGHT:
-                self._add_error(passages, owner, span, outcome, weighed, positions.get(span))
+                error = _error(passages, span, outcome, weighed, positions.get(span))
+                self.errors[next(self._numbers)] = error
         self.per_document.append(counts)
-
-    def _add_error(
-        self,
-        passages: Passages,
-        owner: int,
-        span: Span,
-        outcome: int,
-        weighed: Decisions,
-        position: int | None,
-    ) -> None:
-        document = passages.documents[owner]
-        start, end = (offset - int(passages.text_starts[owner]) for offset in span)
-        error = {
-            "id": document.id,
-            "kind": "wrong" if outcome == _WRONG else "missed",
-            "start": start,
-            "end": end,
-            "before": document.text[max(start - _CONTEXT, 0) : start],
-            "text": document.text[start:end],
-            "after": document.text[end : end + _CONTEXT],
-            "score": None if position is None else max(float(weighed.scores[position]), 0.0),
-            "evidence": None if position is None else NAMES[weighed.evidence[position]],
-        }
-        self._errors_seen += 1
-        heapq.heappush(self.errors, (zlib.crc32(b"%d" % self._errors_seen), -self._errors_seen, error))
-        if len(self.errors) > _MOST_ERRORS:
-            heapq.heappop(self.errors)
+        for number in sorted(self.errors, key=lambda number: -zlib.crc32(b"%d" % number))[_MOST_ERRORS:]:
+            del self.errors[number]
 
     def _add_published(self, passages: Passages, gold: Gold) -> None:
         """The paper's tables 2 to 4, which describe the rules and naive Bayes whatever the method."""
@@ -170,59 +140,39 @@ class _Scores:
         possible = self.rules.possible(passages)
         possible = possible.take(_in_text(passages, possible.starts))
         evidence = verifier.evidence(passages, possible)
-        for features in _COMBINATIONS:
+        for name, features in _COMBINATIONS.items():
             posterior = probability(verifier.prior_weight + evidence[:, features].sum(axis=1))
-            self._add(features, gold, _spans(possible.take(posterior >= 0.5)), left)
+            self._add(name, gold, _spans(possible.take(posterior >= 0.5)), left)
         self._add("decision tree", gold, by_tree, len(gold.titles) - left)
         self._add("naive Bayes", gold, _spans(possible.take(verifier.posterior(evidence) >= 0.5)), left)
         self._add("total", gold, _titles(passages, self.published.decide(passages), 0.5), len(gold.titles))
 
-    def _rows(self, names: Iterable[Any]) -> list[list[Any]]:
-        return [[name, *self.outcomes[name], *precision_recall_f1(*self.outcomes[name])] for name in names]
-
     def tables(self) -> list[Row]:
-        features = [
-            [" + ".join(FEATURES[feature] for feature in chosen), *row]
-            for chosen, *row in self._rows(_COMBINATIONS)
-        ]
-        curve = [[row[0], *row[-3:]] for row in self._rows(_THRESHOLDS)]
-        calibration = [
-            [
-                f"{max(i / _BINS, _LOWEST_CALIBRATED):g} to {(i + 1) / _BINS:g}",
-                int(size),
-                total / size,
-                right / size,
-            ]
-            for i, (size, total, right) in enumerate(self.calibration.tolist())
-            if size
-        ]
-        stages = self._rows(["decision tree", "naive Bayes", "total"])
+        seen = "Titles that training saw marked, catalogued or labelled, and the rest"
+        curve = [[each, *precision_recall_f1(*self.outcomes[each])] for each in _THRESHOLDS]
+        stages = ["decision tree", "naive Bayes", "total"]
+        by_features = "Naive Bayes by features (the paper's table 3)"
         return [
-            _table("by-marking", "By marking", ["marking", *_MEASURES], self._rows(_MARKINGS.values())),
-            _table(
-                "seen-unseen",
-                "Titles that training saw marked, catalogued or labelled, and the rest",
-                ["titles", *_MEASURES],
-                self._rows(["seen", "unseen"]),
-            ),
-            _table("precision-recall", "By threshold", ["threshold", "precision", "recall", "F1"], curve),
-            _table(
-                "calibration", "Calibration", ["scores", "spans", "mean score", "share right"], calibration
-            ),
+            self._table("by-marking", "By marking", "marking", _MARKINGS.values()),
+            self._table("seen-unseen", seen, "titles", ["seen", "unseen"]),
+            table("precision-recall", "By threshold", ["threshold", "precision", "recall", "F1"], curve),
+            self._calibration_table(),
             self._tree_table(),
-            _table(
-                "bayes-features",
-                "Naive Bayes by features (the paper's table 3)",
-                ["features", *_MEASURES],
-                features,
-            ),
-            _table(
-                "published-totals",
-                "The published method (the paper's table 4)",
-                ["stage", *_MEASURES],
-                stages,
-            ),
+            self._table("bayes-features", by_features, "features", _COMBINATIONS),
+            self._table("published-totals", "The published method (the paper's table 4)", "stage", stages),
         ]
+
+    def _table(self, name: str, title: str, heading: str, slices: Iterable[str]) -> Row:
+        rows = [[each, *self.outcomes[each], *precision_recall_f1(*self.outcomes[each])] for each in slices]
+        return table(name, title, [heading, *_MEASURES], rows)
+
+    def _calibration_table(self) -> Row:
+        rows = []
+        for i, (size, total, right) in enumerate(self.calibration.tolist()):
+            if size:
+                scores = f"{max(i / _BINS, _LOWEST_CALIBRATED):g} to {(i + 1) / _BINS:g}"
+                rows.append([scores, int(size), total / size, right / size])
+        return table("calibration", "Calibration", ["scores", "spans", "mean score", "share right"], rows)
 
     def _tree_table(self) -> Row:
         """HR3 refuses nearly every substring of the text, so only its mistakes are counted."""
@@ -253,7 +203,25 @@ class _Scores:
             "undecided titles",
             "undecided non-titles",
         ]
-        return _table("rules", "The decision tree (the paper's table 2)", columns, rows)
+        return table("rules", "The decision tree (the paper's table 2)", columns, rows)
+
+
+def _error(passages: Passages, span: Span, outcome: int, weighed: Decisions, position: int | None) -> Row:
+    """`position` is the span's in `weighed`, if the method looked at it."""
+    [owner] = passages.owners(np.array(span[:1]))
+    document = passages.documents[owner]
+    start, end = (offset - int(passages.text_starts[owner]) for offset in span)
+    return {
+        "id": document.id,
+        "kind": "wrong" if outcome == _WRONG else "missed",
+        "start": start,
+        "end": end,
+        "before": document.text[max(start - _CONTEXT, 0) : start],
+        "text": document.text[start:end],
+        "after": document.text[end : end + _CONTEXT],
+        "score": None if position is None else max(float(weighed.scores[position]), 0.0),
+        "evidence": None if position is None else NAMES[weighed.evidence[position]],
+    }
 
 
 def _spans(spans: Any) -> list[Span]:

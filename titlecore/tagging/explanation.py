@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from titlecore.records import Row
+from titlecore.tables import table
 from titlecore.tagging.decisions import EVIDENCE, UNMARKED, Decisions
 from titlecore.tagging.passages import Passages
 
 _LEAST_SHOWN = 0.02  # The score under which unmarked text is not worth a line.
+_SPAN_COLUMNS = ["start", "end", "text", "decision", "score", "why"]
 _WEIGHT_COLUMNS = ["start", "text", "feature", "value", "weight"]
 
 
@@ -24,16 +26,14 @@ def explain(
     spans: dict[tuple[int, int], Row] = {}
     for i in np.lexsort((weighed.ranks, ~taken, -weighed.ends, weighed.starts)).tolist():
         start, end, score = int(weighed.starts[i]), int(weighed.ends[i]), float(weighed.scores[i])
-        if (start, end) in spans or (
-            weighed.evidence[i] == UNMARKED and score < _LEAST_SHOWN and not taken[i]
-        ):
+        negligible = weighed.evidence[i] == UNMARKED and score < _LEAST_SHOWN and not taken[i]
+        if negligible or (start, end) in spans:
             continue
         evidence, reason = list(EVIDENCE.items())[weighed.evidence[i]]
-        if not taken[i] and score >= 0:
-            passes = score >= threshold
-            reason += (
-                "; a span that overlaps it was preferred" if passes else "; it scores under the threshold"
-            )
+        if 0 <= score < threshold:
+            reason += "; it scores under the threshold"
+        elif score >= threshold and not taken[i]:
+            reason += "; a span that overlaps it was preferred"
         spans[start, end] = {
             "start": start - origin,
             "end": end - origin,
@@ -54,17 +54,7 @@ def _tables(spans: dict[tuple[int, int], Row]) -> list[Row]:
         for row in spans.values()
     ]
     weights = [[row["start"], row["text"], *weight] for row in spans.values() for weight in row["weights"]]
-    return [
-        {
-            "name": "spans",
-            "title": "Spans weighed (all other text is no title)",
-            "columns": ["start", "end", "text", "decision", "score", "why"],
-            "rows": decisions,
-        },
-        {
-            "name": "weights",
-            "title": "Weights, as log odds of a title",
-            "columns": _WEIGHT_COLUMNS,
-            "rows": weights,
-        },
-    ][: 2 if weights else 1]
+    tables = [table("spans", "Spans weighed (all other text is no title)", _SPAN_COLUMNS, decisions)]
+    if weights:
+        tables.append(table("weights", "Weights, as log odds of a title", _WEIGHT_COLUMNS, weights))
+    return tables

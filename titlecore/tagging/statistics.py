@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 import orjson
 
+from titlecore.counts.sample import labels_of
 from titlecore.counts.tally import Tally
 from titlecore.kernels.jit import Array
 from titlecore.records import Document
@@ -104,10 +105,7 @@ def count_labelled(batch: Batch, tally: Tally) -> None:
     distinct = np.unique(np.stack([keys, owners.astype(np.uint64)]), axis=1)
     tally.add(STRINGS, distinct[0], IN_LABELS, owners=distinct[1])
     _count_spellings(passages, starts, ends, keys, owners, tally)
-    labels = [
-        orjson.dumps([(each.meta or {}).get(name) or [] for name in ("titles", "neutral")]).decode()
-        for each in documents
-    ]
+    labels = [orjson.dumps(list(labels_of(each).values())).decode() for each in documents]
     content = span_keys(passages.raw, passages.bounds[:-1], passages.bounds[1:])
     tally.sample(LABELLED, content ^ string_keys(labels), documents, owners=chosen, labelled=True)
 

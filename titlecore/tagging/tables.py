@@ -18,7 +18,7 @@ from titlecore.tagging.marks import LONGEST, MARKED, PLAIN
 from titlecore.tagging.matching import StringSet
 from titlecore.tagging.options import CountOptions
 from titlecore.tagging.published import bayes
-from titlecore.tagging.published.lexicon import MOST_STRINGS, USAGE, known_strings, recurrences, reduce, spell
+from titlecore.tagging.published.lexicon import MOST_STRINGS, USAGE, known_strings, reduce, spell
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_MARKS
 from titlecore.text.codes import Strings
 from titlecore.text.keys import find_all
@@ -115,7 +115,9 @@ def _classes(totals: Totals, tables: Arrays) -> tuple[Values, Values]:
         usage = totals.read(USAGE, tables["lexicon_keys"])
         uses = usage.subs >> np.uint64(2)
         by_lexicon = (usage.subs & np.uint64(3) != MARKED) & (uses > 0)
-        yield recurrences(usage.subs[by_lexicon]), (usage.counts.view(np.uint64) * uses)[by_lexicon]
+        # A sub of `USAGE` holds its recurrence in the same bits as a Bayes value does.
+        values = usage.subs[by_lexicon] | np.uint64(bayes.RECURRENCE)
+        yield values, (usage.counts.view(np.uint64) * uses)[by_lexicon]
 
     return of_titles(), _values(totals, statistics.QUOTED_VALUES, tables["lexicon_keys"])
 
@@ -146,11 +148,6 @@ def _spelled(tables: Arrays, name: str) -> list[str]:
     if f"{name}_codes" not in tables:
         return []
     return Strings(tables[f"{name}_codes"], tables[f"{name}_bounds"]).decode()
-
-
-def without_spellings(tables: Arrays) -> Arrays:
-    """Tables that tag as these do, and hold only hashes and numbers."""
-    return {name: array for name, array in tables.items() if not name.endswith(("_codes", "_bounds"))}
 
 
 def summary(tables: Arrays) -> dict[str, Any]:

@@ -55,7 +55,21 @@ class Tagger:
         passages = Passages(batch.documents, self.segmenter)
         weighed = self.weigh(passages)
         results: list[Any] = [[] if served else NO_HAN for served in passages.have_han.tolist()]
-        for owner, row in rows(passages, weighed.take(weighed.taken(self.options.threshold))):
+        spans = weighed.take(weighed.taken(self.options.threshold))
+        owners = passages.owners(spans.starts)
+        in_text = spans.starts >= passages.text_starts[owners]
+        origins = np.where(in_text, passages.text_starts[owners], passages.bounds[owners] + 1)
+        columns = owners, in_text, spans.starts - origins, spans.ends - origins, spans.scores, spans.evidence
+        for owner, body, start, end, score, evidence in zip(*map(np.ndarray.tolist, columns), strict=True):
+            document: Any = batch.documents[owner]
+            row = {
+                "field": "text" if body else "title",
+                "start": start,
+                "end": end,
+                "text": (document.text if body else document.title)[start:end],
+                "score": score,
+                "evidence": NAMES[evidence],
+            }
             results[owner].append(row)
         return results
 
@@ -65,26 +79,3 @@ class Tagger:
         weights = dict(self.scorer.weights(passages))
         explained = explain(passages, self.weigh(passages), weights, self.options.threshold)
         return {"task": "tag", "method": self.method, **explained}
-
-
-def rows(passages: Passages, spans: Decisions) -> list[tuple[int, Row]]:
-    """Each span's document, and its row."""
-    owners = passages.owners(spans.starts)
-    in_text = spans.starts >= passages.text_starts[owners]
-    origins = np.where(in_text, passages.text_starts[owners], passages.bounds[owners] + 1)
-    columns = owners, in_text, spans.starts - origins, spans.ends - origins, spans.scores, spans.evidence
-    documents: Any = passages.documents
-    return [
-        (
-            owner,
-            {
-                "field": "text" if body else "title",
-                "start": start,
-                "end": end,
-                "text": (documents[owner].text if body else documents[owner].title)[start:end],
-                "score": score,
-                "evidence": NAMES[evidence],
-            },
-        )
-        for owner, body, start, end, score, evidence in zip(*(each.tolist() for each in columns), strict=True)
-    ]

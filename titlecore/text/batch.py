@@ -8,7 +8,7 @@ from functools import cached_property
 
 from titlecore.records import Document
 from titlecore.text.codes import Strings, encode
-from titlecore.text.language import UNKNOWN
+from titlecore.text.language import UNKNOWN, detect
 from titlecore.text.segmenter import Segmenter, Tokens
 
 
@@ -49,8 +49,8 @@ class Batch:
     @cached_property
     def languages(self) -> list[str]:
         """Each document's own language, or else that of its body's script, or else of its title's."""
-        found = self.segmenter.languages(self.bodies.raw)
+        found = detect(self.bodies.raw, self.segmenter.scripts)
         if UNKNOWN in found:
-            by_title = self.segmenter.languages(self.titles.raw)
+            by_title = detect(self.titles.raw, self.segmenter.scripts)
             found = [title if body == UNKNOWN else body for body, title in zip(found, by_title, strict=True)]
         return [document.language or guess for document, guess in zip(self.documents, found, strict=True)]

@@ -31,20 +31,19 @@ def extend(key: Any, code: Any) -> Any:
     return mixed ^ (mixed >> np.uint64(29))
 
 
-@inlined
-def span_key(codes: Array, start: int, end: int) -> Any:
-    key = EMPTY
-    for i in range(start, end):
-        key = extend(key, codes[i])
-    return key
-
-
 @compiled
-def span_keys(codes: Array, starts: Array, ends: Array) -> Array:
-    keys = np.empty(len(starts), np.uint64)
-    for i in range(len(starts)):
-        keys[i] = span_key(codes, starts[i], ends[i])
+def extend_all(keys: Array, codes: Array, starts: Array, ends: Array) -> Array:
+    """Extends each key in place by the characters of its span, and returns `keys`."""
+    for span in range(len(starts)):
+        key = keys[span]
+        for i in range(starts[span], ends[span]):
+            key = extend(key, codes[i])
+        keys[span] = key
     return keys
+
+
+def span_keys(codes: Array, starts: Array, ends: Array) -> Array:
+    return extend_all(np.full(len(starts), EMPTY), codes, starts, ends)
 
 
 def string_keys(strings: Strings | Sequence[str]) -> Array:
@@ -71,17 +70,18 @@ def build_index(keys: Array) -> Array:
 
 
 @inlined
-def _slot_of(index: Array, keys: Array, key: Any) -> int:
-    slot = _home(key, len(index))
+def slot_of(index: Array, size: int, keys: Array, key: Any) -> int:
+    """Which of the first `size` slots, a power of two, has `key`'s position; or else the free one (-1)."""
+    slot = _home(key, size)
     while index[slot] >= 0 and keys[index[slot]] != key:
-        slot = (slot + 1) & (len(index) - 1)
+        slot = (slot + 1) & (size - 1)
     return slot
 
 
 @compiled
 def _fill_index(index: Array, keys: Array) -> None:
     for i in range(len(keys)):
-        slot = _slot_of(index, keys, keys[i])
+        slot = slot_of(index, len(index), keys, keys[i])
         if index[slot] < 0:
             index[slot] = i
 
@@ -89,7 +89,7 @@ def _fill_index(index: Array, keys: Array) -> None:
 @inlined
 def find(index: Array, keys: Array, key: Any) -> int:
     """The position of `key` in `keys`, or -1."""
-    return index[_slot_of(index, keys, key)]
+    return index[slot_of(index, len(index), keys, key)]
 
 
 def find_all(index: Array, keys: Array, wanted: Array) -> Array:

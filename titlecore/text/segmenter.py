@@ -58,6 +58,7 @@ class Segmenter:
         self.arrays = arrays
         self.folds = arrays["folds"]
         self.kinds = arrays["kinds"]
+        self.scripts = arrays["scripts"]
         self.prefixes = arrays["prefixes"]
         self.word_keys = arrays["word_keys"]
         self.word_index = arrays["word_index"]
@@ -101,9 +102,6 @@ class Segmenter:
         scratch = np.empty(size + 1, np.bool_), *np.empty((4, _BLOCK + 1), np.uint64)
         count = _cut(folded, self.kinds, self.prefixes, scratch, Tokens._make([*columns, bounds]))
         return Tokens._make([*(column[:count] for column in columns), bounds])
-
-    def languages(self, strings: Strings) -> list[str]:
-        return language.detect(strings, self.arrays["scripts"])
 
 
 @functools.cache

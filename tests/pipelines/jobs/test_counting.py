@@ -2,10 +2,10 @@ import gzip
 
 import numpy as np
 
+from benchmarks.memory_totals import MemoryTotals
 from tests.corpora import SAMPLE, counts, read_lines, records, run_json, tables, write_lines
 from titlecore.counts import sample
 from titlecore.counts.tally import Tally
-from titlecore.counts.totals import MemoryTotals
 from titlecore.formats.reading import read
 from titlecore.model import counting, tasks
 from titlecore.model.store import Store

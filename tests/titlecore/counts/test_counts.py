@@ -5,11 +5,11 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from benchmarks.memory_totals import MemoryTotals
 from titlecore.counts import runs, sample, summing
 from titlecore.counts.runs import Run, create_runs, cut_into_shards, merge_runs
 from titlecore.counts.sample_runs import merge_samples, write_merged, write_sample
 from titlecore.counts.tally import Tally
-from titlecore.counts.totals import MemoryTotals
 from titlecore.errors import ModelError
 from titlecore.records import Document
 from titlecore.storage import LOCAL

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
+from benchmarks.memory_totals import MemoryTotals
 from titlecore.counts.tally import Tally
-from titlecore.counts.totals import MemoryTotals
 from titlecore.headlining.headliner import Headliner
 from titlecore.headlining.learned.training import fit
 from titlecore.headlining.options import HeadlineOptions
@@ -23,7 +23,7 @@ class Model:
         for batch in batched(documents):
             count_text(Batch(batch, self.segmenter), tally)
         self.totals = MemoryTotals(tally)
-        self.tables = derive(self.totals, self.segmenter)
+        self.tables = derive(self.totals)
         self.learned = fit(self.totals, self.tables, self.segmenter) if trained else {}
 
     def headliner(self, protected=None, **options):

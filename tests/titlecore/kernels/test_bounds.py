@@ -10,8 +10,7 @@ import numpy as np
 import pytest
 
 from titlecore.kernels.intrinsics import LANES, add_rows, add_scaled, row_writer
-from titlecore.kernels.jit import hot
-from titlecore.text.keys import span_keys
+from titlecore.kernels.jit import compiled, hot, inlined
 
 pytestmark = pytest.mark.kernels
 
@@ -19,6 +18,16 @@ pytestmark = pytest.mark.kernels
 def past_the_end():
     checked = os.environ.get("NUMBA_BOUNDSCHECK") == "1"
     return pytest.raises(IndexError) if checked else contextlib.nullcontext()
+
+
+@inlined
+def read_step(codes, at):
+    return codes[at]
+
+
+@compiled
+def read(codes, at):
+    return read_step(codes, at)
 
 
 @row_writer
@@ -43,9 +52,9 @@ def step(weights, row, source, at):
 
 def test_a_read_in_an_inlined_step():
     codes = np.zeros(9, np.uint32)[:2]
-    span_keys(codes, np.array([0]), np.array([2]))
+    read(codes, 1)
     with past_the_end():
-        span_keys(codes, np.array([0]), np.array([3]))
+        read(codes, 2)
 
 
 def test_a_write_by_a_row_writer():

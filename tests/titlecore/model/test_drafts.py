@@ -30,7 +30,7 @@ def test_tables_derived_by_shard_are_those_of_the_whole(cli, tmp_path, monkeypat
     whole = {
         "candidates": lexicon.candidates(totals, segmenter),
         "tagging": tag_tables.derive(totals, segmenter, CountOptions()),
-        "headlining": headline_tables.derive(totals, segmenter),
+        "headlining": headline_tables.derive(totals),
     }
     draft = replace(drafts.start(store, version, state, CountOptions()), shards=shards)
     draft = drafts.derive(drafts.run_round(draft, tasks.CANDIDATES))

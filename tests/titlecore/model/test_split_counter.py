@@ -4,13 +4,13 @@ import random
 
 import pytest
 
+from benchmarks.memory_totals import MemoryTotals
 from tests.corpora import SAMPLE, records, write_lines
 from titlecore.corpus.splits import Slice, Split
 from titlecore.counts.runs import merge_runs
 from titlecore.counts.sample_runs import merge_samples
 from titlecore.counts.shared_tally import SharedTally
 from titlecore.counts.tally import Tally
-from titlecore.counts.totals import MemoryTotals
 from titlecore.formats.options import ReadOptions
 from titlecore.formats.reading import read
 from titlecore.model import counting, gathering, pack_writer, tasks

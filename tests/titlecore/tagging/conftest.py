@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from benchmarks.memory_totals import MemoryTotals
 from titlecore.counts.tally import Tally
-from titlecore.counts.totals import MemoryTotals
 from titlecore.records import Document
 from titlecore.tagging import statistics, tables
 from titlecore.tagging.learned import training

@@ -10,7 +10,7 @@ from titlecore.headlining.learned.features import Features
 from titlecore.headlining.learned.ranker import Ranker, Ranking
 from titlecore.headlining.title_words import Table
 from titlecore.headlining.words import SegmentedTexts
-from titlecore.learning.network import Network
+from titlecore.tables import table
 
 
 def explain(words: SegmentedTexts, ranker: Ranker, most: int) -> Table:
@@ -20,22 +20,18 @@ def explain(words: SegmentedTexts, ranker: Ranker, most: int) -> Table:
     rows, chances = ranker.choose(ranking, most)[0].tolist(), selected.scores.tolist()
     shares = [_shares(ranker, ranking, row) for row in rows]
     groups = list(dict.fromkeys(group for own in shares for group in own))
-    return {
-        "name": "words",
-        "title": "Title words: the chance of each, and each kind of feature's share of its log odds",
-        "columns": ["Word", "From", "Chance", *(group.capitalize() for group in groups)],
-        "rows": [
-            [word, _origin(ranking, row), chance, *(own.get(group) for group in groups)]
-            for word, row, chance, own in zip(selected.spellings, rows, chances, shares, strict=True)
-        ],
-    }
+    title = "Title words: the chance of each, and each kind of feature's share of its log odds"
+    cells = [
+        [word, _origin(ranking, row), chance, *map(own.get, groups)]
+        for word, row, chance, own in zip(selected.spellings, rows, chances, shares, strict=True)
+    ]
+    return table("words", title, ["Word", "From", "Chance", *map(str.capitalize, groups)], cells)
 
 
 def _shares(ranker: Ranker, ranking: Ranking, row: int) -> dict[str, float]:
     def column(features: Features, at: int) -> Features:
         return {name: values[at : at + 1] for name, values in features.items()}
 
-    passes: list[tuple[Network, Features]]
     if row >= len(ranking.chances):
         passes = [(ranker.third, column(ranking.new.features, row - len(ranking.chances)))]
     else:

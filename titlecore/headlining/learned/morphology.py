@@ -16,10 +16,10 @@ import numpy as np
 from titlecore.arrays import Arrays
 from titlecore.headlining.groups import bounds_of, locate, ranges
 from titlecore.headlining.words import SegmentedTexts
-from titlecore.kernels.jit import Array, compiled
+from titlecore.kernels.jit import Array
 from titlecore.text.characters import LETTER
 from titlecore.text.codes import Strings, encode, gather
-from titlecore.text.keys import build_index, extend, find_all, span_keys, string_keys
+from titlecore.text.keys import build_index, extend_all, find_all, span_keys, string_keys
 
 SHORTEST_STEM = 3
 LONGEST_ENDING = 6
@@ -135,14 +135,6 @@ class Rewrites:
         sizes = np.append(np.diff(bounds), 0)[found]
         stems = np.repeat(span_keys(codes, starts[sources], cuts), sizes)
         rewrites = ranges(bounds[found], sizes)
-        keys = _extended(stems, rewrites, *self.replacements)
+        new = self.replacements
+        keys = extend_all(stems, new.codes, new.starts[rewrites], new.ends[rewrites])
         return Forms(np.repeat(sources, sizes), rewrites, np.repeat(cuts, sizes), keys)
-
-
-@compiled
-def _extended(stems: Array, rewrites: Array, codes: Array, bounds: Array) -> Array:
-    keys = stems.copy()
-    for i, rewrite in enumerate(rewrites):
-        for at in range(bounds[rewrite], bounds[rewrite + 1]):
-            keys[i] = extend(keys[i], codes[at])
-    return keys

@@ -112,23 +112,20 @@ def of_crf(analysis: Analysis, spans: Spans, posterior: Posterior) -> Features:
     chance, (whole, start, end) = chances[0], np.log(chances / (1 - chances)) / 3
     sizes = np.diff(analysis.passages.bounds)[spans.owners]
     others = np.bincount(spans.owners, chance)[spans.owners] - chance if len(chance) else chance
-    starting, ending = (
-        _at_edges(edges, chance) for edges in ((spans.ends + 1, spans.starts), (spans.starts - 1, spans.ends))
-    )
     return {
         "sequence model": whole,
         "sequence model, as a chance": 2 * chance,
         "sequence model, on its start": start,
         "sequence model, on its end": end,
         "other likely titles in the document": np.log1p(100 * others.clip(min=0) / (sizes + 30)),
-        "a likely title just before": starting,
-        "a likely title just after": ending,
+        "a likely title just before": _at_edges(spans.ends + 1, spans.starts, chance),
+        "a likely title just after": _at_edges(spans.starts - 1, spans.ends, chance),
     }
 
 
-def _at_edges(edges: tuple[Array, Array], chances: Array) -> Array:
-    """For each of the second offsets, the summed chances of the spans that have it as their first."""
-    places, positions = np.unique(np.concatenate(edges), return_inverse=True)
+def _at_edges(edges: Array, wanted: Array, chances: Array) -> Array:
+    """For each `wanted` offset, the summed chances of the spans that have it as their edge."""
+    places, positions = np.unique(np.append(edges, wanted), return_inverse=True)
     return np.bincount(positions[: len(chances)], chances, len(places))[positions[len(chances) :]]
 
 

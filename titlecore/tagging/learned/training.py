@@ -7,7 +7,7 @@ trust those on new text.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -45,6 +45,8 @@ _SUSPECT = 0.5  # The chance over which an unlabelled quotation is not used as a
 _USUAL_CHANCES = {"marked": 0.97, "quoted": _QUOTED_PRIOR, "unmarked": 0.05}
 _NETWORK = adam.Settings(units=32, batch=64, steps=0, rate=0.004, bias=0, decay=0.05)
 _NETWORK_EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 8, 600, 12_000
+
+_Label = Callable[[list[Document]], TaggedText]
 
 
 def fit(totals: Totals, tables: Arrays, segmenter: Segmenter) -> Arrays:
@@ -124,11 +126,12 @@ def _fit_unmarked(
     labeller: Labeller, labelled: list[Document], hidden: list[Document], quoting: list[Document]
 ) -> Arrays:
     crfs = _fit_crf(labeller, labelled, hidden)
-    examples = gather(
-        _unmarked_examples(
-            labeller, labelled, hidden, _first(hidden, _HIDDEN_CHARACTERS // 3) + quoting, crfs
-        )
-    )
+    sources: list[tuple[list[Document], _Label]] = [
+        (labelled, labeller.labelled),
+        (hidden, partial(labeller.unlabelled, hide_marks=True)),
+        (_first(hidden, _HIDDEN_CHARACTERS // 3) + quoting, partial(labeller.unlabelled, doubt=True)),
+    ]
+    examples = gather(_unmarked_examples(sources, crfs))
     importance = examples.importance()
     weights, scores = _fit_span_scorer(examples, importance, _SCORER_EPOCHS)
     importance[examples.titles & examples.labelled] *= _LABELLED_TITLE_WEIGHT
@@ -141,19 +144,9 @@ def _fit_unmarked(
     }
 
 
-def _unmarked_examples(
-    labeller: Labeller,
-    labelled: list[Document],
-    hidden: list[Document],
-    as_written: list[Document],
-    crfs: list[Array],
-) -> Iterator[Examples]:
-    stored = [crf.quantised(posterior) for posterior in crfs]
-    for documents, label in (
-        (labelled, labeller.labelled),
-        (hidden, partial(labeller.unlabelled, hide_marks=True)),
-        (as_written, partial(labeller.unlabelled, doubt=True)),
-    ):
+def _unmarked_examples(sources: list[tuple[list[Document], _Label]], crfs: list[Array]) -> Iterator[Examples]:
+    stored = [crf.quantised(weights) for weights in crfs]
+    for documents, label in sources:
         for fold in range(_FOLDS):
             for batch in batched(documents[fold::_FOLDS]):
                 tagged = label(batch)

@@ -52,15 +52,7 @@ class Labeller:
     def labelled(self, documents: Sequence[Document], *, hide_marks: bool = False) -> TaggedText:
         passages = Passages(documents, self._segmenter)
         starts, ends = passages.labels("titles")
-        found = self._gazetteer.strings.matches(passages)
-        withheld = _withheld(
-            passages,
-            {
-                IN_LABELS: (title_keys(passages.codes, starts, ends), starts),
-                LEFT_UNLABELLED: (self._gazetteer.strings.keys[found.entries], found.starts),
-            },
-            0.0,
-        )
+        withheld = self._withheld(passages, {IN_LABELS: _own_labels(passages)}, LEFT_UNLABELLED, 0.0)
         tags = np.full(len(passages.codes), crf.OUTSIDE, np.uint8)
         tags[_cover(passages.bounds[:-1], passages.text_starts)] = crf.UNKNOWN
         tags[_cover(*passages.labels("neutral"))] = crf.UNKNOWN
@@ -77,17 +69,10 @@ class Labeller:
         """What is marked is a title, unless it is boilerplate, a law or no work. The rest is none, unless the
         same document marks it. To `doubt`, as hiding does too, is to leave out likely unmarked titles."""
         passages = Passages(documents, self._segmenter)
-        enclosed, found = passages.enclosed, self._gazetteer.strings.matches(passages)
-        in_marks, in_quotes = enclosed.take(enclosed.markings == MARKED), enclosed.take(enclosed.possible)
-        withheld = _withheld(
-            passages,
-            {
-                IN_MARKS: (in_marks.keys, in_marks.starts),
-                IN_QUOTES: (in_quotes.keys, in_quotes.starts),
-                IN_PLAIN: (self._gazetteer.strings.keys[found.entries], found.starts),
-            },
-            _FORGOTTEN,
-        )
+        enclosed = passages.enclosed
+        own = own_keys(enclosed.keys, enclosed.owners)
+        counted = {IN_MARKS: own[enclosed.markings == MARKED], IN_QUOTES: own[enclosed.possible]}
+        withheld = self._withheld(passages, counted, IN_PLAIN, _FORGOTTEN)
         analysis = Analysis(passages, self._gazetteer, self._learned, withheld)
         spans = enclosed_spans(passages)
         marked = spans.take(spans.markings == MARKED)
@@ -105,6 +90,13 @@ class Labeller:
         passages, tags = _without_marks(passages, tags)
         return TaggedText(Analysis(passages, self._gazetteer, self._learned, withheld), tags, False)
 
+    def _withheld(self, passages: Passages, own: dict[int, Array], rest: int, forgotten: float) -> Withheld:
+        """`own` has `own_keys` by column. The passages' other known strings count in the column `rest`."""
+        starts, _, entries = self._gazetteer.strings.matches(passages)
+        own = own | {rest: own_keys(self._gazetteer.strings.keys[entries], passages.owners(starts))}
+        columns = np.repeat(list(own), list(map(len, own.values())))
+        return Withheld.of(np.concatenate(list(own.values())), columns, forgotten)
+
 
 def left_unlabelled(documents: list[Document], tables: Arrays, segmenter: Segmenter) -> Arrays:
     """For each known string, the labelled documents that have it and do not label it."""
@@ -112,12 +104,10 @@ def left_unlabelled(documents: list[Document], tables: Arrays, segmenter: Segmen
     left = [np.zeros(0, np.uint64)]
     for batch in batched(documents):
         passages = Passages(batch, segmenter)
-        starts, ends = passages.labels("titles")
         found = strings.matches(passages)
         keys = strings.keys[found.entries]
         own, firsts = np.unique(own_keys(keys, passages.owners(found.starts)), return_index=True)
-        titles = own_keys(title_keys(passages.codes, starts, ends), passages.owners(starts))
-        left.append(keys[firsts[~np.isin(own, titles)]])
+        left.append(keys[firsts[~np.isin(own, _own_labels(passages))]])
     keys, counts = np.unique(np.concatenate(left), return_counts=True)
     return {
         "unlabelled_keys": keys,
@@ -140,11 +130,9 @@ def _doubtful(analysis: Analysis, quoted: Spans) -> Array:
     return np.concatenate([_cover(spans[0], spans[1]) for spans in (known, short, names)])
 
 
-def _withheld(passages: Passages, counted: dict[int, tuple[Array, Array]], forgotten: float) -> Withheld:
-    keys = [own_keys(keys, passages.owners(starts)) for keys, starts in counted.values()]
-    return Withheld.of(
-        np.concatenate(keys), np.repeat(list(counted), [len(each) for each in keys]), forgotten
-    )
+def _own_labels(passages: Passages) -> Array:
+    starts, ends = passages.labels("titles")
+    return own_keys(title_keys(passages.codes, starts, ends), passages.owners(starts))
 
 
 def _cover(starts: Array, ends: Array) -> Array:

@@ -10,11 +10,12 @@ import numpy as np
 
 from titlecore.arrays import Arrays
 from titlecore.counts.pruning import by_sub, commonest, summed
-from titlecore.kernels.jit import Array, hot, inlined
+from titlecore.kernels.jit import Array, hot
 from titlecore.learning.logistic import probability
 from titlecore.tagging.decisions import SpanWeights
 from titlecore.tagging.marks import STOP, Enclosed, any_mark
 from titlecore.tagging.matching import mentions, run_start
+from titlecore.tagging.options import FEATURES
 from titlecore.tagging.passages import FoldedText, Passages
 from titlecore.text.characters import SYMBOL
 from titlecore.text.codes import Strings
@@ -23,7 +24,6 @@ from titlecore.text.segmenter import prefetch_words, token_at
 
 # A feature's value is a word's key or a number. Its two lowest bits say which of `FEATURES` it is.
 CONTEXT, COMPONENT, LENGTH, RECURRENCE = range(4)
-FEATURES = {CONTEXT: "context", COMPONENT: "component", LENGTH: "length", RECURRENCE: "recurrence"}
 WINDOW = 5
 MOST_RECURRENCES = 10
 _LONGEST_LENGTH = 30
@@ -49,16 +49,12 @@ def feature_of(values: Array) -> Array:
     return (values & np.uint64(3)).astype(np.int64)
 
 
-def recurrence_values(counts: Array) -> Array:
-    return (counts.clip(max=MOST_RECURRENCES) << 2 | RECURRENCE).astype(np.uint64)
-
-
 def observe(passages: Passages, spans: Enclosed, recurrences: Array) -> Observations:
     """Segments only the text round each span. The span's own marks are no context."""
     size = int((spans.ends - spans.starts).sum()) + (2 * WINDOW + 2) * len(spans.starts)
     values, places = np.empty(size, np.uint64), np.zeros(size, np.int64)
     bounds = np.zeros(len(spans.starts) + 1, np.int64)
-    _observe(passages.folded, spans, recurrence_values(recurrences), Observations(values, places, bounds))
+    _observe(passages.folded, spans, recurrences, Observations(values, places, bounds))
     return Observations(values[: bounds[-1]], places[: bounds[-1]], bounds)
 
 
@@ -73,11 +69,6 @@ class _Wanted(NamedTuple):
 _BEFORE = _Wanted(CONTEXT, sys.maxsize, WINDOW)
 _AFTER = _Wanted(CONTEXT, WINDOW, WINDOW)
 _WITHIN = _Wanted(COMPONENT, sys.maxsize, sys.maxsize)
-
-
-@inlined
-def _value(key: Any, feature: int) -> Any:
-    return key & ~np.uint64(3) | np.uint64(feature)
 
 
 @hot
@@ -95,7 +86,7 @@ def _words(text: FoldedText, start: int, limit: int, wanted: _Wanted, into: Obse
             i, key = i + 1, extend(EMPTY, any_mark(codes[i]))
         else:
             i, key = token_at(codes, i, limit, kinds, prefixes)
-        values[first + slot] = _value(key, feature)
+        values[first + slot] = key & ~np.uint64(3) | np.uint64(feature)
         seen += 1
         slot = slot + 1 if slot + 1 < room else 0
     return min(seen, room)
@@ -120,7 +111,7 @@ def _observe(text: FoldedText, spans: Enclosed, recurrences: Array, into: Observ
             count += _words(text, after, min(after + _FARTHEST, len(codes)), _AFTER, into, count)
         count += _words(text, start, end, _WITHIN, into, count)
         values[count] = min(end - start, _LONGEST_LENGTH) << 2 | LENGTH
-        values[count + 1] = recurrences[span]
+        values[count + 1] = min(recurrences[span], MOST_RECURRENCES) << 2 | RECURRENCE
         count += 2
         bounds[span + 1] = count
 
@@ -158,7 +149,7 @@ class Verifier:
         self._tables = tables
         self.prior = float(tables["prior"][0]) if prior is None else prior
         self.prior_weight = float(np.log(self.prior / (1 - self.prior)))
-        self.switches = np.array([FEATURES[number] in features for number in sorted(FEATURES)])
+        self.switches = np.array([name in features for name in FEATURES])
 
     def weights(self, values: Array) -> Array:
         found = find_all(self._tables["bayes_slots"], self._tables["bayes_values"], values)

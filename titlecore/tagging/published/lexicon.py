@@ -15,7 +15,7 @@ from titlecore.tagging import statistics
 from titlecore.tagging.marks import MARKED, PLAIN, QUOTED
 from titlecore.tagging.matching import Matches, StringSet, covered
 from titlecore.tagging.passages import Passages
-from titlecore.tagging.published.bayes import MOST_RECURRENCES, RECURRENCE
+from titlecore.tagging.published.bayes import MOST_RECURRENCES
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS, IN_QUOTES
 from titlecore.text.batch import Batch
 from titlecore.text.codes import Strings
@@ -90,9 +90,8 @@ def spell(totals: Totals, keys: Array) -> tuple[Array, Strings]:
     ranks = np.maximum.reduceat(counts * len(counts) + np.arange(len(counts)), firsts)
     commonest = variants.subs[ranks % max(len(counts), 1)]
     spellings = totals.spellings(statistics.SPELLINGS, commonest)
-    return np.searchsorted(keys, strings[firsts]), spellings.strings.take(
-        np.searchsorted(spellings.keys, commonest)
-    )
+    spelled = np.searchsorted(keys, strings[firsts])
+    return spelled, spellings.strings.take(np.searchsorted(spellings.keys, commonest))
 
 
 def candidates(totals: Totals, segmenter: Segmenter) -> Arrays:
@@ -129,11 +128,6 @@ def count_plain(batch: Batch, candidates: Arrays, tally: Tally) -> None:
     tally.add(USAGE, strings.keys[uses.entries], uses.subs, owners=uses.owners)
 
 
-def recurrences(subs: Array) -> Array:
-    """The Bayes value for the recurrence in each sub of `USAGE`."""
-    return subs | np.uint64(RECURRENCE)
-
-
 @compiled
 def _add_uses(
     bounds: Array, chinese: Array, in_marks: Array, earlier: _Uses, found: Matches
@@ -156,11 +150,8 @@ def _add_uses(
                 entry, marking, times = earlier.entries[use], earlier.subs[use] & 3, earlier.subs[use] >> 2
                 use += 1
             elif match < len(found.starts) and found.starts[match] < limit:
-                entry, marking, times = (
-                    -1 if in_marks[found.starts[match]] else found.entries[match],
-                    PLAIN,
-                    1,
-                )
+                entry = -1 if in_marks[found.starts[match]] else found.entries[match]
+                marking, times = PLAIN, 1
                 match += 1
             else:
                 break
