@@ -1,14 +1,14 @@
 """Counting: reduce within each split, then `CombinePerKey` over (statistic, shard)."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import apache_beam as beam
 
-from titlecore.counts.runs import Run
-from titlecore.counts.summing import RunSum, Shard
+from titlecore.counts.summing import RunSum
 from titlecore.model.passes import Key, Task, Worker
 from titlecore.model.store import Store
+from transforms.schemas import relay
 
 
 class CountSplits(beam.PTransform):
@@ -19,20 +19,12 @@ class CountSplits(beam.PTransform):
 
     def __init__(self, store: Store) -> None:
         super().__init__()
-        self._store = store
+        self._sum = _Sum(store.data, store.scratch, store.files)
 
     def expand(self, tasks: beam.PCollection) -> beam.PCollection:
         counted = tasks | "Count" >> beam.ParDo(_Count()).with_outputs("listings", main="runs")
-        shards = counted.runs | "Sum" >> beam.CombinePerKey(_Sum(self._store))
-        outputs = [
-            each | name >> untyped() for name, each in (("Packs", counted.listings), ("Shards", shards))
-        ]
-        return outputs | beam.Flatten()
-
-
-def untyped() -> beam.PTransform:
-    """Lets elements of several types share a PCollection, and so a coder."""
-    return beam.Map(lambda each: each).with_output_types(Any)
+        shards = counted.runs | "Sum" >> beam.CombinePerKey(self._sum)
+        return (counted.listings | "Packs" >> relay(), shards | "Shards" >> relay()) | beam.Flatten()
 
 
 class _Count(beam.DoFn):
@@ -46,18 +38,5 @@ class _Count(beam.DoFn):
         yield from runs
 
 
-class _Sum(beam.CombineFn):
-    def __init__(self, store: Store) -> None:
-        self._sum = RunSum(store.data, store.scratch, store.files)
-
-    def create_accumulator(self) -> list[Run]:
-        return []
-
-    def add_input(self, accumulator: list[Run], element: Any) -> list[Run]:
-        return self._sum.add_input(accumulator, element)
-
-    def merge_accumulators(self, accumulators: Iterable[list[Run]]) -> list[Run]:
-        return self._sum.merge_accumulators(accumulators)
-
-    def extract_output(self, accumulator: list[Run]) -> Shard:
-        return self._sum.extract_output(accumulator)
+class _Sum(RunSum, beam.CombineFn):
+    """`RunSum` has the methods of a `CombineFn`, and needs only its class."""

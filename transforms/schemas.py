@@ -1,4 +1,4 @@
-"""The columns of a job's rows as a Beam schema."""
+"""The types of elements, and the columns of a job's rows as a Beam schema."""
 
 import re
 from collections.abc import Sequence
@@ -23,6 +23,11 @@ def _named_tuple(name: str, columns: Columns) -> Any:
 Title = _named_tuple("Title", COLUMNS["tag"]["titles"][0])
 Candidate = _named_tuple("Candidate", COLUMNS["headline"]["candidates"][0])
 _NESTED = {"titles": Title, "candidates": Candidate}
+
+
+def relay(element_type: Any = Any) -> beam.PTransform:
+    """Passes each element on under a new type, and so a new coder. `Any` suits elements of several types."""
+    return beam.Map(lambda each: each).with_output_types(element_type)
 
 
 def row_type(columns: Columns) -> RowTypeConstraint:

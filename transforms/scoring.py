@@ -18,9 +18,9 @@ from titlecore.model.loaded import Scorers
 from titlecore.model.store import Store, Version
 from titlecore.records import BATCH_CHARACTERS, Document, Row, weight
 from titlecore.results.rows import RowMaker
-from transforms import schemas
 from transforms.filesystem import BeamFileSystem
 from transforms.models import mapped
+from transforms.schemas import as_row, relay, row_type
 
 _FAILURES = "failures"
 
@@ -97,7 +97,7 @@ class _ScoreBatches(beam.DoFn):
         for name, count in counters.items():
             beam.metrics.Metrics.counter("titlecore", name.partition(":")[0]).inc(count)
         columns = maker.columns
-        results = [schemas.as_row(row, columns) for row in rows] if self._settings.schema else rows
+        results = [as_row(row, columns) for row in rows] if self._settings.schema else rows
         for (given, _), result in zip(held, results, strict=True):
             yield given.with_value((given.value[0], result) if is_keyed(given.value) else result)
 
@@ -146,11 +146,13 @@ class _Score(beam.PTransform):
         scorers = exits.enter_context(Scorers.using(store, self._version))
         self._settings.maker.check(scorers)
         score = beam.ParDo(_ScoreBatches(self._settings, store, scorers.version))
-        score = score.with_output_types(self.infer_output_type(documents.element_type))
+        scored = documents | "Score" >> score.with_outputs(_FAILURES, main="rows")
+        # Beam loses what `finish_bundle` gives straight to a batched DoFn, such as `WriteToParquet`'s: it
+        # flushes a step's outputs before it finishes that step. A plain step in between is flushed in time.
+        rows = scored.rows | "Rows" >> relay(self.infer_output_type(documents.element_type))
         if not self._settings.caught:
-            return documents | "Score" >> score
-        outputs = documents | "Score" >> score.with_outputs(_FAILURES, main="rows")
-        return outputs.rows, outputs[_FAILURES]
+            return rows
+        return rows, scored[_FAILURES] | "Failures" >> relay(tuple[Any, Any])
 
     def default_type_hints(self) -> Any:
         return beam.typehints.decorators.IOTypeHints.empty()  # They depend on the input and on `schema`.
@@ -158,7 +160,7 @@ class _Score(beam.PTransform):
     def infer_output_type(self, element_type: Any) -> Any:
         if isinstance(element_type, typehints.UnionConstraint):
             return typehints.Union[[self.infer_output_type(each) for each in element_type.union_types]]
-        row = schemas.row_type(self._settings.maker.columns) if self._settings.schema else Row
+        row = row_type(self._settings.maker.columns) if self._settings.schema else Row
         if isinstance(element_type, typehints.TupleConstraint):
             return typehints.Tuple[element_type.tuple_types[0], row]
         # Elements of an unknown type may have keys. A schema needs a known type, so then they must have none.

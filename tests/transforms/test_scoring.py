@@ -134,7 +134,7 @@ def test_schema_rows_make_the_parquet_of_the_jobs(cli, sample_model, tmp_path, j
     cli(job, corpus, *flags, "-o", tmp_path / "job")
     with beam.Pipeline(FnApiRunner()) as pipeline:
         scored = pipeline | ReadDocuments(corpus) | transform(sample_model, schema=True, keep_fields="day")
-        _ = scored | beam.Reshuffle() | beam.io.WriteToParquet(str(tmp_path / "beam" / "rows"))
+        _ = scored | beam.io.WriteToParquet(str(tmp_path / "beam" / "rows"))
         assert_that(scored | beam.Select("day") | beam.Map(lambda row: row.day), equal_to(["[1]"] * 12))
     [part] = (tmp_path / "job").glob("part-*")
     ours, theirs = (pyarrow.parquet.read_table(each).sort_by("id") for each in (part, tmp_path / "beam"))
