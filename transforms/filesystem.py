@@ -23,14 +23,12 @@ _BLOCK = 1 << 20
 class BeamFileSystem(FileSystem):
     """Adds `s3://`, `gs://`, `azfs://` and `hdfs://`, with the URLs and options that Beam uses for them.
 
-    `options` are Beam's `PipelineOptions` or their flags; without them, those of the running pipeline
-    apply. Beam and the store's library are imported when the first URL is used.
+    `options` are Beam's `PipelineOptions` or their flags, and travel to the workers with this object. Beam
+    and the store's library are imported when the first URL is used.
     """
 
-    def __init__(self, options: Any = None) -> None:
-        if options is not None and not isinstance(options, Sequence):
-            options = _as_flags(options)
-        self._flags = None if options is None else tuple(options)
+    def __init__(self, options: Any = ()) -> None:
+        self._flags = tuple(options) if isinstance(options, Sequence) else _as_flags(options)
 
     def open(self, path: str) -> BinaryIO:
         if not is_url(path):
@@ -140,12 +138,11 @@ class BeamFileSystem(FileSystem):
     def _client(self, url: str) -> Iterator[tuple[Any, str]]:
         """The store's client, and its name for `url`, which starts with the bucket."""
         with _naming(url):
-            flags = _running_flags() if self._flags is None else self._flags
             scheme, _, name = url.partition("://")
             account = ""
-            if scheme == "azfs" or (scheme == "hdfs" and "--hdfs_full_urls" in flags):
+            if scheme == "azfs" or (scheme == "hdfs" and "--hdfs_full_urls" in self._flags):
                 account, _, name = name.partition("/")
-            yield _connect(scheme, account, flags, os.getpid()), name.lstrip("/")
+            yield _connect(scheme, account, self._flags, os.getpid()), name.lstrip("/")
 
 
 def _fetch(url: str, size: int, fetcher: Callable[[int, int], bytes], start: int, end: int) -> bytes:
@@ -189,21 +186,9 @@ def _naming(url: str) -> Iterator[None]:
 
 
 def _as_flags(options: Any) -> tuple[str, ...]:
-    """From `PipelineOptions` or a dictionary of them. File systems have only text options and switches."""
-    values = options if isinstance(options, dict) else options.get_all_options(drop_default=True)
+    """File systems have only text options and switches."""
     return tuple(
         f"--{name}" if value is True else f"--{name}={value}"
-        for name, value in values.items()
+        for name, value in options.get_all_options(drop_default=True).items()
         if value is True or isinstance(value, str)
     )
-
-
-def _running_flags() -> tuple[str, ...]:
-    from apache_beam.io.filesystems import FileSystems
-    from apache_beam.options.value_provider import RuntimeValueProvider
-
-    options = FileSystems._pipeline_options or RuntimeValueProvider.runtime_options or {}
-    return _as_flags(options) if isinstance(options, dict) else _cached_flags(options)
-
-
-_cached_flags = functools.lru_cache(maxsize=1)(_as_flags)

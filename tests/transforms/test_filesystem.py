@@ -325,12 +325,11 @@ def test_a_file_replaced_during_a_read_is_an_error(s3_server):
 
 @pytest.mark.stores
 @pytest.mark.parametrize("workers", [1, 2])
-def test_workers_take_the_options_of_the_running_pipeline(s3_server, workers):
+def test_workers_get_the_options_with_the_file_system(s3_server, workers):
     root = s3_server.new_folder()
     with Session(RunnerOptions(workers=workers, beam_args=s3_server.beam_args)) as session:
-        session.run(
-            [0, 1], lambda items: items | beam.Map(lambda n: BeamFileSystem().write_json(f"{root}/{n}", n))
-        )
+        write = beam.Map(lambda n, files: files.write_json(f"{root}/{n}", n), session.files)
+        session.run([0, 1], lambda items: items | write)
         assert [session.files.read_json(file.path) for file in session.files.walk(root)] == [0, 1]
 
 
