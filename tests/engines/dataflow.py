@@ -7,6 +7,7 @@ job is described on a line of standard output, and its graph then runs here. Any
 import json
 import os
 import sys
+import tempfile
 
 from pipelines.cli import main
 from pipelines.runners.startup import import_beam
@@ -30,6 +31,7 @@ def stand_in_for_the_service():
     from pipelines.runners import beam_options, stock
 
     build_job, make_engine = DataflowRunner.run_pipeline, stock.StockEngine.__init__
+    collect = stock.StockEngine.collect
 
     def run_pipeline(runner, pipeline, options):
         job = build_job(runner, pipeline, options).job
@@ -46,7 +48,12 @@ def stand_in_for_the_service():
         environment.CopyFrom(api.Environment(urn=python_urns.EMBEDDED_PYTHON))
         return FnApiRunner().run_via_runner_api(job.proto_pipeline, options)
 
+    def collect_from_afar(engine, items, weights, build, folder, files):
+        assert folder != tempfile.gettempdir(), "a remote worker cannot reach the launcher's temporary folder"
+        return collect(engine, items, weights, build, folder, files)
+
     DataflowRunner.run_pipeline = run_pipeline
+    stock.StockEngine.collect = collect_from_afar
     stock.StockEngine.__init__ = lambda self, name, flags: make_engine(self, name, [*flags, "--dry_run=true"])
     beam_options.is_url = lambda path: True  # These workers do reach a local path.
 

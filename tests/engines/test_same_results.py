@@ -7,7 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from pipelines.runners.options import RunnerOptions
+from pipelines.runners.session import Session
+from tests.corpora import tables
 from tests.engines.commands import counters, fingerprints, parts, rows, titlecore
+from transforms import ReadAllDocuments, TrainModel
 
 pytestmark = pytest.mark.engines
 
@@ -64,6 +68,13 @@ def test_the_index_is_the_same(runner, run):
     expected = entries(run("direct", "index"))
     assert any("山海歸途" in line for line in expected)
     assert entries(run(runner, "index")) == expected
+
+
+def test_a_users_pipeline_trains_the_model_of_the_command(engine, run, corpus, beam_args, tmp_path):
+    stages = ReadAllDocuments() | TrainModel(tmp_path / "m", source="a", catalogues=corpus / "catalogue.txt")
+    with Session(RunnerOptions(runner=engine, workers=2, beam_args=beam_args[engine])) as session:
+        assert session.run([str(corpus / "text")], lambda paths: paths | stages) == [1]
+    assert tables(tmp_path / "m") == tables(run("direct", "train"))
 
 
 def test_dataflow_is_given_a_batch_job_with_the_wheel(dataflow, beam_args, corpus, tmp_path):
