@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from titlecore.records import Document
+from titlecore.tagging import boilerplate
 from titlecore.tagging.learned import crf
 from titlecore.tagging.learned.analysis import Analysis
 from titlecore.tagging.learned.gazetteer import Gazetteer
@@ -78,6 +79,26 @@ def test_pairing_as_a_plain_stack_does(seed):
 
 def test_marks_do_not_pair_across_fields():
     assert not len(Passages([Document("", "《甲", "乙》")], default_segmenter()).enclosed.starts)
+
+
+def test_the_places_of_boilerplate():
+    choice = random.Random(0)
+    pieces = ["《甲》", "《甲》", "乙", "乙" * 19, "a", "。", " ", ")", "，"]
+    passages = passages_of(*("".join(choice.choices(pieces, k=choice.randrange(12))) for _ in range(500)))
+    spans, text, expected = passages.enclosed, folded(passages), []
+    for opening, closing in zip(spans.opens, spans.closes, strict=True):
+        before, after = text[:opening].rpartition("\u2029")[2], text[closing + 1 :].partition("\u2029")[0]
+        if after[:1].isalnum():
+            expected.append(boilerplate._ELSEWHERE if before else boilerplate._COLUMN_TAG)
+        elif before[-1:] in " 。)" and min(len(before), len(after)) < 40:
+            expected.append(boilerplate._FOOT if len(after) <= len(before) else boilerplate._HEAD)
+        else:
+            expected.append(boilerplate._ELSEWHERE)
+    assert len(set(expected)) == 4
+    assert (
+        boilerplate._places(passages.codes, passages.segmenter.kinds, spans.opens, spans.closes).tolist()
+        == expected
+    )
 
 
 def occurrences(text, string, first=0, limit=None):
