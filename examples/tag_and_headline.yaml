@@ -1,6 +1,4 @@
-# Tags and headlines the demo's documents with Beam YAML. From the project's folder:
-#   python -m apache_beam.yaml.main --yaml_pipeline_file=examples/tag_and_headline.yaml \
-#     --jinja_variables='{"input": "titlecore/demo/new.jsonl", "output": "demo-output/yaml"}'
+# Tags and headlines the demo's documents with Beam YAML. docs/python.md has the command that runs it.
 providers:
   - include: ../transforms/provider.yaml
 
