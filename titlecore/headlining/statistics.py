@@ -21,7 +21,7 @@ from titlecore.headlining.groups import clear_slots, new_slots
 from titlecore.kernels.jit import Array, hot, inlined
 from titlecore.text.batch import Batch, Texts
 from titlecore.text.characters import SYMBOL
-from titlecore.text.keys import extend, slot_of, span_keys
+from titlecore.text.keys import extend, slot_of, string_keys
 from titlecore.text.segmenter import Tokens
 
 BODY_ONLY, BOTH, UNTITLED, TITLE = range(4)
@@ -101,10 +101,7 @@ def _doubt(codes: Array, bounds: Array, doubtful: Array) -> None:
 
 def _count(batch: Batch, bodies: Tokens, titles: Tokens, owners: Array, tally: Tally) -> None:
     """`owners` has each document's position in the tally's batch, or -1 to leave it out."""
-    body_keys, title_keys = (
-        span_keys(t.raw.codes, t.raw.starts, t.raw.ends) for t in (batch.bodies, batch.titles)
-    )
-    contents = body_keys * np.uint64(0x9E3779B97F4A7C15) + title_keys
+    contents = string_keys(batch.bodies.raw) * np.uint64(0x9E3779B97F4A7C15) + string_keys(batch.titles.raw)
     slots = new_slots(len(bodies.keys))
     keys, subs = np.empty((2, len(bodies.keys) + len(titles.keys)), np.uint64)
     pairs = np.empty(len(titles.keys) + len(contents), np.uint64)

@@ -65,9 +65,8 @@ class Counts:
         return WordCounts(titled + counts[UNTITLED], titled, counts[BOTH], counts[TITLE])
 
     def bigrams(self, firsts: Array, seconds: Array) -> Array:
-        found = find_all(
-            self._arrays["bigram_index"], self._arrays["bigram_keys"], pair_keys(firsts, seconds)
-        )
+        pairs = pair_keys(firsts, seconds)
+        found = find_all(self._arrays["bigram_index"], self._arrays["bigram_keys"], pairs)
         return self._arrays["bigram_counts"][found]
 
     def title_counts(self, keys: Array) -> Array:

@@ -69,13 +69,9 @@ def find_boilerplate(totals: Totals, values_name: str, catalogued: Array) -> Arr
     if not len(keys):
         return keys
     rows = totals.read(values_name, keys).rows
-    edges = np.append(np.searchsorted(rows[:, 0], keys), len(rows))
-    confirmed = [
-        _is_boilerplate(rows[start:end], suspects[key], listed)
-        for key, start, end, listed in zip(
-            keys.tolist(), edges[:-1], edges[1:], np.isin(keys, catalogued), strict=True
-        )
-    ]
+    own_rows = np.split(rows, np.searchsorted(rows[:, 0], keys[1:]))
+    places = [suspects[key] for key in keys.tolist()]
+    confirmed = list(map(_is_boilerplate, own_rows, places, np.isin(keys, catalogued)))
     return keys[np.array(confirmed)]
 
 

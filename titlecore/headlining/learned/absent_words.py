@@ -102,11 +102,9 @@ def new_words(
         return np.append(values, values.dtype.type(otherwise))[origins]
 
     entries = lexicon.find(keys)
-    stems = np.where(
-        origins < len(sources),
-        of_form(bodies.stems[sources], 0),
-        np.append(lexicon.stems, np.uint64(0))[entries],
-    )
+    is_form = origins < len(sources)
+    listed_stems = np.append(lexicon.stems, np.uint64(0))[entries]
+    stems = np.where(is_form, of_form(bodies.stems[sources], 0), listed_stems)
     relatives = locate(bodies.stems, words.type_bounds, stems, bounds)
     family = highest(chances, bodies.families, len(chances))[bodies.families]
     evidence = np.zeros((len(EVIDENCE), size), np.float32)
@@ -125,7 +123,7 @@ def new_words(
         "title rate: titles without it in the body": log(np.maximum(counts.titles - counts.both, 0) + 0.5),
         "title rate: word": log((counts.both + 0.2) / (counts.titled + 4)),
         "rarity: corpus": log(counts.bodies + 0.5),
-        "morphology: is a form": origins < len(sources),
+        "morphology: is a form": is_form,
         "morphology: weight": log(total(weights, form_rows, size) + 1e-6),
         "morphology: chance of its source": log(of_form(chances[sources], 0) + 0.01),
         "morphology: use of the rewrite": log(of_form(rewrites.counts[used], 0) + 1e-4),
@@ -148,12 +146,10 @@ def _forms(bodies: Bodies, chances: Array, counts_of: CountsOf, rewrites: Rewrit
     bounds = np.searchsorted(words.type_owners[sources], np.arange(len(words) + 1))
     counts = counts_of(forms.keys, bounds)
     # Only a word that the corpus has is proposed, so that no rewrite invents one.
-    usable = (counts.bodies + counts.titles > 0) & (
-        locate(words.type_keys, words.type_bounds, forms.keys, bounds) < 0
-    )
-    weights = chances[sources] * np.sqrt(
-        rewrites.counts[forms.rewrites] * (counts.titles + 0.5) / (counts.titled + 2)
-    )
+    absent = locate(words.type_keys, words.type_bounds, forms.keys, bounds) < 0
+    usable = absent & (counts.bodies + counts.titles > 0)
+    support = rewrites.counts[forms.rewrites] * (counts.titles + 0.5) / (counts.titled + 2)
+    weights = chances[sources] * np.sqrt(support)
     chosen, _ = best(weights * usable, bounds, _FORMS)
     chosen = chosen[usable[chosen]]
     sources = sources[chosen]

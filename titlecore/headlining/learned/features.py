@@ -223,9 +223,8 @@ def phrase_features(bodies: Bodies, chances: Array, chosen: Array) -> Features:
         sizes = np.bincount(units).astype(np.float32)
         worth = (total(shared, units, len(sizes)) / (sizes + 5))[units]
         spread[name] = worth
-        spread[f"{name} against the best"] = (
-            worth / (highest(worth, words.owners, len(words)) + 1e-6)[words.owners]
-        )
+        best_worth = highest(worth, words.owners, len(words))[words.owners]
+        spread[f"{name} against the best"] = worth / (best_worth + 1e-6)
     for name, values in spread.items():
         features[f"phrase: first {name}"] = log(values[firsts] + 0.01)
         features[f"phrase: best {name}"] = log(highest(values, words.types, size)[chosen] + 0.01)

@@ -39,10 +39,7 @@ class Learned:
 def _without_new_numbers(selected: Selection, words: SegmentedTexts) -> Selection:
     """Less the words such as "3rd" that hold a digit and are not in the body."""
     copied = locate(words.type_keys, words.type_bounds, selected.keys, selected.bounds) >= 0
-    kept = np.flatnonzero(
-        copied | np.array([not any(map(str.isdigit, each)) for each in selected.spellings], np.bool_)
-    )
-    spellings = [selected.spellings[i] for i in kept.tolist()]
-    return Selection(
-        selected.keys[kept], selected.scores[kept], spellings, np.searchsorted(kept, selected.bounds)
-    )
+    numeric = np.array([any(map(str.isdigit, each)) for each in selected.spellings], np.bool_)
+    kept = np.flatnonzero(copied | ~numeric)
+    spellings, bounds = [selected.spellings[i] for i in kept.tolist()], np.searchsorted(kept, selected.bounds)
+    return Selection(selected.keys[kept], selected.scores[kept], spellings, bounds)

@@ -69,17 +69,14 @@ def count_rewrites(bodies: SegmentedTexts, titles: SegmentedTexts, absent: Array
     for length in (SHORTEST_STEM, 4, 6, 9) if len(wanted) else ():
         ours = span_keys(bodies.folded, starts, np.minimum(starts + length, ends))
         cuts = np.minimum(titles.starts[wanted] + length, titles.ends[wanted])
-        found = locate(
-            ours, bodies.type_bounds, span_keys(titles.folded, titles.starts[wanted], cuts), bounds
-        )
+        theirs = span_keys(titles.folded, titles.starts[wanted], cuts)
+        found = locate(ours, bodies.type_bounds, theirs, bounds)
         sources = np.where(found >= 0, found, sources)
     wanted, sources = wanted[sources >= 0], sources[sources >= 0]
+    olds = gather(bodies.folded, starts[sources], ends[sources]).decode()
+    news = gather(titles.folded, titles.starts[wanted], titles.ends[wanted]).decode()
     rewrites: Counter[tuple[str, str]] = Counter()
-    for old, new in zip(
-        gather(bodies.folded, starts[sources], ends[sources]).decode(),
-        gather(titles.folded, titles.starts[wanted], titles.ends[wanted]).decode(),
-        strict=True,
-    ):
+    for old, new in zip(olds, news, strict=True):
         shared = len(commonprefix([old, new]))
         if max(len(old), len(new)) - shared <= min(LONGEST_ENDING, shared):
             rewrites[old[shared:], new[shared:]] += 1

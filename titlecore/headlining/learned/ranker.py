@@ -85,9 +85,8 @@ class Ranker:
 
     def rank(self, words: SegmentedTexts) -> Ranking:
         bodies = Bodies(words, Layout(words), self.endings)
-        features = word_features(
-            bodies, self.counts.words(words.type_keys), self.counts.documents, self.rates
-        )
+        counts = self.counts.words(words.type_keys)
+        features = word_features(bodies, counts, self.counts.documents, self.rates)
         odds = self.first.log_odds(self.first.inputs(features))
         chances = probability(odds)
         shortlist, _ = best(odds, words.type_bounds, SHORTLIST)
@@ -108,9 +107,8 @@ class Ranker:
         rows, bounds = rows[np.argsort(owners, kind="stable")], type_bounds + new.bounds
         chances = np.concatenate([ranking.chances, ranking.new_chances])
         order, bounds = best(chances[rows], bounds, 2 * most + 4)
-        likely = np.flatnonzero(
-            (rows[order] < len(ranking.chances)) | (chances[rows[order]] >= _LEAST_CHANCE)
-        )
+        copied = rows[order] < len(ranking.chances)
+        likely = np.flatnonzero(copied | (chances[rows[order]] >= _LEAST_CHANCE))
         likely = likely[np.diff(type_bounds)[owners_of(bounds)[likely]] > 0]  # An empty body gets no words.
         rows, bounds = rows[order[likely]], np.searchsorted(likely, bounds)
         _, firsts, bounds = distinct(np.concatenate([bodies.stems, new.stems])[rows], bounds)

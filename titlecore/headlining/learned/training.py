@@ -98,10 +98,8 @@ class _Trainer:
             titles.append(fold.titles)
             absent.append(fold.absent)
             cues.append((fold.bodies.cues.keys, np.diff(fold.bodies.cues.bounds)))
-            if (
-                start < _NETWORK_DOCUMENTS
-                and sum(len(each.words.keys) for each in self._folds) < _NETWORK_WORDS
-            ):
+            kept_words = sum(len(each.words.keys) for each in self._folds)
+            if start < _NETWORK_DOCUMENTS and kept_words < _NETWORK_WORDS:
                 self._folds.append(fold)
         self._copied = 1 - sum(map(len, absent)) / max(sum(len(each.firsts) for each in titles), 1)
         self._lexicon = TitleLexicon.learn(titles, endings)
@@ -131,13 +129,10 @@ class _Trainer:
             phrases.append(_Examples((*first.names, *added), inputs, fold.labels[shortlist], odds[shortlist]))
             others = self._fold_of != number
             taught = Rewrites.learn(rewrites - self._rewrites[number], int(others.sum()))
-            new = new_words(
-                fold.bodies, chances, fold.counts_of, self._lexicon, self._cues.learn(others), taught
-            )
-            labels = fold.in_title(new.keys, new.bounds)
-            generated.append(
-                _Examples(tuple(new.features), matrix(new.features), labels, np.zeros(len(labels)))
-            )
+            associations = self._cues.learn(others)
+            new = new_words(fold.bodies, chances, fold.counts_of, self._lexicon, associations, taught)
+            labels, offsets = fold.in_title(new.keys, new.bounds), np.zeros(len(new.keys))
+            generated.append(_Examples(tuple(new.features), matrix(new.features), labels, offsets))
         self._folds.clear()
         parts = {
             "first": ranker.network_arrays(first),

@@ -45,11 +45,9 @@ def enclosed_spans(passages: Passages) -> Spans:
     spans = passages.enclosed
     short = spans.ends - spans.starts <= _LONGEST_QUOTATION
     spans = spans.take((spans.markings == MARKED) | ((spans.markings == QUOTED) & short))
-    afters = _past_asides(passages.codes, spans.closes + 1)
-    lists = _lists(passages.codes, spans.opens, afters)
-    return Spans(
-        spans.starts, spans.ends, spans.opens, afters, spans.markings, spans.owners, spans.keys, lists
-    )
+    starts, ends, befores = spans.starts, spans.ends, spans.opens
+    afters, lists = _afters_and_lists(passages.codes, befores, spans.closes)
+    return Spans(starts, ends, befores, afters, spans.markings, spans.owners, spans.keys, lists)
 
 
 def unmarked_spans(analysis: Analysis, posterior: Posterior) -> Spans:
@@ -106,18 +104,12 @@ def aside_end(codes: Array, at: int) -> int:
 
 
 @compiled
-def _past_asides(codes: Array, afters: Array) -> Array:
-    ends = np.empty_like(afters)
-    for span in range(len(afters)):
-        ends[span] = aside_end(codes, afters[span])
-    return ends
-
-
-@compiled
-def _lists(codes: Array, befores: Array, afters: Array) -> Array:
-    lists = np.zeros(len(befores), np.int64)
-    for span in range(1, len(befores)):
-        gap = befores[span] - afters[span - 1]
-        joined = gap == 0 or (0 < gap <= 2 and np.int64(codes[befores[span] - 1]) in _JOINERS)
-        lists[span] = lists[span - 1] + (not joined)
-    return lists
+def _afters_and_lists(codes: Array, opens: Array, closes: Array) -> tuple[Array, Array]:
+    afters, lists = np.zeros((2, len(opens)), np.int64)
+    for span in range(len(opens)):
+        afters[span] = aside_end(codes, closes[span] + 1)
+        if span:
+            gap = opens[span] - afters[span - 1]
+            joined = gap == 0 or (0 < gap <= 2 and np.int64(codes[opens[span] - 1]) in _JOINERS)
+            lists[span] = lists[span - 1] + (not joined)
+    return afters, lists

@@ -68,11 +68,8 @@ class LearnedTagger:
         posterior = crf.run(analysis, self.arrays["sequence"], self._untrained_crf)
         enclosed = self._weigh(analysis, enclosed_spans(passages), None)
         spans = enclosed.spans
-        works = (
-            (spans.markings == MARKED)
-            & ~features.is_law(analysis, spans)
-            & ~np.isin(spans.keys, self._boilerplate)
-        )
+        no_titles = features.is_law(analysis, spans) | np.isin(spans.keys, self._boilerplate)
+        works = (spans.markings == MARKED) & ~no_titles
         marks_titles = np.bincount(spans.owners[works], minlength=len(passages.bounds)) > 0
         enclosed.habit[marks_titles[spans.owners] & (spans.markings == QUOTED)] = _QUOTED_BESIDE_MARKS
         return analysis, [enclosed, self._weigh(analysis, unmarked_spans(analysis, posterior), posterior)]
@@ -80,10 +77,8 @@ class LearnedTagger:
     def _weigh(self, analysis: Analysis, spans: Spans, posterior: crf.Posterior | None) -> Weighing:
         rows, described = describe(analysis, spans, posterior)
         rows[:, self._untrained_scorer] = 0
-        scores = span_scorer.score(
-            rows, self.arrays["enclosed_wording" if posterior is None else "unmarked_wording"]
-        )
-        described |= features.of_span_scorer(scores, features.groups(spans))
+        weights = self.arrays["enclosed_wording" if posterior is None else "unmarked_wording"]
+        described |= features.of_span_scorer(span_scorer.score(rows, weights), features.groups(spans))
         odds = np.zeros(len(rows))
         for marking in (MARKED, QUOTED) if posterior is None else (PLAIN,):
             network, chosen = self._networks[marking], spans.markings == marking

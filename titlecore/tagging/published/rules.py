@@ -28,10 +28,8 @@ class Rules:
         spans = passages.enclosed
         marked = spans.take(spans.markings == MARKED)
         is_boilerplate = np.isin(marked.keys, self._boilerplate)
-        hr1 = (
-            np.where(is_boilerplate, REFUSED, 1),
-            np.where(is_boilerplate, decisions.BOILERPLATE, decisions.MARKS),
-        )
+        hr1_scores = np.where(is_boilerplate, REFUSED, 1)
+        hr1_evidence = np.where(is_boilerplate, decisions.BOILERPLATE, decisions.MARKS)
 
         found = self._lexicon.matches(
             passages, lambda each: on_word_boundaries(passages, each.starts, each.ends)
@@ -44,7 +42,7 @@ class Rules:
         possible = self.possible(passages)
         return Decisions.join(
             [
-                Decisions.of(marked.starts, marked.ends, *hr1, 0),
+                Decisions.of(marked.starts, marked.ends, hr1_scores, hr1_evidence, 0),
                 Decisions.of(listed.starts, listed.ends, 1, decisions.LEXICON, 1),
                 # A quotation that proves to be a title is kept whole, rather than a shorter title within it.
                 Decisions.of(possible.starts, possible.ends, *self.verify(passages, possible), 1),
