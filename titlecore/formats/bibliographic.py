@@ -99,7 +99,6 @@ def document(fields: list[Field], position: object, infile: InputFile) -> Docume
         key: UNDECODED.sub("\ufffd", title_proper(value)) for key, value in others.items()
     }
     meta |= {"undecodable_bytes": damage or None, "repaired_title": _undoubled(title)}
-    infile.log.extracted = True
     return infile.document(
         position, title, text, id=_first(fields, "001", "").strip(), language=language, meta=meta
     )

@@ -17,7 +17,6 @@ _WIDE = re.compile(f"[{WIDE}]")
 
 
 def read(infile: InputFile) -> Iterator[Document]:
-    infile.log.extracted = True
     for number, lines, size in _sentences(infile):
         with infile.rejecting(number, "\n".join(lines[:500])):
             if size > infile.limit:

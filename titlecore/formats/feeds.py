@@ -20,7 +20,6 @@ _HEADERS = {"content-type": "application/xml; charset=utf-8"}
 
 
 def read(infile: InputFile) -> Iterator[Document]:
-    infile.log.extracted = True
     root = markup.root_tag(infile.head_text)
     start, name = (root[0], root[1]) if root else ('<rss version="2.0">', "rss")
     before, after = (start + "<channel>", "</channel></rss>") if name == "rss" else (start, f"</{name}>")

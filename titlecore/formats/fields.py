@@ -230,7 +230,6 @@ class Fields:
         if part == "title" and type(value) in (int, float):  # 1984
             return str(value)
         if isinstance(value, list) and all(isinstance(item, str) for item in value):
-            self._infile.log.extracted |= part == "text"
             return ("\n" if part == "text" else " ").join(value)
         if isinstance(value, dict):
             inner = field_names.candidates(value, part) or field_names.candidates(value, "text")

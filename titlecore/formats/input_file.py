@@ -36,7 +36,6 @@ class ReadLog:
         self.format: str | None = None
         self.encoding: str | None = None
         self.fields: dict[str, str] = {}
-        self.extracted = False
         self.truncated = False
         self.watch: Callable[[Iterator[bytes]], Iterator[bytes]] | None = None
 

@@ -30,7 +30,6 @@ _VARIANTS = re.compile(r"-\{((?:(?!-\{|\}-).){0,500})\}-", re.DOTALL)
 
 
 def read(infile: InputFile) -> Iterator[Document]:
-    infile.log.extracted = True
     head = infile.head_text
     # English is the default, and heads exports in every language, so it is left to the script.
     stated = re.search(r'xml:lang="(?!en")([\w-]+)"', head[:2048])

@@ -42,7 +42,6 @@ def _document(data: bytes, infile: InputFile) -> Document:
             record["title"] = heading
     else:
         text = wrapping.unwrapped(text)
-    infile.log.extracted |= text != decoded
     if damage:
         record["undecodable_bytes"] = damage
     if not record:

@@ -29,7 +29,6 @@ _SOGOU_BREAK = "\ue40c"
 
 def read(infile: InputFile) -> Iterator[Document]:
     fields = Fields(infile)
-    infile.log.extracted = True
     number = 0
     for number, text in markup.records(infile, "doc|reuters", strict=False):
         with infile.rejecting(number, text):

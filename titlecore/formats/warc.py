@@ -113,7 +113,6 @@ def _document(record: Any, offset: int, infile: InputFile) -> Document | None:
         from titlecore.formats import webpage
 
         return webpage.page(data, infile, offset, id=id, declared=declared, meta=meta)
-    infile.log.extracted = True
     text, damage = decoding.mended(infile.decode(data, declared))
     title = text.partition("\n")[0].strip() if record.rec_type == "conversion" else None
     language = warc.get_header("WARC-Identified-Content-Language")

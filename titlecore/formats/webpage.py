@@ -56,7 +56,6 @@ def page(
     declared: str | None = None,
     meta: dict[str, Any] | None = None,
 ) -> Document:
-    infile.log.extracted = True
     html, damage = decoding.mended(infile.decode(data, declared))
     tree = _tree(html)
     titles = ("//title[not(ancestor::svg)]", "//meta[@property='og:title']/@content", "//h1")

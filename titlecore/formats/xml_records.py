@@ -21,7 +21,6 @@ _PARAGRAPHS = {"p", "para", "paragraph", "div", "br", "li", "h1", "h2", "h3", "s
 
 def read(infile: InputFile) -> Iterator[Document]:
     fields = Fields(infile)
-    infile.log.extracted = True
     for number, text in markup.records(infile, re.escape(_record_name(infile))):
         with infile.rejecting(number, text):
             yield fields.document(record_of(markup.parse(text), infile), number)

@@ -21,7 +21,7 @@ def test_fields_and_meta(load):
         Document(f"{result.path}#80", None, "", None, result.path, None),
     ]
     assert result.log.fields == {"id": "ID", "title": "Headline", "text": "body", "language": "lang"}
-    assert (result.log.format, result.log.encoding, result.log.extracted) == ("jsonl", "utf-8", False)
+    assert (result.log.format, result.log.encoding) == ("jsonl", "utf-8")
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ PAGE = (
 
 def test_a_page_gives_its_title_and_main_text(load):
     result = load(PAGE.encode("gbk"))
-    assert (result.pairs, result.log.extracted) == ([("新片上映", ARTICLE)], True)
+    assert result.pairs == [("新片上映", ARTICLE)]
 
 
 def test_warc(load, make):

@@ -104,7 +104,7 @@ def test_wrapped_chinese_is_joined(load, width):
     paragraph = "\u3000\u3000" + SIMPLIFIED * 5 + "完。"
     lines = [paragraph[at : at + width] for at in range(0, len(paragraph), width)]
     result = load("\r\n".join(["标题", *lines, *lines]))
-    assert (result.texts, result.log.extracted) == ([f"标题\n{paragraph}\n{paragraph}"], True)
+    assert result.texts == [f"标题\n{paragraph}\n{paragraph}"]
 
 
 def test_wrapped_english_is_joined(load):
@@ -117,7 +117,7 @@ def test_wrapped_english_is_joined(load):
 @pytest.mark.parametrize("text", [f"{SIMPLIFIED}完。\n" * 5, "本市今年新建十所小学和五座公共图书馆\n" * 5])
 def test_unwrapped_text_is_unchanged(load, text):
     result = load(text)
-    assert (result.texts, result.log.extracted) == ([text], False)
+    assert result.texts == [text]
 
 
 def test_a_title_across_a_line_end_is_joined_in_a_short_text(load):
