@@ -6,10 +6,11 @@ import sys
 import tarfile
 from collections import Counter
 from collections.abc import Callable, Iterator
+from types import SimpleNamespace
 from typing import Any
 
 from titlecore.formats import decoding
-from titlecore.formats.faults import BadFile, Truncated, blame, described
+from titlecore.formats.faults import BadFile, Truncated, blame, blaming, described
 from titlecore.formats.input_file import InputFile
 from titlecore.formats.streams import BLOCK_BYTES, Stream, blocks
 from titlecore.records import Document
@@ -64,7 +65,7 @@ def _each(
             continue
         seen[hash(name)] += 1
         times = seen[hash(name)]  # An archive may hold a name twice, and ids must differ.
-        yield from read_member(infile.inner(Stream(content), name if times == 1 else f"{times}:{name}"))
+        yield from read_member(infile.member(Stream(content), name if times == 1 else f"{times}:{name}"))
     if not seen:
         infile.skip("file without records")
 
@@ -139,19 +140,6 @@ def _salvaged_members(file: Any, infile: InputFile) -> Iterator[Member]:
     raise cut
 
 
-class _UpToFault:
-    """Ends where the stream's fault is, so that `tarfile` hands over the bytes before it."""
-
-    def __init__(self, stream: Stream) -> None:
-        self._stream = stream
-
-    def read(self, size: int) -> bytes:
-        try:
-            return self._stream.read(size)
-        except BadFile:
-            return b""
-
-
 def _tar_members(infile: InputFile) -> Iterator[Member]:
     ends: list[str] = []
 
@@ -175,21 +163,22 @@ def _tar_members(infile: InputFile) -> Iterator[Member]:
             left -= len(block)
             yield block
 
-    try:
-        forward: Any = _UpToFault(infile.stream)
-        with tarfile.open(fileobj=forward, mode="r|", tarinfo=Header, encoding="utf-8") as opened:
-            archive: Any = opened
-            while not ends and (member := archive.next()):
-                archive.members.clear()
-                if member.isfile() and not member.issparse():
-                    name = _decoded_name(member.name.encode("utf-8", "surrogateescape"))
-                    yield name.removeprefix("./"), content(member.size)
-                elif not member.isdir():
-                    infile.skip("link or special file")
-                if archive.offset - infile.stream.tell() > 1 << 40:
-                    break  # `tarfile` would try to read its way there.
-    except Exception as error:
-        raise blame(error, Truncated(f"in the tar archive: {error}")) from None
+    # Given an end in place of the stream's fault, `tarfile` hands over the bytes before it.
+    forward: Any = SimpleNamespace(read=infile.stream.take)
+    archive: Any
+    with (
+        blaming(Truncated("in the tar archive")),
+        tarfile.open(fileobj=forward, mode="r|", tarinfo=Header, encoding="utf-8") as archive,
+    ):
+        while not ends and (member := archive.next()):
+            archive.members.clear()
+            if member.isfile() and not member.issparse():
+                name = _decoded_name(member.name.encode("utf-8", "surrogateescape"))
+                yield name.removeprefix("./"), content(member.size)
+            elif not member.isdir():
+                infile.skip("link or special file")
+            if archive.offset - infile.stream.tell() > 1 << 40:
+                break  # `tarfile` would try to read its way there.
     if not ends:
         raise Truncated("the tar archive has no end marker, so members may be missing")
     while ends == ["marker"] and infile.stream.read():  # A compression's checksum comes last.

@@ -11,52 +11,37 @@ from typing import Any
 
 import fastavro
 import orjson
+from fastavro.read import HEADER_SCHEMA, MAGIC, SYNC_SIZE
 
 from titlecore.formats.compression import MAX_EXPANSION, decompressor
-from titlecore.formats.faults import BadHeader, BadRecord, Fault, blame, described, too_large
+from titlecore.formats.faults import BadHeader, BadRecord, Fault, blame, blaming, described, too_large
 from titlecore.formats.fields import Fields, has_json_meta, plain_record
 from titlecore.formats.input_file import InputFile, undecodable
-from titlecore.formats.streams import split
+from titlecore.formats.streams import Stream
 from titlecore.records import Document
 
-_HEADER = fastavro.parse_schema(
-    {
-        "type": "record",
-        "name": "Header",
-        "fields": [
-            {"name": "magic", "type": {"type": "fixed", "name": "Magic", "size": 4}},
-            {"name": "meta", "type": {"type": "map", "values": "bytes"}},
-            {"name": "sync", "type": {"type": "fixed", "name": "Sync", "size": 16}},
-        ],
-    }
-)
 _CODECS = {"null": "", "deflate": "deflate", "bzip2": "bzip2", "xz": "xz", "zstandard": "zstd", "snappy": ""}
 _MIN_BLOCK_LIMIT = 64 << 20
-_SYNC_BYTES = 16
 _MAX_LOST = 1 << 20  # A damaged block that states more records than this has a damaged count.
 
 
 def read(infile: InputFile) -> Iterator[Document]:
-    try:
-        header = _header(infile)
+    with blaming(BadHeader("damaged file", "it has no whole Avro header")):
+        header = _header(infile.stream)
         metadata = {key: value.decode("utf-8", "replace") for key, value in header["meta"].items()}
         json_meta = has_json_meta(metadata)
         schema = fastavro.parse_schema(orjson.loads(metadata["avro.schema"]))
         keys = _not_strings(schema)
         if _takes_no_bytes(schema):  # Then a damaged count could ask for any number of records.
             raise BadHeader("damaged file", "its schema gives a record no content")
-    except Exception as error:
-        detail = f"it has no whole Avro header: {described(error)}"
-        raise blame(error, BadHeader("damaged file", detail)) from None
     codec = metadata.get("avro.codec", "null")
     if codec not in _CODECS:
         raise BadHeader("unsupported format", f"the Avro codec is {codec!r}, not one of {', '.join(_CODECS)}")
     fields = Fields(infile)
     limit = max(_MIN_BLOCK_LIMIT, 4 * infile.limit)
-    chunks = split(infile.stream, header["sync"], limit, infile.reject_too_large, infile.start, infile.end)
-    for start, chunk in chunks:
+    for start, chunk in infile.records(header["sync"], limit):
         if start == 0:
-            if len(chunk) + _SYNC_BYTES == infile.stream.tell() and infile.stream.is_short:
+            if len(chunk) + SYNC_SIZE == infile.stream.tell() and infile.stream.is_short:
                 infile.skip("file without records")
             continue
         for offset, count, data in _blocks(chunk, start, infile):
@@ -93,15 +78,11 @@ def _takes_no_bytes(schema: Any) -> bool:
     return schema in ("null", {"type": "null"})
 
 
-def _header(infile: InputFile) -> Any:
-    data = infile.stream.head
-    if infile.stream.stored and not infile.stream.is_short and data.count(b'"name"') > 200:  # A huge schema.
-        stored = infile.stream.stored
-        stored.seek(0)
-        data = stored.read(4 << 20)
-        infile.stream.jump(0)
-    header: Any = fastavro.schemaless_reader(io.BytesIO(data), _HEADER)
-    if header["magic"] != b"Obj\x01":
+def _header(stream: Stream) -> Any:
+    has_huge_schema = stream.head.count(b'"name"') > 200
+    data = stream.peek(4 << 20) if has_huge_schema else stream.head
+    header: Any = fastavro.schemaless_reader(io.BytesIO(data), HEADER_SCHEMA)
+    if header["magic"] != MAGIC:
         raise BadHeader("damaged file", "it has no whole Avro header")
     return header
 
@@ -124,7 +105,7 @@ def _blocks(chunk: bytes, start: int, infile: InputFile) -> Iterator[tuple[int, 
             infile.reject(start + at, fault, chunk[at:])
             return
         yield start + at, count, data
-        stream.seek(_SYNC_BYTES, io.SEEK_CUR)
+        stream.seek(SYNC_SIZE, io.SEEK_CUR)
 
 
 def _damaged(error: Exception) -> BadRecord:
@@ -196,11 +177,9 @@ def _expanded(data: bytes, codec: str, limit: int) -> bytes:
     if codec == "snappy":
         import pyarrow
 
-        size = 0
-        for index, byte in enumerate(data[:5]):
-            size |= (byte & 0x7F) << 7 * index
-            if byte < 0x80:
-                break
+        # The data starts with its expanded size, written as Avro writes a number but without a sign bit.
+        signed: Any = fastavro.schemaless_reader(io.BytesIO(data), "long")
+        size = 2 * signed if signed >= 0 else -2 * signed - 1
         if size <= limit:
             return bytes(pyarrow.decompress(data[:-4], size, "snappy", asbytes=True))
     else:

@@ -52,15 +52,16 @@ def _fit(lines: list[str], separator: str, named: dict[str, str]) -> tuple[int, 
     return 0, count > 1 and separator.isascii(), times / len(rows) + 0.1 * (separator in "\t\x01")
 
 
-def looks_like_table(lines: list[str], named: dict[str, str], role: str) -> bool:
+def looks_like_table(lines: list[str], infile: InputFile) -> bool:
     """Without a table's suffix, a file needs a header, columns named by number, or tabs on every line."""
+    named = field_names.named(infile.options)
     by_number = any(name.isdecimal() for name in named.values())
     for separator in SEPARATORS:
         if any(separator in line for line in lines[:10]):
             strength, splits, evenness = _fit(lines, separator, named)
             if separator in "，；":  # These stand in all Chinese prose.
                 strength = strength if strength > 1 and evenness > 0.9 else 0
-            tabbed = separator == "\t" and role == "catalogue" and evenness > 1
+            tabbed = separator == "\t" and infile.role == "catalogue" and evenness > 1
             if (strength and (evenness > 0.5 or strength > 1)) or (splits and (by_number or tabbed)):
                 return True
     return False
@@ -70,11 +71,10 @@ def read(infile: InputFile) -> Iterator[Document]:
     csv.field_size_limit((1 << 31) - 1)  # `Rows` bounds a row itself, and has to find a large one's end.
     named = field_names.named(infile.options)
     head = re.findall(r"[^\r\n]+(?:\r?\n|\r)?", infile.head_text)[:500]
-    lines = Lines(infile.text_with_lf(), infile.limit)
+    lines = Lines(infile)
     if stated := _STATED.fullmatch(head[0] if head else ""):
         separator = stated[1]
-        if lines.refill():
-            lines.take()
+        next(lines, None)
     else:
         order = sorted(SEPARATORS, key=lambda each: each != ("\t" if infile.format == "tsv" else ","))
         fits = {each: _fit(head, each, named) for each in order}
@@ -88,4 +88,4 @@ def read(infile: InputFile) -> Iterator[Document]:
     )
     shape = Shape(rows[at] if at is not None else [], count, separator, infile.options.id_field)
     with contextlib.closing(lines):
-        yield from table.documents(iter(Rows(lines, shape, infile, spaced=spaced)), infile, separator)
+        yield from table.documents(Rows(lines, shape, infile, spaced=spaced), infile, separator)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from titlecore.formats import field_names, json_values, markup
+from titlecore.formats import delimited, json_values, markup
 from titlecore.formats.faults import BadFile
 from titlecore.formats.input_file import InputFile
 
@@ -59,7 +59,7 @@ def detect(infile: InputFile) -> str:
         return by_name
     if _has_json_lines(lines):
         return "jsonl"
-    if _is_table(lines, infile):
+    if len(lines) > 1 and delimited.looks_like_table(lines, infile):
         return "csv"
     if by_name and (by_name, infile.role) != ("html", "catalogue"):
         return by_name
@@ -134,11 +134,3 @@ def _is_bio(lines: list[str]) -> bool:
     tagged = [found for line in filled if (found := _BIO_LINE.fullmatch(line))]
     typical = any(not found[1] or re.search(r"[ \t][BS][-_]", found[0]) for found in tagged)
     return typical and len(tagged) >= 0.8 * len(filled)
-
-
-def _is_table(lines: list[str], infile: InputFile) -> bool:
-    if len(lines) < 2 or not any(mark in line for line in lines[:10] for mark in ",\t;|\x01，"):
-        return False
-    from titlecore.formats import delimited
-
-    return delimited.looks_like_table(lines, field_names.named(infile.options), infile.role)

@@ -1,11 +1,13 @@
 """What readers raise for bad content, and the one place that tells such errors from the machine's.
 
-A handler that catches a library's errors passes them to `blame`, or to `InputFile.reject`, which calls it.
+A handler that catches a library's errors passes them to `blame`, as `blaming` and `InputFile.reject` do.
 """
 
 from __future__ import annotations
 
+import contextlib
 import re
+from collections.abc import Iterator
 
 MAX_NESTING = 100
 # How zlib, zstd, expat, libxml2, orjson and Arrow's C++ report a failed allocation, each in its own type.
@@ -79,6 +81,17 @@ def blame(error: Exception, fault: Fault | None = None) -> Fault:
     if isinstance(error, ImportError) or (isinstance(error, OSError) and error.errno):
         raise OutsideError(error)
     return fault or BadRecord("unreadable record", described(error))
+
+
+@contextlib.contextmanager
+def blaming(fault: Fault | None = None) -> Iterator[None]:
+    """Raises what `blame` makes of an error in the block. The error is added to the detail of `fault`."""
+    try:
+        yield
+    except Exception as error:
+        if fault:
+            fault.detail = f"{fault.detail}: {described(error)}".removeprefix(": ")
+        raise blame(error, fault) from None
 
 
 def _is_failed_allocation(error: BaseException) -> bool:

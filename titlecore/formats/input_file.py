@@ -8,6 +8,7 @@ import io
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any, BinaryIO, cast
 
 from titlecore.formats import decoding
@@ -15,13 +16,14 @@ from titlecore.formats.compression import SUFFIX, Allowance
 from titlecore.formats.faults import BadFile, BadRecord, OutsideError, Truncated, blame, too_large
 from titlecore.formats.languages import language_code
 from titlecore.formats.options import ReadOptions
-from titlecore.formats.streams import BLOCK_BYTES, StoredFile, Stream, blocks, split
+from titlecore.formats.streams import BLOCK_BYTES, StoredFile, Stream, blocks, runs
 from titlecore.records import Document, Reject
 
 REJECT_BYTES = 4096
 _DETAIL_CHARACTERS = 1000
 
 
+@dataclass
 class ReadLog:
     """What reading found. Every record is a document, or is counted here as rejected or skipped.
 
@@ -29,15 +31,14 @@ class ReadLog:
     of a compressed file's content pass through `watch`, if that is set.
     """
 
-    def __init__(self, on_reject: Callable[[Reject], None] | None = None) -> None:
-        self.on_reject = on_reject
-        self.rejected: Counter[str] = Counter()
-        self.skipped: Counter[str] = Counter()
-        self.format: str | None = None
-        self.encoding: str | None = None
-        self.fields: dict[str, str] = {}
-        self.truncated = False
-        self.watch: Callable[[Iterator[bytes]], Iterator[bytes]] | None = None
+    on_reject: Callable[[Reject], None] | None = None
+    watch: Callable[[Iterator[bytes]], Iterator[bytes]] | None = None
+    rejected: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    format: str | None = None
+    encoding: str | None = None
+    fields: dict[str, str] = field(default_factory=dict)
+    truncated: bool = False
 
 
 def printable(text: str) -> str:
@@ -45,31 +46,28 @@ def printable(text: str) -> str:
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
 
 
+@dataclass
 class InputFile:
     """`name` is the path, then `!member` for each archive entered. `start` and `end` bound a piece."""
 
-    def __init__(
-        self, stream: Stream, name: str, options: ReadOptions, log: ReadLog, role: str, allowance: Allowance
-    ) -> None:
-        self.stream = stream
-        self.name = name
-        self.options = options
-        self.log = log
-        self.role = role
-        self.allowance = allowance
-        self.limit = options.max_record_bytes
-        self.language = (language_code(options.language) or options.language) if options.language else None
-        self.format = ""
-        self.is_member = False
-        self.start = 0
-        self.end: int | None = None
-        self._value_encoding = decoding.widest(options.encoding)
+    stream: Stream
+    name: str
+    options: ReadOptions
+    log: ReadLog
+    role: str
+    allowance: Allowance
+    format: str = ""
+    is_member: bool = False
+    start: int = 0
+    end: int | None = None
 
-    def inner(self, stream: Stream, member: str | None = None) -> InputFile:
-        name = f"{self.name}!{printable(member)}" if member else self.name
-        inner = InputFile(stream, name, self.options, self.log, self.role, self.allowance)
-        inner.is_member = self.is_member or member is not None
-        return inner
+    def __post_init__(self) -> None:
+        self.limit, named = self.options.max_record_bytes, self.options.language
+        self.language = (language_code(named) or named) if named else None
+        self._value_encoding = decoding.widest(self.options.encoding)
+
+    def member(self, stream: Stream, name: str) -> InputFile:
+        return replace(self, stream=stream, name=f"{self.name}!{printable(name)}", is_member=True)
 
     @property
     def suffix(self) -> str:
@@ -96,9 +94,10 @@ class InputFile:
             self.log.fields.setdefault(role, printable(name))
 
     def text(self) -> Iterator[str]:
-        """The content in decoded blocks. Bytes that cannot be decoded are lone surrogates."""
+        """The content in decoded blocks, with LF line ends. Undecodable bytes are lone surrogates."""
         encoding, noted = self.encoding, self.log.encoding
         decoder = decoding.decoder(encoding)
+        newlines = io.IncrementalNewlineDecoder(None, translate=True)
         # A head of ASCII leaves the choice open, up to the first block that is not ASCII.
         is_open = encoding == "utf-8" and self.stream.head.isascii()
         self.note_encoding(encoding)
@@ -107,27 +106,30 @@ class InputFile:
                 encoding = decoding.choose(block + self.stream.peek(BLOCK_BYTES), self.options.encoding)
                 is_open, decoder, self.log.encoding = False, decoding.decoder(encoding), noted
                 self.note_encoding(encoding)
-            yield decoder.decode(block).removeprefix("" if number else "\ufeff")
-        yield decoder.decode(b"", True)
-
-    def text_with_lf(self) -> Iterator[str]:
-        """As `text`, with every line end as LF."""
-        newlines = io.IncrementalNewlineDecoder(None, translate=True)
-        yield from map(newlines.decode, self.text())
-        yield newlines.decode("", final=True)
+            yield newlines.decode(decoder.decode(block).removeprefix("" if number else "\ufeff"))
+        yield newlines.decode(decoder.decode(b"", final=True), final=True)
 
     def utf8(self) -> Stream:
         """The content as UTF-8 with LF line ends. Bytes that could not be decoded stay invalid."""
-        return Stream(text.encode("utf-8", "surrogatepass") for text in self.text_with_lf())
+        return Stream(text.encode("utf-8", "surrogatepass") for text in self.text())
 
-    def records(self, stream: Stream, separator: bytes) -> Iterator[tuple[int, bytes]]:
-        """The (offset, bytes) of the piece's records. Those over the size limit are rejected."""
-        return split(stream, separator, self.limit, self.reject_too_large, self.start, self.end)
+    def records(self, separator: bytes, limit: int) -> Iterator[tuple[int, bytes]]:
+        """The (offset, bytes) of the piece's records that are not empty. Those over `limit` are rejected."""
+        for offset, run in runs(self.stream, separator, limit, self.reject_too_large, self.start, self.end):
+            if len(separator) == 1 and not run.strip(separator):
+                continue
+            for record in run.split(separator):
+                if len(record) > limit:
+                    self.reject_too_large(offset, record)
+                elif record:
+                    yield offset, record
+                offset += len(record) + len(separator)
 
-    def whole(self) -> bytes:
-        """The content of a file that is one record."""
+    def whole(self, advice: str = "") -> bytes:
+        """The content of a file that is one record. `advice` ends the message for one that is too large."""
         if len(data := self.stream.read(self.limit + 1)) > self.limit:
-            raise BadFile(*too_large(self.limit))
+            reason, detail = too_large(self.limit)
+            raise BadFile(reason, detail + advice)
         return data + self.stream.read()  # That raises the fault, if one has cut the content short.
 
     def decode(self, data: bytes, declared: str | None = None) -> str:

@@ -6,17 +6,16 @@ has the fields of an earlier record. Each object that is passed over on the way 
 
 from __future__ import annotations
 
-import contextlib
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from titlecore.formats import field_names
-from titlecore.formats.faults import BadFile, BadRecord, Truncated, too_deep, too_large
+from titlecore.formats.faults import BadRecord, Truncated, too_deep, too_large
 from titlecore.formats.fields import Fields, json_safe
 from titlecore.formats.input_file import REJECT_BYTES, InputFile, undecodable
-from titlecore.formats.streams import HEAD_BYTES
+from titlecore.formats.streams import HEAD_BYTES, until_fault
 from titlecore.records import Document
 
 # Python's own parser takes what many exporters write: NaN, and raw tabs in strings.
@@ -51,16 +50,15 @@ class _Window:
     """The part of a file's text that is in memory, and the place that reading has reached in it."""
 
     def __init__(self, infile: InputFile) -> None:
-        self._blocks, self._limit = infile.text_with_lf(), infile.limit
+        self._blocks, self._limit = until_fault(infile.text()), infile.limit
         self.text, self.at = "", 0
 
     def extend(self, size: int = 1) -> bool:
         """Drops what is read, and adds `size` characters or more. False at the end."""
         parts = [self.text[self.at :]]
-        with contextlib.suppress(BadFile):  # The stream keeps its fault, which is reported after the records.
-            while size > 0 and (block := next(self._blocks, None)) is not None:
-                parts.append(block)
-                size -= len(block)
+        while size > 0 and (block := next(self._blocks, None)) is not None:
+            parts.append(block)
+            size -= len(block)
         self.text, self.at = "".join(parts), 0
         return len(parts) > 1
 

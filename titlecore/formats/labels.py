@@ -75,10 +75,7 @@ def normalise(meta: dict[str, Any], text: str, *, required: bool) -> None:
             span = [start, end] if key == "titles" else without_marks(text, start, end)
             if kind and span[0] < span[1] and span not in found[kind]:
                 found[kind].append(span)
-    except BadRecord:
-        if required:
-            raise
-    except (TypeError, ValueError, KeyError, AttributeError) as error:
+    except (BadRecord, TypeError, ValueError, KeyError, AttributeError) as error:
         fault = blame(error, BadRecord("bad labels", f"spans are not in a known form: {error!r}"))
         if required:
             raise fault from None

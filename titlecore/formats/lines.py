@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import io
-import itertools
 import pickle
 import re
 import tempfile
 from collections import deque
 from collections.abc import Iterator
 
-from titlecore.formats.faults import BadFile
-from titlecore.formats.streams import BLOCK_BYTES
+from titlecore.formats.input_file import InputFile
+from titlecore.formats.streams import BLOCK_BYTES, until_fault
 
 _BLOCKS_IN_MEMORY = 16
 _KEPT = 1 << 12
@@ -22,72 +21,60 @@ class Abridged(str):
     """Stands for a line that is too long to hold. It opens and closes quoted cells as that line does."""
 
 
-class Lines:
-    """`now` holds the next lines, less their ends. `number` is that of the last line taken, from 1.
+def line_blocks(infile: InputFile) -> Iterator[list[str]]:
+    """The file's lines, less their ends, in lists that are never empty."""
+    parts: list[str] = []  # Of the line that is not yet whole.
+    size, kind = 0, str
+    for block in infile.text():
+        *lines, rest = block.split("\n")
+        if lines:
+            lines[0] = kind("".join([*parts, lines[0]]))
+            parts, size, kind = [], 0, str
+            yield lines
+        parts.append(rest)
+        size += len(rest)
+        if size > 4 * _KEPT and (size > infile.limit or kind is Abridged):
+            parts = [_abridged("".join(parts))]
+            size, kind = len(parts[0]), Abridged
+    if (last := "".join(parts)).strip("\x1a"):
+        yield [kind(last)]
 
-    A fault of the text is kept in `fault`, and the lines end before it.
+
+class Lines(Iterator[str]):
+    """A file's lines, up to its end or its fault.
+
+    `now` holds the next few. `number` is that of the last line taken, from 1.
     """
 
-    def __init__(self, text: Iterator[str], longest: int) -> None:
+    def __init__(self, infile: InputFile) -> None:
         self.now: deque[str] = deque()
         self.number = 0
-        self.fault: BadFile | None = None
-        self._fresh = self._blocks(text, max(longest, 4 * _KEPT))
+        self._fresh = until_fault(line_blocks(infile))
         self._waiting: deque[int] = deque()  # Where in `_spill` the blocks lie that were seen ahead.
         self._spill = tempfile.SpooledTemporaryFile(_BLOCKS_IN_MEMORY * BLOCK_BYTES)  # noqa: SIM115
         self.close = self._spill.close
 
-    def refill(self) -> bool:
-        """Makes `now` hold a line. False at the end."""
+    def __next__(self) -> str:
         if not self.now:
-            self.now.extend(self._loaded(self._waiting.popleft()) if self._waiting else next(self._fresh, ()))
+            self.now.extend(self._loaded(self._waiting.popleft()) if self._waiting else next(self._fresh))
             if not self._waiting:
                 self._spill.truncate(0)
-        return bool(self.now)
-
-    def take(self) -> str:
-        self.refill()
         self.number += 1
         return self.now.popleft()
 
     def ahead(self) -> Iterator[str]:
-        """The lines not yet taken. It must not be used after the next `take` or `refill`."""
+        """The lines not yet taken. It must not be used after another line is taken, or another look ahead."""
         yield from self.now
-        for index in itertools.count():
-            if index < len(self._waiting):
-                yield from self._loaded(self._waiting[index])
-            elif block := next(self._fresh, None):
-                self._waiting.append(self._spill.seek(0, io.SEEK_END))
-                pickle.dump(block, self._spill)
-                yield from block
-            else:
-                return
+        for offset in self._waiting:
+            yield from self._loaded(offset)
+        for block in self._fresh:
+            self._waiting.append(self._spill.seek(0, io.SEEK_END))
+            pickle.dump(block, self._spill)
+            yield from block
 
     def _loaded(self, offset: int) -> list[str]:
         self._spill.seek(offset)
         return list(pickle.load(self._spill))
-
-    def _blocks(self, text: Iterator[str], longest: int) -> Iterator[list[str]]:
-        """Lists of whole lines, none of them empty lists."""
-        parts: list[str] = []  # Of the line that is not yet whole.
-        size, kind = 0, str
-        try:
-            for block in text:
-                *lines, rest = block.split("\n")
-                if lines:
-                    lines[0] = kind("".join([*parts, lines[0]]))
-                    parts, size, kind = [], 0, str
-                    yield lines
-                parts.append(rest)
-                size += len(rest)
-                if size > (longest if kind is str else 4 * _KEPT):
-                    parts = [_abridged("".join(parts))]
-                    size, kind = len(parts[0]), Abridged
-        except BadFile as fault:
-            self.fault = fault
-            return
-        if (last := "".join(parts)).strip("\x1a"):
-            yield [kind(last)]
 
 
 def _abridged(line: str) -> str:

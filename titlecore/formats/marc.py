@@ -25,7 +25,7 @@ _PADDING = b"\xef\xbb\xbf\r\n\0\x1a"
 
 def read(infile: InputFile) -> Iterator[Document]:
     encodings = _Encodings(infile)
-    for offset, chunk in infile.records(infile.stream, b"\x1d"):
+    for offset, chunk in infile.records(b"\x1d", infile.limit):
         # A record that has lost its end must not take the next one with it.
         starts = [0, *(found.start() for found in _LATER_START.finditer(chunk, 8))]
         for start, end in zip(starts, [*starts[1:], len(chunk)], strict=True):

@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from titlecore.formats.faults import BadHeader, BadRecord, blame, too_large
+from titlecore.formats.faults import BadHeader, BadRecord, blame, blaming, too_large
 from titlecore.formats.fields import Fields, has_json_meta, plain_record
 from titlecore.formats.input_file import InputFile
 from titlecore.records import Document
@@ -18,15 +18,12 @@ _BATCH_ROWS = 1024
 
 def read(infile: InputFile) -> Iterator[Document]:
     with infile.seekable() as file:
-        try:
+        with blaming(BadHeader("truncated file", "the Parquet footer cannot be read")):
             table = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
             stated = (table.metadata.metadata or {}).items()
             groups = map(table.metadata.row_group, range(table.num_row_groups))
             # A damaged offset may lie beyond the file, where no piece would take its row group.
             places = [(min(_offset(group), file.size - 1), group.num_rows) for group in groups]
-        except Exception as error:
-            fault = BadHeader("truncated file", f"the Parquet footer cannot be read: {error}")
-            raise blame(error, fault) from None
         json_meta = has_json_meta({k.decode("latin-1"): v.decode("latin-1") for k, v in stated})
         fields = Fields(infile)
         first = 1

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from titlecore.formats import decoding, field_names, wrapping
-from titlecore.formats.faults import BadFile, BadRecord, blame
+from titlecore.formats.faults import BadRecord, blaming
 from titlecore.formats.fields import Fields, json_safe
 from titlecore.formats.input_file import InputFile
 from titlecore.records import Document
@@ -18,16 +18,8 @@ _KEY_AND_VALUE = re.compile(r"^([^\s:：=#]{1,40})[ \t]*[:：=][ \t]*(.*)$", re.
 
 
 def read(infile: InputFile) -> Iterator[Document]:
-    try:
-        data = infile.whole()
-    except BadFile as fault:
-        if fault.reason == "record too large":
-            fault.detail += ", and --format list reads each line as a document"
-        raise
-    try:
-        yield _document(data, infile)
-    except Exception as error:
-        raise blame(error) from None
+    with blaming():
+        yield _document(infile.whole(advice=", and --format list reads each line as a document"), infile)
 
 
 def _document(data: bytes, infile: InputFile) -> Document:

@@ -41,18 +41,14 @@ class Rows:
         self._plainness = self._plainness_of_head() if shape.separator in "\t\x01" else None
 
     def __iter__(self) -> Iterator[Row]:
-        lines = self._lines
-        while lines.now or lines.refill():
-            line = lines.take()
-            number = lines.number
+        for line in self._lines:
+            number = self._lines.number
             if not line:
                 self._infile.skip("empty row")
             elif (cells := self._row(line)) is not None:
                 self._last = line
                 self._shape.learn(cells)
                 yield str(number), cells
-        if lines.fault:
-            raise lines.fault
 
     def _row(self, line: str) -> list[str] | None:
         """Takes the other lines of the row that starts with `line`. None if the row was rejected."""
@@ -77,7 +73,7 @@ class Rows:
             self._reject(line, more, BadRecord(*too_large(self._infile.limit)), in_doubt=False)
         else:
             for _ in range(more):
-                self._lines.take()
+                next(self._lines)
             return cells
         return None
 
@@ -238,7 +234,7 @@ class Rows:
         self._infile.reject(number, fault, line)
         doubt = BadRecord("bad quoting", f"it is a row, or part of the broken cell on line {number}")
         for _ in range(more):
-            line = self._lines.take()
+            line = next(self._lines)
             is_possible = shape.may_start_row(line) or (shape.is_full(line) and not shape.is_settled)
             if in_doubt and line.strip() and is_possible:
                 self._infile.reject(self._lines.number, doubt, line)

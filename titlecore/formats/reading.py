@@ -6,8 +6,8 @@ import contextlib
 import functools
 import importlib
 import itertools
-from collections.abc import Callable, Generator, Iterator
-from dataclasses import dataclass
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
 
 from titlecore.errors import TitlecoreError, UsageError
 from titlecore.formats import detection, field_names, json_lines
@@ -59,7 +59,7 @@ def read(
     *,
     role: str = "text",
     files: FileSystem = LOCAL,
-) -> Iterator[Document]:
+) -> Generator[Document, None, None]:
     """The piece's documents. When they end, every other record of the piece is counted in `log`.
 
     A `MemoryError` passes, as does any error of the storage, of its stream or of `log.on_reject`. Whatever
@@ -70,10 +70,9 @@ def read(
     """
     piece = piece if isinstance(piece, Piece) else Piece(str(piece))
     with _opened(piece.path, options, log or ReadLog(), role, files) as infile:
-        size = infile.stream.stored.size if infile.stream.stored else 0
-        if size and piece.end is not None and piece.end <= piece.start:
+        if infile.stream.head and piece.end is not None and piece.end <= piece.start:
             return
-        if _splittable(infile) if piece.start or piece.end is not None else False:
+        if (piece.start or piece.end is not None) and _splittable(infile):
             infile.start, infile.end = piece.start, piece.end
         elif piece.start:
             return
@@ -105,7 +104,6 @@ def check(
     log = ReadLog(collect)
     documents: list[Document] = []
     reader = read(path, options, log, role=role, files=files)
-    assert isinstance(reader, Generator)
     with contextlib.closing(reader), contextlib.suppress(Enough):
         for document in itertools.islice(reader, _CHECKED_RECORDS):
             documents.append(document)
@@ -173,34 +171,26 @@ def _splittable(infile: InputFile) -> bool:
     return name in ("avro", "parquet") or (name == "jsonl" and json_lines.is_plain(infile))
 
 
-@functools.cache
-def _reader(name: str) -> Callable[[InputFile], Iterator[Document]]:
-    reader: Callable[[InputFile], Iterator[Document]]
-    reader = importlib.import_module(f"titlecore.formats.{FORMATS[name]}").read
-    return reader
-
-
 def _documents(infile: InputFile, layers: int) -> Iterator[Document]:
     """Reads one file or member, and turns the fault that stops it into one reject."""
     try:
         while kind := compression_of(infile.stream.head):
             layers = _deeper(layers)
-            infile = infile.inner(Stream(decompressed(infile.stream, kind, infile.allowance)))
+            infile = replace(infile, stream=Stream(decompressed(infile.stream, kind, infile.allowance)))
         if infile.log.watch and not infile.stream.stored and not infile.is_member:
-            infile = infile.inner(Stream(infile.log.watch(blocks(infile.stream))))
+            infile = replace(infile, stream=Stream(infile.log.watch(blocks(infile.stream))))
         container = detection.binary_format(infile.stream.head)
         if container in ("zip", "tar"):
             from titlecore.formats import archives
 
             yield from archives.read(infile, container, functools.partial(_documents, layers=_deeper(layers)))
         elif infile.stream.is_short and not infile.stream.head.removeprefix(b"\xef\xbb\xbf").strip():
-            if infile.stream.fault:
-                raise infile.stream.fault
-            infile.skip("empty file")
+            if not infile.stream.fault:
+                infile.skip("empty file")
         else:
             infile.format = detection.detect(infile)
             infile.log.format = infile.log.format or infile.format
-            yield from _reader(infile.format)(infile)
+            yield from importlib.import_module(f"titlecore.formats.{FORMATS[infile.format]}").read(infile)
         if infile.stream.fault:
             raise infile.stream.fault
     except Fault as error:
@@ -211,9 +201,8 @@ def _documents(infile: InputFile, layers: int) -> Iterator[Document]:
             fault = infile.stream.fault or fault
         if isinstance(fault, ExpandsTooMuch) and infile.is_member:
             raise fault from None
-        infile.log.truncated |= (
-            isinstance(fault, Truncated | ExpandsTooMuch) or fault.reason == "truncated file"
-        )
+        if isinstance(fault, Truncated | ExpandsTooMuch) or fault.reason == "truncated file":
+            infile.log.truncated = True
         if not infile.start:
             infile.reject("file", fault, b"" if isinstance(fault, Truncated) else infile.stream.head[:256])
 

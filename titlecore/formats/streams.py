@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
 from collections.abc import Callable, Iterator
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 from titlecore.formats.faults import BadFile, OutsideError
 
+T = TypeVar("T")
+
 HEAD_BYTES = 1 << 16
 BLOCK_BYTES = 1 << 16
-TooLarge = Callable[[int, bytes], None]
 
 
 class StoredFile(io.RawIOBase):
@@ -96,9 +98,13 @@ class Stream:
         self._buffer, self._used = b"".join(parts), 0
 
     def read(self, size: int = BLOCK_BYTES) -> bytes:
-        data = self.peek(size)
-        if size and not data and self.fault:
+        if not (data := self.take(size)) and size and self.fault:
             raise self.fault
+        return data
+
+    def take(self, size: int) -> bytes:
+        """As `read`, but a fault is only an end."""
+        data = self.peek(size)
         self._used += len(data)
         self._position += len(data)
         return data
@@ -130,13 +136,19 @@ def blocks(file: Any) -> Iterator[bytes]:
         yield block
 
 
+def until_fault(parts: Iterator[T]) -> Iterator[T]:
+    """Ends quietly at a stream's fault. The stream keeps it, and it is reported after the records."""
+    with contextlib.suppress(BadFile):
+        yield from parts
+
+
 def runs(
     stream: Stream,
     separator: bytes,
     limit: int,
-    on_too_large: TooLarge,
-    start: int = 0,
-    end: int | None = None,
+    on_too_large: Callable[[int, bytes], None],
+    start: int,
+    end: int | None,
 ) -> Iterator[tuple[int, bytes]]:
     """The (offset, bytes) of runs of whole records, with their separators: those that start in [start, end).
 
@@ -167,23 +179,3 @@ def runs(
             passing = True
     if data and not passing and offset < stop:
         yield offset, data
-
-
-def split(
-    stream: Stream,
-    separator: bytes,
-    limit: int,
-    on_too_large: TooLarge,
-    start: int = 0,
-    end: int | None = None,
-) -> Iterator[tuple[int, bytes]]:
-    """As `runs`, but each record that is not empty, less its separator."""
-    for offset, run in runs(stream, separator, limit, on_too_large, start, end):
-        if len(separator) == 1 and not run.strip(separator):
-            continue
-        for record in run.split(separator):
-            if len(record) > limit:
-                on_too_large(offset, record)
-            elif record:
-                yield offset, record
-            offset += len(record) + len(separator)

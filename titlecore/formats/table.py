@@ -5,12 +5,12 @@ from __future__ import annotations
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from titlecore.formats import field_names, labels
 from titlecore.formats.decoding import UNDECODED
-from titlecore.formats.faults import BadFile, BadRecord, NeedsOption
+from titlecore.formats.faults import BadRecord, NeedsOption
 from titlecore.formats.fields import Fields
 from titlecore.formats.input_file import InputFile, undecodable
 from titlecore.records import Document
@@ -53,25 +53,7 @@ def find_header(rows: Sequence[Sequence[str]], named: dict[str, str]) -> int | N
     return best
 
 
-def documents(rows: Iterator[Row], infile: InputFile, separator: str = "") -> Iterator[Document]:
-    """`separator` joins the cells again where the table turns out to have one column."""
-    rows = _filled(rows, infile)
-    early: list[Row] = []
-    stopped: BadFile | None = None
-    size = 0
-    try:
-        while len(early) < EARLY_ROWS and size < 4 << 20 and (row := next(rows, None)):
-            early.append(row)
-            size += sum(map(len, row[1]))
-    except BadFile as fault:
-        stopped = fault
-    if early:
-        yield from _documents(early, rows, infile, separator)
-    if stopped:
-        raise stopped
-
-
-def _filled(rows: Iterator[Row], infile: InputFile) -> Iterator[Row]:
+def _filled(rows: Iterable[Row], infile: InputFile) -> Iterator[Row]:
     for row in rows:
         if len(row[1]) == 1 and re.fullmatch(r"```\w*", row[1][0]):
             infile.skip("comment")
@@ -81,9 +63,16 @@ def _filled(rows: Iterator[Row], infile: InputFile) -> Iterator[Row]:
             infile.skip("empty row")
 
 
-def _documents(
-    early: list[Row], later: Iterator[Row], infile: InputFile, separator: str
-) -> Iterator[Document]:
+def documents(rows: Iterable[Row], infile: InputFile, separator: str = "") -> Iterator[Document]:
+    """`separator` joins the cells again where the table turns out to have one column."""
+    later = _filled(rows, infile)
+    early: list[Row] = []
+    size = 0
+    while len(early) < EARLY_ROWS and size < 4 << 20 and (row := next(later, None)):
+        early.append(row)
+        size += sum(map(len, row[1]))
+    if not early:
+        return
     named = field_names.named(infile.options)
     at = find_header([cells for _, cells in early], named)
     header = early[at][1] if at is not None else []

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator
 
 from titlecore.formats import field_names
 from titlecore.formats.input_file import InputFile
+from titlecore.formats.lines import Abridged, line_blocks
 from titlecore.records import Document
 
 # Words that head a column, and are not themselves the names of well-known works.
@@ -15,12 +17,11 @@ _HEADING = re.compile("titles?|booktitle|name|标题|標題|书名|書名|题名
 
 def numbered_lines(infile: InputFile) -> Iterator[tuple[int, str]]:
     """The lines that are not empty, numbered from 1. Undecodable bytes are lone surrogates."""
-    number, expected = 0, 0
-    for offset, line in infile.records(infile.utf8(), b"\n"):
-        gap = offset - expected
-        number += 1 + (gap if gap <= infile.limit else 1)
-        expected = offset + len(line) + 1
-        yield number, line.decode("utf-8", "surrogatepass")
+    for number, line in enumerate(itertools.chain.from_iterable(line_blocks(infile)), 1):
+        if type(line) is Abridged or len(line.encode("utf-8", "surrogatepass")) > infile.limit:
+            infile.reject_too_large(number, line)
+        elif line:
+            yield number, line
 
 
 def read(infile: InputFile) -> Iterator[Document]:

@@ -12,7 +12,7 @@ from warcio.recordloader import ArcWarcRecordLoader
 
 from titlecore.formats import decoding
 from titlecore.formats.compression import compression_of, decompressor
-from titlecore.formats.faults import BadRecord, Truncated, blame, too_large
+from titlecore.formats.faults import BadRecord, Truncated, blaming, too_large
 from titlecore.formats.input_file import InputFile
 from titlecore.formats.streams import BLOCK_BYTES
 from titlecore.records import Document
@@ -28,10 +28,8 @@ def read(infile: InputFile) -> Iterator[Document]:
     loader = ArcWarcRecordLoader(verify_http=False, arc2warc=False)
     for offset, data in _records(infile):
         with infile.rejecting(offset, data):
-            try:
+            with blaming(BadRecord("invalid WARC record")):
                 record = loader.parse_record_stream(io.BytesIO(data), known_format="warc")
-            except Exception as error:
-                raise blame(error, BadRecord("invalid WARC record", repr(error))) from None
             if document := _document(record, offset, infile):
                 yield document
 
@@ -130,17 +128,14 @@ def _payload(data: bytes, http: Any, limit: int) -> bytes:
     kind = compression_of(data)
     if not kind and (stated not in ("deflate", "br") or data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")):
         return data
-    try:
+    with blaming(BadRecord("invalid WARC record", f"its {kind or stated} body")):
         if not kind and stated == "br":
             import brotli
 
             data = brotli.Decompressor().process(data, output_buffer_limit=limit + 1)
         else:
-            data = decompressor(kind or ("zlib" if data[:1] == b"x" else "deflate")).decompress(
-                data, limit + 1
-            )
-    except Exception as error:
-        raise blame(error, BadRecord("invalid WARC record", f"its {kind or stated} body: {error}")) from None
+            kind = kind or ("zlib" if data[:1] == b"x" else "deflate")
+            data = decompressor(kind).decompress(data, limit + 1)
     if len(data) > limit:
         raise BadRecord(*too_large(limit))
     return data

@@ -14,7 +14,7 @@ import lxml.etree
 import lxml.html
 
 from titlecore.formats import decoding
-from titlecore.formats.faults import BadRecord, blame
+from titlecore.formats.faults import BadRecord, blaming
 from titlecore.formats.input_file import InputFile
 from titlecore.formats.wrapping import unwrapped_paragraph
 from titlecore.records import Document
@@ -40,11 +40,8 @@ def _extractor() -> Any:
 
 
 def read(infile: InputFile) -> Iterator[Document]:
-    data = infile.whole()
-    try:
-        yield page(data, infile, 0)
-    except Exception as error:
-        raise blame(error) from None
+    with blaming():
+        yield page(infile.whole(), infile, 0)
 
 
 def page(

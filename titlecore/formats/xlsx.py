@@ -12,7 +12,7 @@ from typing import Any
 import openpyxl
 
 from titlecore.formats import table
-from titlecore.formats.faults import BadFile, BadRecord, NeedsOption, blame, described
+from titlecore.formats.faults import BadFile, BadRecord, NeedsOption, blame, blaming, described
 from titlecore.formats.input_file import InputFile
 from titlecore.records import Document
 
@@ -34,11 +34,9 @@ def read_workbook(file: Any, infile: InputFile) -> Iterator[Document]:
         infile.allowance.spend(entry.compress_size, entry.file_size)
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise BadFile("damaged file", "the workbook is packed as no spreadsheet program packs one")
-    try:
-        with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which are not read.
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-    except Exception as error:
-        raise blame(error, BadFile("damaged file", described(error))) from None
+    # The warnings are about styles and extensions, which are not read.
+    with blaming(BadFile("damaged file")), warnings.catch_warnings(action="ignore"):
+        book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
     stated_rows = {sheet.title: sheet.max_row or 0 for sheet in book.worksheets}
     unread: list[tuple[str, NeedsOption]] = []
     lists = []

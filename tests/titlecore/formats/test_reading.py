@@ -11,6 +11,7 @@ import pytest
 
 from titlecore.errors import UsageError
 from titlecore.formats import streams
+from titlecore.formats.input_file import InputFile
 from titlecore.formats.options import ReadOptions
 from titlecore.formats.reading import Piece, ReadLog, check, is_splittable, read
 from titlecore.records import Document
@@ -72,7 +73,9 @@ def test_split_agrees_with_bytes_split(monkeypatch, seed):
     found = []
     for start, end in pairwise([0, *sorted(rng.sample(range(1, len(data)), 9)), None]):
         stream = streams.Stream.of(streams.StoredFile(io.BytesIO(data)))
-        for each in streams.split(stream, separator, 10, lambda at, _: found.append((at, None)), start, end):
+        log = ReadLog(lambda reject: found.append((int(reject.position), None)))
+        infile = InputFile(stream, "a", ReadOptions(), log, "text", None, start=start, end=end)
+        for each in infile.records(separator, 10):
             found.append(each)
     offsets = [sum(len(each + separator) for each in records[:at]) for at in range(len(records))]
     assert found == [(at, r if len(r) <= 10 else None) for at, r in zip(offsets, records, strict=True) if r]

@@ -150,3 +150,10 @@ def test_front_matter_aliases_are_not_expanded(load):
 def test_junk_in_an_ascii_file_costs_only_its_record(load, row):
     result = load(row % b"one" + row % b"a\xff\xfe\x81" + row % b"two")
     assert (result.texts, result.reasons) == (["one", "two"], ["bad encoding"])
+
+
+@pytest.mark.parametrize("size", [200, 300_000])
+def test_a_list_numbers_its_lines_past_one_that_is_too_large(load, size):
+    result = load(f"one\n\n{'a' * size}\n\nfive\n", format="list", max_record_bytes=100)
+    assert [each.id.rpartition("#")[2] for each in result.documents] == ["1", "5"]
+    assert [(each.position, each.reason) for each in result.rejects] == [("3", "record too large")]
