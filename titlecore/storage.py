@@ -6,6 +6,7 @@ import contextlib
 import errno
 import glob
 import hashlib
+import io
 import json
 import os
 import shutil
@@ -14,7 +15,7 @@ import tempfile
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import orjson
 
@@ -44,8 +45,8 @@ def absolute(path: str) -> str:
 
 
 def real(path: str) -> str:
-    """The one name of a file that links may give several."""
-    return path if is_url(path) else os.path.realpath(path)
+    """The one name of a file or folder that links may give several."""
+    return path.rstrip("/") if is_url(path) else os.path.realpath(path)
 
 
 def join(folder: str, *names: str) -> str:
@@ -217,11 +218,8 @@ class FileSystem:
 
     def checksum(self, path: str) -> str:
         """The file's SHA-256."""
-        found = hashlib.sha256()
         with self.open(path) as stream:
-            while block := stream.read(1 << 20):
-                found.update(block)
-        return found.hexdigest()
+            return hashlib.file_digest(cast(io.BufferedIOBase, stream), "sha256").hexdigest()
 
     def read_json(self, path: str) -> Any:
         with self.open(path) as stream:

@@ -9,12 +9,11 @@ from pipelines.runners.session import Session
 from titlecore.corpus import splits
 from titlecore.corpus.listing import list_inputs
 from titlecore.errors import UsageError
-from titlecore.exports.destination import resolved
 from titlecore.formats.options import ReadOptions
 from titlecore.model.store import Store
 from titlecore.results.folder import OutputFolder
 from titlecore.results.job_output import JobOutput
-from titlecore.storage import absolute
+from titlecore.storage import absolute, real
 
 
 def run(options: Index) -> None:
@@ -35,8 +34,8 @@ def _run(options: Index, session: Session, outcome: Outcome) -> None:
         id_field=options.catalogue_id_field,
         encoding=options.catalogue_encoding,
     )
-    tags = {resolved(path): JobOutput.open(path, files, "tag") for path in options.inputs}
-    if resolved(options.output) in {*tags, *map(resolved, options.catalogue)}:
+    tags = {real(path): JobOutput.open(path, files, "tag") for path in options.inputs}
+    if real(options.output) in {*tags, *map(real, options.catalogue)}:
         raise UsageError(f"the output {options.output} is also an input; choose another folder")
     if not files.info(options.output) and Store(options.output, files).numbers():
         raise UsageError(f"the output {options.output} is a model; choose another folder")

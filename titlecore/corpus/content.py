@@ -118,10 +118,8 @@ def _opened(file: FileInfo, files: FileSystem) -> Iterator[Stream]:
     """The content. Its `stored` is None if the file is compressed, which a zip of one file is too."""
     try:
         with AsListed(file, files).open(file.path) as stored:
-            stream, allowance = (
-                Stream.of(StoredFile(stored)),
-                Allowance(file.size, ReadOptions.max_record_bytes),
-            )
+            stream = Stream.of(StoredFile(stored))
+            allowance = Allowance(file.size, ReadOptions.max_record_bytes)
             if stream.head.startswith(b"PK\x03\x04"):
                 stream = _unzipped(stream, allowance)
             for _ in range(MAX_LAYERS):
@@ -227,12 +225,10 @@ def measure(file: FileInfo, files: FileSystem, beginnings: Collection[int] = ())
     with _opened(file, files) as stream, contextlib.suppress(BadFile):
         for _ in meter.watch(blocks(stream)):
             pass
-    if not meter.result:
-        readable = meter.so_far()
-        return readable._replace(
-            digest=f"{PARTIAL}{readable.digest}-{range_digest(file, 0, file.size, files)}"
-        )
-    return meter.result
+    if meter.result:
+        return meter.result
+    size, readable, found = meter.so_far()
+    return Measure(size, f"{PARTIAL}{readable}-{range_digest(file, 0, file.size, files)}", found)
 
 
 def holds(file: FileInfo, content: Content, files: FileSystem, *, or_more: bool = False) -> bool:

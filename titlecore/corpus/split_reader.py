@@ -24,7 +24,6 @@ from titlecore.records import Document, Reject, Row, weighed_batches, weight
 from titlecore.storage import FileSystem, is_url, to_json
 
 DUPLICATES = "skipped: duplicate"  # The counter of the documents that `--dedup` has dropped.
-_RECORD_CAP = 4096
 
 
 @dataclass(slots=True)
@@ -78,12 +77,11 @@ def by_reason(counters: Counter[str], kind: str) -> dict[str, int]:
 
 def reject_row(reject: Reject) -> Row:
     """The record stands as text where it is UTF-8, and otherwise also as base64, so that no byte is lost."""
-    record = reject.record[:_RECORD_CAP]
     row = {"file": reject.file, "position": reject.position, "reason": reject.reason, "detail": reject.detail}
     row = {name: value.encode(errors="backslashreplace").decode() for name, value in row.items()}
-    row["record"] = record.decode(errors="replace")
-    if row["record"].encode() != record:
-        row["record_base64"] = base64.b64encode(record).decode()
+    row["record"] = reject.record.decode(errors="replace")
+    if row["record"].encode() != reject.record:
+        row["record_base64"] = base64.b64encode(reject.record).decode()
     return row
 
 
@@ -93,7 +91,7 @@ def _weigh(document: Document) -> int:
     return size + len(to_json(document.meta)) // 8 if document.meta else size
 
 
-class SplitReader:
+class SplitReader(contextlib.AbstractContextManager["SplitReader"]):
     """A context manager. The rejects file appears when it ends well, and only if there were any.
 
     While it reads, it notes its progress in the file `progress` for the launcher to show.
@@ -112,9 +110,6 @@ class SplitReader:
         self._noted = time.monotonic()
         self._exits = contextlib.ExitStack()
         self._meter = Meter()
-
-    def __enter__(self) -> SplitReader:
-        return self
 
     def __exit__(self, *failure: Any) -> None:
         self._exits.__exit__(*failure)

@@ -45,9 +45,8 @@ def tagged_texts(output: JobOutput, field: str, left_out: Counter[str]) -> Itera
                     f"{row['source']}, document {row['id']}: {title['text']!r} is no longer at "
                     f"[{title['start']}, {title['end']}] of its {field}. {_REMEDY}"
                 )
-        left_out[f"spans in the documents' {other}s, which --field {other} exports"] += len(
-            row["titles"]
-        ) - len(titles)
+        elsewhere = len(row["titles"]) - len(titles)
+        left_out[f"spans in the documents' {other}s, which --field {other} exports"] += elsewhere
         if not text.strip():
             left_out[f"documents without a {field}"] += 1
         elif row.get("reason"):  # It was not tagged, which is not to say that it has no titles.

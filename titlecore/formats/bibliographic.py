@@ -11,9 +11,8 @@ from titlecore.formats.input_file import InputFile
 from titlecore.formats.wrapping import WIDE
 from titlecore.records import Document
 
-Field = tuple[
-    str, list[tuple[str, str]]
-]  # A tag and its (code, value) subfields; a control field's code is "".
+# A tag and its (code, value) subfields; a control field's code is "".
+Field = tuple[str, list[tuple[str, str]]]
 TAGS = frozenset(("001", "008", "010", "020", "041", "100", "101", "200", "245", "330", "520", "880"))
 
 _NON_SORTING = re.compile("[\x88\x89\x98\x9c\u200e\u200f\u202a-\u202e]")
@@ -79,11 +78,9 @@ def document(fields: list[Field], position: object, infile: InputFile) -> Docume
         }
         infile.note_fields(id="001", title="245$a or its 880", text="520$a", language="008")
     else:
-        raw, summaries, language = (
-            _first(fields, "200", "a"),
-            _values(fields, "330", "a"),
-            _first(fields, "101", "a"),
-        )
+        raw = _first(fields, "200", "a")
+        summaries = _values(fields, "330", "a")
+        language = _first(fields, "101", "a")
         others = {
             "subtitle": _first(fields, "200", "e"),
             "part": " ".join(_values(fields, "200", "h") + _values(fields, "200", "i")),

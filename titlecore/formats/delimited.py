@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import csv
 import re
-from collections import Counter
+import statistics
 from collections.abc import Iterator
 
 from titlecore.formats import field_names, table
@@ -42,14 +42,12 @@ def _fit(lines: list[str], separator: str, named: dict[str, str]) -> tuple[int, 
     if not rows:
         return 0, False, 0.0
     at = table.find_header(rows, named)
-    if at is not None and len(rows[at]) > 1:
-        return (
-            table.header_strength(rows[at], named),
-            True,
-            sum(len(r) == len(rows[at]) for r in rows) / len(rows),
-        )
-    count, times = Counter(map(len, rows)).most_common(1)[0]
-    return 0, count > 1 and separator.isascii(), times / len(rows) + 0.1 * (separator in "\t\x01")
+    header = rows[at] if at is not None and len(rows[at]) > 1 else []
+    count = len(header) or statistics.mode(map(len, rows))
+    evenness = sum(len(row) == count for row in rows) / len(rows)
+    if header:
+        return table.header_strength(header, named), True, evenness
+    return 0, count > 1 and separator.isascii(), evenness + 0.1 * (separator in "\t\x01")
 
 
 def looks_like_table(lines: list[str], infile: InputFile) -> bool:
@@ -81,11 +79,11 @@ def read(infile: InputFile) -> Iterator[Document]:
         separator = max(order, key=lambda each: fits[each] if fits[each][1] else (0, False, 0.0))
     rows = _sample(head, separator)
     at = table.find_header(rows, named)
-    count = len(rows[at]) if at is not None else Counter(map(len, rows or [[]])).most_common(1)[0][0]
+    header = rows[at] if at is not None else []
+    count = len(header) or statistics.mode(map(len, rows or [[]]))
     full = [line for line in head[:10] if line.count(separator) >= count - 1][:2]
-    spaced = (
-        separator != "\t" and count > 1 and all(line.count(separator + " ") >= count - 1 for line in full)
-    )
-    shape = Shape(rows[at] if at is not None else [], count, separator, infile.options.id_field)
+    has_spaces = all(line.count(separator + " ") >= count - 1 for line in full)
+    spaced = has_spaces and separator != "\t" and count > 1
+    shape = Shape(header, count, separator, infile.options.id_field)
     with contextlib.closing(lines):
         yield from table.documents(Rows(lines, shape, infile, spaced=spaced), infile, separator)

@@ -81,18 +81,14 @@ def _json(text: str, infile: InputFile) -> str | None:
     first, *others = re.split("[\r\n]+", text.rstrip(), maxsplit=20)
     if not others:
         long_wrapper = not infile.stream.is_short and json_values.wrapper_end(text)
-        return (
-            "json" if long_wrapper or re.search(r'\}\s*\{"', first) and infile.suffix == "json" else "jsonl"
-        )
+        in_a_row = infile.suffix == "json" and re.search(r'\}\s*\{"', first)
+        return "json" if long_wrapper or in_a_row else "jsonl"
     if first.rstrip(", \t").endswith("}"):
         return "jsonl"
     whole = sum(line.startswith("{") and line.rstrip().endswith("}") for line in others)
     opens_more = first.rstrip().endswith(("[", "{"))
-    return (
-        "jsonl"
-        if (whole and not opens_more) or (infile.suffix == "jsonl" and others[0][:1] == "{")
-        else "json"
-    )
+    says_lines = infile.suffix == "jsonl" and others[0].startswith("{")
+    return "jsonl" if (whole and not opens_more) or says_lines else "json"
 
 
 def _has_json_lines(lines: list[str]) -> bool:
@@ -102,13 +98,11 @@ def _has_json_lines(lines: list[str]) -> bool:
 def _markup(text: str, by_name: str | None) -> str | None:
     if not text.startswith("<"):
         return None
-    element = markup.root_tag(text)
-    if not element:
-        return (
-            "xml" if text.startswith("<?xml") else "html" if text[:14].lower() == "<!doctype html" else None
-        )
-    root = markup.local(element[1]).lower()
-    if root == "html" or text[:14].lower() == "<!doctype html":
+    if text[:14].lower() == "<!doctype html":
+        return "html"
+    if not (element := markup.root_tag(text)):
+        return "xml" if text.startswith("<?xml") else None
+    if (root := markup.local(element[1]).lower()) == "html":
         return "html"
     if root in ("rss", "feed") or (root == "rdf" and "purl.org/rss" in text):
         return "feed"

@@ -10,7 +10,7 @@ from typing import Any
 import feedparser
 
 from titlecore.formats import decoding, markup
-from titlecore.formats.faults import BadRecord, blame
+from titlecore.formats.faults import BadRecord, blaming
 from titlecore.formats.input_file import InputFile
 from titlecore.formats.webpage import visible_text
 from titlecore.formats.wrapping import unwrapped_paragraph
@@ -27,7 +27,7 @@ def read(infile: InputFile) -> Iterator[Document]:
     # Blog hosts state English by default, whatever is written, so the stated language is only kept.
     meta = {"stated_language": stated and (stated[1] or stated[2])}
     for number, text in markup.records(infile, "entry" if markup.local(name) == "feed" else "item"):
-        try:
+        with infile.rejecting(number, text), blaming(BadRecord("invalid XML")):
             feed, damage = decoding.mended(before + text + after)
             parsed = feedparser.parse(
                 io.BytesIO(feed.encode()),  # A string would be taken for a URL or a path.
@@ -37,15 +37,12 @@ def read(infile: InputFile) -> Iterator[Document]:
             )
             entry = parsed.entries[0] if parsed.entries else {}
             yield _document(entry, number, infile, meta | {"undecodable_bytes": damage or None})
-        except Exception as error:
-            infile.reject(number, blame(error, BadRecord("invalid XML", repr(error))), text)
 
 
 def _document(entry: Any, number: int, infile: InputFile, meta: dict[str, Any]) -> Document:
     title = unwrapped_paragraph(_plain(entry.get("title_detail")))
-    text = max(map(_plain, entry.get("content", [])), key=len, default="") or _plain(
-        entry.get("summary_detail")
-    )
+    contents = map(_plain, entry.get("content", []))
+    text = max(contents, key=len, default="") or _plain(entry.get("summary_detail"))
     if not title and not text:
         raise BadRecord("no text", "the entry has no title, content or summary")
     date = entry.get("published") or dict(entry).get("updated")

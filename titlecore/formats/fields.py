@@ -103,10 +103,10 @@ class _Layout:
     text: str | None
     language: str | None
     own: bool  # One of our ingested documents.
+    ingested: bool  # It is `own`, in our order, and each field plays its own part.
     nested: bool  # Some part may lie deeper.
     labelled: bool
     plain: bool = False  # It has a text, and none of the above applies.
-    ingested: bool = False  # It is `own`, in our order, and each field plays its own part.
 
 
 class Fields:
@@ -170,10 +170,9 @@ class Fields:
 
     def _layout(self, keys: tuple[str, ...]) -> _Layout:
         chosen: dict[str, str | None] = {}
-        free = [key for key in keys if key != "titles"]
         for part, name in self._named.items():
             chosen[part] = field_names.find((key for key in keys if key not in chosen.values()), name)
-        free = [key for key in free if key not in chosen.values()]
+        free = [key for key in keys if key != "titles" and key not in chosen.values()]
         for part in field_names.PARTS:
             if part not in chosen:
                 chosen[part] = next(iter(field_names.candidates(free, part)), None)
@@ -187,12 +186,12 @@ class Fields:
             text=chosen["text"],
             language=chosen["language"],
             own=set(keys) == set(_OWN_KEYS) and "meta" not in chosen.values(),
+            ingested=self._role == "text" and keys == _OWN_KEYS and not self._named,
             nested=not self._flat and any(chosen[part] is None for part in wanted),
             labelled=self._role == "labelled" or (self._role == "text" and labels.may_hold(keys)),
         )
         special = layout.own or layout.nested or layout.labelled or layout.language
         layout.plain = self._role == "text" and layout.text is not None and not special
-        layout.ingested = self._role == "text" and keys == _OWN_KEYS and not self._named
         if len(self._layouts) >= _MAX_LAYOUTS:
             self._layouts.clear()
         self._layouts[keys] = layout
@@ -253,7 +252,7 @@ def _identifier(value: Any, record: dict[str, Any], key: str | None) -> str | No
         return str(value)
     if isinstance(value, dict) and isinstance(value.get("$oid"), str):
         return str(value["$oid"])
-    if key and value not in (None, ""):
+    if key and value != "":
         record[key] = value
     return None
 

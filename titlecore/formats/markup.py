@@ -106,9 +106,8 @@ def records(
             infile.reject_too_large(number, data[start:at])
             start, passing = -1, True
     if start >= 0 or opener:
-        infile.reject_hidden(
-            number + 1, hidden + len(starts.findall(data, at)) if opener else 0, "invalid XML"
-        )
+        hidden += len(starts.findall(data, at)) if opener else 0
+        infile.reject_hidden(number + 1, hidden, "invalid XML")
         raise Truncated(f"the file ends inside record {number + 1}")
     if not number:
         infile.skip("file without records")

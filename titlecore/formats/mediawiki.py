@@ -40,9 +40,8 @@ def read(infile: InputFile) -> Iterator[Document]:
             page = markup.parse(text)
             title = page.findtext("title") or ""
             wikitext = page.findtext("revision[last()]/text") or ""
-            prefixed = (
-                ":" in title and title.partition(":")[0] in namespaces.values()
-            )  # Old dumps have no <ns>.
+            # Old dumps have no <ns>.
+            prefixed = ":" in title and title.partition(":")[0] in namespaces.values()
             if page.findtext("ns", "1" if prefixed else "0").strip() != "0":
                 infile.skip("other namespace")
             elif page.find("redirect") is not None or _REDIRECT.match(wikitext):

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from titlecore.formats.faults import BadHeader, BadRecord, blame, blaming, too_large
+from titlecore.formats.faults import BadHeader, BadRecord, Fault, blame, blaming, too_large
 from titlecore.formats.fields import Fields, has_json_meta, plain_record
 from titlecore.formats.input_file import InputFile
 from titlecore.records import Document
@@ -88,9 +89,6 @@ def _with_times_as_text(batch: Any) -> Any:
 
 
 def _converted(batch: Any) -> list[dict[str, Any]] | None:
-    try:
-        rows: list[dict[str, Any]] = batch.to_pylist(maps_as_pydicts="strict")
-    except Exception as error:
-        blame(error)
-        return None
-    return rows
+    with contextlib.suppress(Fault), blaming():
+        return list(batch.to_pylist(maps_as_pydicts="strict"))
+    return None

@@ -43,11 +43,9 @@ def _unescaped(text: str) -> str:
     """Only whole references count, so that `?a=1&copy=2` stays as it is."""
 
     def character(found: re.Match[str]) -> str:
-        return (
-            html.unescape(found[0])
-            if found[1][0] == "#"
-            else html.entities.html5.get(found[1] + ";", found[0])
-        )
+        if found[1][0] == "#":
+            return html.unescape(found[0])
+        return html.entities.html5.get(found[1] + ";", found[0])
 
     return _ENTITY.sub(character, text)
 

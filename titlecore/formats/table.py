@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections import Counter
+import statistics
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -44,9 +44,7 @@ def find_header(rows: Sequence[Sequence[str]], named: dict[str, str]) -> int | N
         if strength := header_strength(cells, named):
             filled = sum(bool(cell.strip()) for cell in cells)
             above = sum(width(row) >= width(cells) for row in rows[:index])
-            if above > (
-                5 if strength > 1 else 2 if filled > 1 else 0
-            ):  # A row of data that holds such a word.
+            if above > (5 if strength > 1 else 2 if filled > 1 else 0):  # It is data that holds such a word.
                 continue
             if (strength, filled) > best_key and (best is None or strength > best_key[0] or above == 0):
                 best, best_key = index, (strength, filled)
@@ -77,22 +75,15 @@ def documents(rows: Iterable[Row], infile: InputFile, separator: str = "") -> It
     at = find_header([cells for _, cells in early], named)
     header = early[at][1] if at is not None else []
     body = early[at + 1 :] if at is not None else early
-    usual = Counter(width(cells) for _, cells in body).most_common(1)[0][0] if body else 0
-    stored = Counter(len(cells) for _, cells in body).most_common(1)[0][0] if body else 0
-    count = max(len(header), stored if not separator or len(header) > 1 else 0)
-    if at is None:
-        count = 1 if usual == 1 else max(len(cells) for _, cells in body)
-    elif (
-        separator and width(header) < usual and len(header) < stored
-    ):  # Unquoted separators, not more columns.
-        count = len(header)
+    examples = [cells for _, cells in body]
+    count = _column_count(header, examples, separator)
     names = _names(header, count)
     spans: list[str] = []  # The columns that hold labels.
     for kind in ("titles", "neutral") if infile.role == "labelled" else ():
         if column := field_names.find(names, kind):
             names[names.index(column)] = kind
             spans.append(kind)
-    chosen = _columns(names, header, [cells for _, cells in body], named, infile)
+    chosen = _columns(names, header, examples, named, infile)
     for _ in range(at or 0):
         infile.skip("caption")
     fields = Fields(infile, {part: chosen.get(part, "\0") for part in field_names.PARTS}, flat=True)
@@ -130,18 +121,26 @@ def documents(rows: Iterable[Row], infile: InputFile, separator: str = "") -> It
             infile.reject(position, error, line)
 
 
+def _column_count(header: list[str], body: list[list[str]], separator: str) -> int:
+    usual, stored = (statistics.mode(map(size, body or [[]])) for size in (width, len))
+    if not header:
+        return 1 if usual == 1 else max(map(len, body))
+    if separator and (len(header) == 1 or width(header) < usual):  # Unquoted separators, not more columns.
+        return len(header)
+    return max(len(header), stored)
+
+
 def _is_aside(cells: list[str]) -> bool:
     filled = [cell.strip() for cell in cells if cell.strip()]
     return bool(_TOTAL.match(filled[0])) or all(_UNIT.fullmatch(cell) for cell in filled)
 
 
 def _fitted(cells: list[str], count: int, needed: int, separator: str) -> list[str]:
-    if width(cells) > count and separator:
+    if separator and width(cells) > count:
         if count == 1:
             return [separator.join(cells)]
-        raise BadRecord(
-            "wrong number of cells", f"{width(cells)} for {count} columns; is a separator unquoted?"
-        )
+        detail = f"{width(cells)} for {count} columns; is a separator unquoted?"
+        raise BadRecord("wrong number of cells", detail)
     if separator and len(cells) == 1 and needed and count > 2:
         raise BadRecord("wrong number of cells", f"1 for {count} columns")
     return (cells + [""] * count)[:count]

@@ -33,9 +33,7 @@ def _extractor() -> Any:
         import trafilatura
     logging.getLogger("trafilatura").setLevel(logging.CRITICAL)  # It logs each page that has no main text.
     config = copy.deepcopy(trafilatura.settings.DEFAULT_CONFIG)
-    config["DEFAULT"]["MIN_EXTRACTED_SIZE"] = (
-        "25"  # The default, 250 characters, is a whole story in Chinese.
-    )
+    config["DEFAULT"]["MIN_EXTRACTED_SIZE"] = "25"  # The default, 250 characters, is a whole Chinese story.
     return functools.partial(trafilatura.extract, fast=True, include_comments=False, config=config)
 
 

@@ -96,9 +96,8 @@ def record_of(element: Element, infile: InputFile) -> dict[str, Any]:
             value = text_of(child) if part == "text" else text_of(child).strip()
         children.setdefault(name, []).append(value)
     for name, values in children.items():
-        record[name] = (
-            values[0] if len(values) == 1 or (field_names.part_of(name) or ("",))[0] == "title" else values
-        )
+        is_title = bool(field_names.candidates([name], "title"))
+        record[name] = values[0] if len(values) == 1 or is_title else values
     own_text = (element.text or "").strip() or any(name.lower() in _PARAGRAPHS for name in children)
     if own_text and not field_names.candidates(record, "text"):
         bare = Element("text")

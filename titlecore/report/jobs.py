@@ -89,7 +89,7 @@ def _tag(output: JobOutput, made: Page) -> None:
         )
     else:
         made.figures.append(("works", len(frequent.counts)))
-        note = _among(len(listed), len(frequent.counts), "titlecore index lists them all")
+        note = works.among(len(listed), len(frequent.counts), "titlecore index lists them all")
     made.sections["works"] = works.section(listed, note)
     made.sections["passages"] = _passages(output)
     bins = [(f"{i / _BINS:g}", scores[i]) for i in range(_BINS)]
@@ -99,14 +99,10 @@ def _tag(output: JobOutput, made: Page) -> None:
     ]
 
 
-def _among(listed: int, total: int, advice: str) -> str:
-    return f"The first {listed:,} of {total:,}; {advice}." if listed < total else ""
-
-
 def _index(output: JobOutput, made: Page) -> None:
     counters, listed = output.run["counters"], works.best(output.rows())
     made.figures += [(name, counters.get(name, 0)) for name in ("works", "mentions", "catalogued")]
-    note = _among(len(listed), counters.get("works", 0), "the parts have them all")
+    note = works.among(len(listed), counters.get("works", 0), "the parts have them all")
     made.sections["works"] = works.section(listed, note)
 
 

@@ -28,10 +28,8 @@ def page(store: Store) -> Page:
     made.figures.append(("learned methods", facts["trained"]))
     if lexicon := tables.lexicon(store.arrays(version, "tagging")):
         rows = [{"title": title, "documents": documents} for title, documents in lexicon[:MOST_WORKS]]
-        note = f"The first {len(rows):,} of {len(lexicon):,}; titlecore export lexicon has them all."
-        made.sections["works"] = works.section(
-            rows, note if len(rows) < len(lexicon) else "", "Title lexicon"
-        )
+        note = works.among(len(rows), len(lexicon), "titlecore export lexicon has them all")
+        made.sections["works"] = works.section(rows, note, "Title lexicon")
     made.sections["tables"] = facts["tables"]
     if store.files.info(join(store.folder, "run.json")):
         folder = OutputFolder(store.folder, store.files)

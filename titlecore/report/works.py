@@ -44,6 +44,11 @@ def best(rows: Iterable[Row]) -> list[Row]:
     return heapq.nsmallest(MOST_WORKS, ({**row, "occurrences": []} for row in rows), key=rank)
 
 
+def among(listed: int, total: int, advice: str) -> str:
+    """The note under a list of works that leaves some out."""
+    return f"The first {listed:,} of {total:,}; {advice}." if listed < total else ""
+
+
 def section(rows: Sequence[Row], note: str, heading: str = "Most mentioned works") -> Row:
     """`folds` has the part of the folding table that a search of these works needs."""
     listed = [{**row, "key": clip(work_key(row["title"]), _LONGEST_TITLE)} for row in rows]

@@ -114,3 +114,10 @@ def test_spaces_after_separators_and_a_row_of_units(load):
     result = load('id, text, score\n, , (%)\n, , -\n1, "a, b\nc", 5\n2, d, 6\n', "a.csv")
     assert (result.texts, result.log.skipped) == (["a, b\nc", "d"], {"totals or units": 2})
     assert load("id,text\n1, indented\n", "a.csv").texts == [" indented"]
+
+
+def test_full_width_semicolons_are_a_table_without_a_suffix(load):
+    assert load("标题；正文\n灯塔；下周上映\n列车；今天开票\n").pairs == [
+        ("灯塔", "下周上映"),
+        ("列车", "今天开票"),
+    ]
