@@ -7,7 +7,7 @@ import apache_beam as beam
 from apache_beam.transforms.window import GlobalWindows
 
 from titlecore.errors import UsageError
-from titlecore.given import Path, as_document
+from titlecore.given import Path, as_document, is_keyed
 from titlecore.model import batches, first_pass, second_pass, tasks
 from titlecore.model.batches import Order, Paths, Spool
 from titlecore.model.drafts import Draft
@@ -71,7 +71,7 @@ class _Spool(beam.DoFn):
 
     def process(self, element: Any) -> None:
         self._spool = self._spool or Spool(self._store)
-        self._spool.add(as_document(element, self._text_field))
+        self._spool.add(as_document(element[1] if is_keyed(element) else element, self._text_field))
 
     def finish_bundle(self) -> Iterator[Any]:
         if self._spool:

@@ -19,6 +19,7 @@ from titlecore.given import Path, as_options
 from titlecore.records import Document, Reject, Row
 from titlecore.storage import FileSystem, absolute, join, to_json
 from transforms.filesystem import BeamFileSystem
+from transforms.schemas import Handled
 
 _SPLIT_BYTES = 16 << 20
 _REJECTS = "rejects"
@@ -48,7 +49,7 @@ class _Read(beam.PTransform):
             return planned | "Read" >> step
         outputs = planned | "Read" >> step.with_outputs(_REJECTS, main="documents")
         outputs[_REJECTS].element_type = Row
-        return outputs.documents, outputs[_REJECTS]
+        return Handled(outputs.documents, outputs[_REJECTS])
 
 
 class ReadDocuments(_Read):

@@ -25,6 +25,13 @@ Candidate = _named_tuple("Candidate", COLUMNS["headline"]["candidates"][0])
 _NESTED = {"titles": Title, "candidates": Candidate}
 
 
+class Handled(NamedTuple):
+    """The outputs after `with_exception_handling`, under the names that Beam gives its own."""
+
+    good: beam.PCollection
+    bad: beam.PCollection
+
+
 def relay(element_type: Any = Any) -> beam.PTransform:
     """Passes each element on under a new type, and so a new coder. `Any` suits elements of several types."""
     return beam.Map(lambda each: each).with_output_types(element_type)

@@ -20,7 +20,7 @@ from titlecore.records import BATCH_CHARACTERS, Document, Row, weight
 from titlecore.results.rows import RowMaker
 from transforms.filesystem import BeamFileSystem
 from transforms.models import mapped
-from transforms.schemas import as_row, relay, row_type
+from transforms.schemas import Handled, as_row, relay, row_type
 
 _FAILURES = "failures"
 
@@ -152,7 +152,7 @@ class _Score(beam.PTransform):
         rows = scored.rows | "Rows" >> relay(self.infer_output_type(documents.element_type))
         if not self._settings.caught:
             return rows
-        return rows, scored[_FAILURES] | "Failures" >> relay(tuple[Any, Any])
+        return Handled(rows, scored[_FAILURES] | "Failures" >> relay(tuple[Any, Any]))
 
     def default_type_hints(self) -> Any:
         return beam.typehints.decorators.IOTypeHints.empty()  # They depend on the input and on `schema`.

@@ -108,9 +108,9 @@ def test_an_element_that_breaks_its_batch_fails_alone(monkeypatch):
     monkeypatch.setattr(RowMaker, "rows", fragile)
     with beam.Pipeline(FnApiRunner()) as pipeline:
         elements = pipeline | beam.Create([{"id": n, "text": str(n)} for n in range(20)])
-        good, failures = elements | WriteHeadlines().with_exception_handling()
-        assert_that(good | beam.Map(lambda row: int(row["id"])), equal_to([*range(7), *range(8, 20)]))
-        assert_that(failures | beam.Keys(), equal_to([{"id": 7, "text": "7"}]), label="failures")
+        outputs = elements | WriteHeadlines().with_exception_handling()
+        assert_that(outputs.good | beam.Map(lambda row: int(row["id"])), equal_to([*range(7), *range(8, 20)]))
+        assert_that(outputs.bad | beam.Keys(), equal_to([{"id": 7, "text": "7"}]), label="failures")
 
 
 def test_keys_stay_with_their_rows_and_the_text_may_be_in_any_field():
