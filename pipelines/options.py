@@ -6,7 +6,7 @@ A field whose type is a dataclass lends its own fields. `--help` imports this, s
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, dataclass_transform
 
 from pipelines.runners.options import RunnerOptions
 from titlecore.errors import UsageError
@@ -22,59 +22,51 @@ def group(kind: type, title: str) -> Any:
     return field(default_factory=kind, metadata={"title": title})
 
 
-def _at_least(options: Any, least: int, *names: str) -> None:
-    for name in names:
-        if (value := getattr(options, name)) is not None and not value >= least:
-            raise UsageError(f"--{name.replace('_', '-')} must be at least {least}, not {value}")
-
-
-def _max_reject_share() -> Any:
-    return option(0.05, "fail if more of the records are rejected (default: 0.05)", "SHARE")
+def reject_share_option(records: str = "records") -> Any:
+    return option(
+        0.05, f"fail if more of the {records} are rejected (default: 0.05)", "SHARE", least=0, most=1
+    )
 
 
 def metrics_file_option() -> Any:
     return option(None, "after each run, write its figures here in Prometheus's text format", "FILE")
 
 
-def _check_reject_share(share: float) -> None:
-    if not 0 <= share <= 1:
-        raise UsageError(f"--max-reject-share must lie between 0 and 1, not {share}")
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+class Options:
+    """Every subclass is a frozen dataclass."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, kw_only=True)(cls)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Command:
+class Command(Options):
     """`given` names the options that a flag or the config file set."""
 
     given: frozenset[str] = frozenset()
 
 
-@dataclass(frozen=True, kw_only=True)
-class JobOptions:
-    limit: int | None = option(None, "read only the first N documents, for a quick trial", "N")
-    max_reject_share: float = _max_reject_share()
+class JobOptions(Options):
+    limit: int | None = option(None, "read only the first N documents, for a quick trial", "N", least=1)
+    max_reject_share: float = reject_share_option()
     split_bytes: int | None = option(
-        None, "the size of a split (default: by input and workers, up to 48 MiB)", "N"
+        None, "the size of a split (default: by input and workers, up to 48 MiB)", "N", least=1
     )
     metrics_file: str | None = metrics_file_option()
     dry_run: bool = option(False, "show each input's format, encoding, fields and first record, and stop")
     quiet: bool = option(False, "no progress and no summary", short="-q")
 
-    def __post_init__(self) -> None:
-        _at_least(self, 1, "limit", "split_bytes")
-        _check_reject_share(self.max_reject_share)
 
-
-@dataclass(frozen=True, kw_only=True)
-class WatchOptions:
+class WatchOptions(Options):
     watch: bool = option(False, "keep following the inputs, until SIGTERM or Ctrl-C")
-    interval: float | None = option(None, "seconds between updates (default: 1; for a model, 300)", "SECONDS")
-    settle: float = option(2.0, "take a file once it has been still this long (default: 2)", "SECONDS")
+    interval: float | None = option(
+        None, "seconds between updates (default: 1; for a model, 300)", "SECONDS", least=0
+    )
+    settle: float = option(
+        2.0, "take a file once it has been still this long (default: 2)", "SECONDS", least=0
+    )
 
-    def __post_init__(self) -> None:
-        _at_least(self, 0, "interval", "settle")
 
-
-@dataclass(frozen=True, kw_only=True)
 class Job(Command):
     inputs: tuple[str, ...] = option((), "files, folders, patterns or URLs", "INPUT", positional=True)
     reading: ReadOptions = group(ReadOptions, "reading")
@@ -83,7 +75,6 @@ class Job(Command):
     runner: RunnerOptions = group(RunnerOptions, "the runner")
 
 
-@dataclass(frozen=True, kw_only=True)
 class PartsJob(Job):
     output: str | None = option(None, "the folder for the results", "DIR", short="-o")
     output_format: str = option("jsonl", "of the parts (default: jsonl)", choices=OUTPUT_FORMATS)
@@ -93,7 +84,6 @@ class PartsJob(Job):
     overwrite: bool = option(False, "replace the results of an earlier job, rather than carry on")
 
 
-@dataclass(frozen=True, kw_only=True)
 class Ingest(PartsJob):
     """Turn any supported input into documents."""
 
@@ -104,13 +94,11 @@ class Ingest(PartsJob):
     dedup: bool = option(False, "drop documents whose title and text have been seen before")
 
 
-@dataclass(frozen=True, kw_only=True)
 class UsesModel(Command):
     model: str | None = option(None, "the model's folder (default: the starter model)", "DIR")
     model_version: int | None = option(None, "use this version rather than the newest", "N")
 
 
-@dataclass(frozen=True, kw_only=True)
 class ScoringJob(UsesModel, PartsJob):
     text: str | None = option(
         None, "answer for this text at once; so does standard input, as INPUT -", "TEXT"
@@ -118,29 +106,22 @@ class ScoringJob(UsesModel, PartsJob):
     with_text: bool = option(False, "put each document's title and text in its row")
 
 
-@dataclass(frozen=True, kw_only=True)
 class Tag(ScoringJob):
     """Tag the titles of works in Chinese text."""
 
     scoring: TagOptions = group(TagOptions, "tagging")
 
 
-@dataclass(frozen=True, kw_only=True)
 class Headline(ScoringJob):
     """Write a headline for each document."""
 
     scoring: HeadlineOptions = group(HeadlineOptions, "headlining")
 
 
-@dataclass(frozen=True, kw_only=True)
 class Publishes(Command):
-    keep_versions: int = option(5, "how many versions of the model to keep (default: 5)", "N")
-
-    def __post_init__(self) -> None:
-        _at_least(self, 1, "keep_versions")
+    keep_versions: int = option(5, "how many versions of the model to keep (default: 5)", "N", least=1)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Count(Publishes, Job):
     """Count a corpus into a model, or bring the model up to date."""
 
@@ -159,7 +140,6 @@ class Count(Publishes, Job):
     counting: CountOptions = group(CountOptions, "the scoring tables (a model remembers these)")
 
 
-@dataclass(frozen=True, kw_only=True)
 class Train(Count):
     """Count, then fit the learned methods too."""
 
@@ -169,56 +149,50 @@ class Train(Count):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Prints(Command):
-    json: bool = option(False, "print JSON rather than tables")
+class InProcess(Command):
+    """Runs no pipeline, and takes Beam options only to reach the files that URLs name."""
+
     runner: RunnerOptions = field(default_factory=RunnerOptions, metadata={"only": ("beam_args",)})
 
 
-@dataclass(frozen=True, kw_only=True)
+class Prints(InProcess):
+    json: bool = option(False, "print JSON rather than tables")
+
+
 class Evaluate(UsesModel, Prints):
     inputs: tuple[str, ...] = option(
         (), "documents with their answers", "GOLD", positional=True, required=True
     )
     output: str | None = option(None, "also keep the results here, for `titlecore report`", "DIR", short="-o")
-    limit: int | None = option(None, "read only the first N documents", "N")
+    limit: int | None = option(None, "read only the first N documents", "N", least=1)
     workers: int | None = option(None, "taken so that a job's flags serve here; this uses one process", "N")
-    max_reject_share: float = _max_reject_share()
+    max_reject_share: float = reject_share_option()
     reading: ReadOptions = group(ReadOptions, "reading")
 
-    def __post_init__(self) -> None:
-        _at_least(self, 1, "limit")
-        _check_reject_share(self.max_reject_share)
 
-
-@dataclass(frozen=True, kw_only=True)
 class EvaluateTag(Evaluate):
     """Measure tagging against labelled titles."""
 
     scoring: TagOptions = group(TagOptions, "tagging")
 
 
-@dataclass(frozen=True, kw_only=True)
 class EvaluateHeadline(Evaluate):
     """Measure headlines against the documents' own titles."""
 
     scoring: HeadlineOptions = group(HeadlineOptions, "headlining")
 
 
-@dataclass(frozen=True, kw_only=True)
 class Explain(UsesModel, Prints):
     texts: tuple[str, ...] = option((), "the text (default: standard input)", "TEXT", positional=True)
     text: str | None = option(None, "the same, as a flag", "TEXT")
 
 
-@dataclass(frozen=True, kw_only=True)
 class ExplainTag(Explain):
     """Show why each span of a text is taken or refused."""
 
     scoring: TagOptions = group(TagOptions, "tagging")
 
 
-@dataclass(frozen=True, kw_only=True)
 class ExplainHeadline(Explain):
     """Show why each word of a headline is chosen."""
 
@@ -226,8 +200,7 @@ class ExplainHeadline(Explain):
     scoring: HeadlineOptions = group(HeadlineOptions, "headlining")
 
 
-@dataclass(frozen=True, kw_only=True)
-class NamesModel(Prints):
+class NamesModel(Command):
     folders: tuple[str, ...] = option((), "the model's folder", "DIR", positional=True)
     model: str | None = option(None, "the same, as a flag", "DIR")
 
@@ -238,22 +211,19 @@ class NamesModel(Prints):
         return named[0]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Inspect(NamesModel):
+class Inspect(NamesModel, Prints):
     """Show a model's versions, sources and sizes, and verify its checksums."""
 
     model_version: int | None = option(None, "show this version rather than the newest", "N")
     since: int | None = option(None, "show what has changed since this version", "N")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Rollback(Publishes, NamesModel):
+class Rollback(Publishes, NamesModel, Prints):
     """Publish an earlier version of a model as its newest."""
 
     to: int | None = option(None, "the version (default: the one before the newest)", "N")
 
 
-@dataclass(frozen=True, kw_only=True)
 class Merge(Publishes, Prints):
     """Add models that were counted on separate corpora."""
 
@@ -263,7 +233,6 @@ class Merge(Publishes, Prints):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class Demo(Command):
     """Train, tag and headline on a small sample, and show the results."""
 

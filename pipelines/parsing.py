@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import dataclasses
 import difflib
+import functools
 import tomllib
 import typing
 from collections.abc import Iterator, Sequence
@@ -31,6 +32,11 @@ class Option(NamedTuple):
     def flag(self) -> str:
         return "--" + self.name.replace("_", "-")
 
+    @property
+    def label(self) -> str:
+        """What messages call it."""
+        return self.metadata["metavar"] if self.metadata.get("positional") else self.flag
+
 
 def options_of(command: type, group: str | None = None) -> Iterator[Option]:
     hints = typing.get_type_hints(command)
@@ -49,22 +55,27 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message}; see `{self.prog} --help`")
 
 
-def _menu(prefix: str) -> str:
+def _next_words(prefix: str) -> dict[str, str | None]:
+    """The words that may follow `prefix` in a command's name, each with its line of help."""
     entries = {}
     for name, (command, _) in COMMANDS.items():
         if name.startswith(prefix):
             word, _, rest = name.removeprefix(prefix).partition(" ")
             entries[word] = FAMILIES[word] if rest else command.__doc__
-    lines = "\n".join(f"  {word:<13} {text}" for word, text in entries.items())
-    return (
-        f"usage: titlecore {prefix}COMMAND ...\n\n{lines}\n\n`titlecore "
-        f"{prefix}COMMAND --help` lists its options."
-    )
+    return entries
+
+
+def _menu(prefix: str) -> str:
+    lines = "\n".join(f"  {word:<13} {text}" for word, text in _next_words(prefix).items())
+    call = f"titlecore {prefix}COMMAND"
+    return f"usage: {call} ...\n\n{lines}\n\n`{call} --help` lists its options."
 
 
 def _parser(name: str, options: list[Option]) -> _Parser:
+    positional = "".join(f" {each.label}..." for each in options if each.metadata.get("positional"))
     parser = _Parser(
         prog=f"titlecore {name}",
+        usage=f"%(prog)s{positional} [options]",
         description=COMMANDS[name][0].__doc__,
         argument_default=argparse.SUPPRESS,
         allow_abbrev=False,
@@ -84,21 +95,11 @@ def _parser(name: str, options: list[Option]) -> _Parser:
         if each.group not in groups:
             groups[each.group] = parser.add_argument_group(each.group)
         flags = [*filter(None, [metadata.get("short")]), each.flag]
-        how: dict[str, Any] = {
-            "action": "append" if each.several else "store",
-            "type": each.kind,
-            "metavar": metavar,
-        }
-        groups[each.group].add_argument(
-            *flags,
-            dest=each.name,
-            help=text,
-            **({"action": argparse.BooleanOptionalAction} if each.kind is bool else how),
-        )
-    positional = "".join(
-        f" {each.metadata['metavar']}..." for each in options if each.metadata.get("positional")
-    )
-    parser.usage = f"titlecore {name}{positional} [options]"
+        add = functools.partial(groups[each.group].add_argument, *flags, dest=each.name, help=text)
+        if each.kind is bool:
+            add(action=argparse.BooleanOptionalAction)
+        else:
+            add(action="append" if each.several else "store", type=each.kind, metavar=metavar)
     return parser
 
 
@@ -141,6 +142,26 @@ def _checked(value: Any, option: Option, where: str) -> Any:
     return values if option.several else option.kind(value)
 
 
+def _settled(value: Any, option: Option) -> Any:
+    """The value as its field holds it. Raises unless the option's metadata allow it."""
+    label, metadata = option.label, option.metadata
+    choices, least, most = map(metadata.get, ("choices", "least", "most"))
+    given = value if option.several else [value]
+    if option.several and (choices or metadata.get("commas")):
+        given = [part.strip() for each in given for part in each.split(",") if part.strip()]
+    if metadata.get("metavar") in ("DIR", "FILE", "INPUT", "PATH") and "" in given:
+        raise UsageError(f"{label} is empty")
+    if choices and (wrong := [each for each in given if each not in choices]):
+        raise UsageError(f"{label} cannot be {wrong[0]!r}; choose from {', '.join(choices)}")
+    if option.kind is int and abs(value) >= 2**62:
+        raise UsageError(f"{label} is too large")
+    if most is not None and not least <= value <= most:
+        raise UsageError(f"{label} must lie between {least} and {most}, not {value}")
+    if least is not None and not value >= least:
+        raise UsageError(f"{label} must be at least {least}, not {value}")
+    return tuple(given) if option.several else value
+
+
 def _build(command: type, values: dict[str, Any]) -> Any:
     hints = typing.get_type_hints(command)
     arguments = {}
@@ -165,11 +186,8 @@ def _command_name(words: list[str]) -> str | None:
         if prefix == "explain " and word:
             return "explain tag"
         if prefix or word not in FAMILIES:
-            known = dict.fromkeys(
-                each.removeprefix(prefix).split()[0] for each in COMMANDS if each.startswith(prefix)
-            )
             problem = f"unknown command {prefix + word!r}" if word else "no command"
-            raise UsageError(f"{problem}; `titlecore {prefix}...` takes {', '.join(known)}")
+            raise UsageError(f"{problem}; `titlecore {prefix}...` takes {', '.join(_next_words(prefix))}")
         prefix = words.pop(0) + " "
 
 
@@ -180,30 +198,14 @@ def parse(arguments: Sequence[str]) -> tuple[str, Command] | None:
     cut = words.index("--") if "--" in words else len(words)
     command = COMMANDS[name][0]
     options = list(options_of(command))
-    flags = {
-        key: value
-        for key, value in vars(_parser(name, options).parse_intermixed_args(words[:cut])).items()
-        if value != []
-    }
+    parsed = _parser(name, options).parse_intermixed_args(words[:cut])
+    flags = {key: value for key, value in vars(parsed).items() if value != []}
     values = (_read_config(flags["config"], name, options) if "config" in flags else {}) | flags
     if beam_args := words[cut + 1 :]:
         values["beam_args"] = [*values.get("beam_args", ()), *beam_args]
     for each in options:
-        if type(value := values.get(each.name)) is int and abs(value) >= 2**62:
-            raise UsageError(f"{each.flag} is too large")
-        label = each.metadata["metavar"] if each.metadata.get("positional") else each.flag
-        choices = each.metadata.get("choices")
         if each.metadata.get("required") and not values.get(each.name):
-            raise UsageError(f"{name} needs {label}: {each.metadata['help']}")
-        if each.name not in values:
-            continue
-        given = values[each.name] if each.several else [values[each.name]]
-        if each.several and (choices or each.metadata.get("commas")):
-            given = [part.strip() for value in given for part in value.split(",") if part.strip()]
-        if each.metadata.get("metavar") in ("DIR", "FILE", "INPUT", "PATH") and "" in given:
-            raise UsageError(f"{label} is empty")
-        if wrong := [value for value in given if choices and value not in choices]:
-            raise UsageError(f"{label} cannot be {wrong[0]!r}; choose from {', '.join(choices or ())}")
-        if each.several:
-            values[each.name] = tuple(given)
+            raise UsageError(f"{name} needs {each.label}: {each.metadata['help']}")
+        if each.name in values:
+            values[each.name] = _settled(values[each.name], each)
     return name, _build(command, {**values, "given": frozenset(values)})

@@ -79,7 +79,8 @@ def as_tuple(values: Any) -> tuple[Any, ...]:
 def option(default: Any, help: str, metavar: str | None = None, **more: Any) -> Any:
     """A field of a dataclass of options, which is also a flag and a config key.
 
-    `more` may hold `choices`, `short` (another flag), `positional`, `required` and `commas` (lists as a,b).
+    `more` may hold `choices`, `short` (another flag), `positional`, `required` and `commas` (lists as a,b),
+    and the bounds `least` and `most`, which only the command line checks.
     """
     return dataclasses.field(default=default, metadata={"help": help, "metavar": metavar, **more})
 
