@@ -37,6 +37,13 @@ def cli(capsys):
     return run
 
 
+@pytest.fixture
+def logs(tmp_path, monkeypatch):
+    """The folder in which this test's sessions leave their logs."""
+    monkeypatch.setattr("pipelines.runners.processes.cache_folder", lambda: str(tmp_path))
+    return tmp_path / "logs"
+
+
 @pytest.fixture(scope="session")
 def sample_model(tmp_path_factory):
     """Trained on the demo sample. Tests must not change it."""

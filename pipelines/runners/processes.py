@@ -5,11 +5,13 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from typing import IO
 
 import titlecore
 from pipelines.runners import keeper, startup
+from titlecore.storage import cache_folder
 
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 
@@ -34,6 +36,11 @@ def describe_exit(status: int) -> str:
     if status < 0:
         return f"was ended by signal {-status} ({signal.strsignal(-status)})"
     return f"exited with status {status}"
+
+
+def new_log(name: str) -> str:
+    os.makedirs(folder := os.path.join(cache_folder(), "logs"), exist_ok=True)
+    return os.path.join(folder, f"{name}-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.log")
 
 
 def last_output(log: IO[bytes], limit: int = 8192) -> str:

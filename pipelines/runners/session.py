@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import logging
-import os
 import signal
 import tempfile
-import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from pipelines.runners import failures
 from pipelines.runners.options import RunnerOptions
-from titlecore import storage
+from pipelines.runners.processes import new_log
 from transforms.filesystem import BeamFileSystem
 
 if TYPE_CHECKING:
@@ -43,17 +41,13 @@ def _beam_silenced() -> Iterator[None]:
 class Session:
     """A context manager whose workers start when first needed, serve every `run`, and end with it.
 
-    `paths` are all that the job reads and writes. Logs go to `log_folder` if that is on this machine,
-    and otherwise to the cache. Beam is imported only for Beam options, a URL or a run.
+    `paths` are all that the job reads and writes. Beam is imported only for Beam options, a URL or a run.
     """
 
-    def __init__(
-        self, options: RunnerOptions, *, paths: Sequence[str] = (), log_folder: str | None = None
-    ) -> None:
+    def __init__(self, options: RunnerOptions, *, paths: Sequence[str] = ()) -> None:
         self.options = options
         self.files = BeamFileSystem(options.beam_args)
         self._paths = paths
-        self._log_folder = log_folder
         self._engine: StockEngine | None = None
 
     def __enter__(self) -> Session:
@@ -75,14 +69,14 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self._exits.close()
 
-    def start(self, items: int | None = None) -> None:
+    def start(self, items: int) -> None:
         """Starts the workers that so many `items` need, ahead of `run`. Every later run uses them all.
 
         Call it after importing the job's modules and before starting any thread. Local workers are then
         forked, and inherit those imports; beside another thread they must start afresh.
         """
         with self._guarded():
-            self._get_engine().start(self.options.slots if items is None else items)
+            self._get_engine().start(items)
 
     def run(
         self,
@@ -119,7 +113,7 @@ class Session:
         else:
             from pipelines.runners.portable.engine import PortableEngine
 
-            self._engine = PortableEngine(self.options, self._new_log)
+            self._engine = PortableEngine(self.options)
         return self._engine
 
     def _stop(self) -> None:
@@ -137,14 +131,7 @@ class Session:
                 raise cause from None
             failure = failures.from_exception(error)
             if isinstance(failure, failures.UnexpectedError) and failure.details:
-                with contextlib.suppress(OSError), open(self._new_log("failure"), "a") as log:
+                with contextlib.suppress(OSError), open(new_log("failure"), "a") as log:
                     print(failure.details.encode(errors="replace").decode(), file=log, flush=True)
                     failure.args = (f"{failure} (details: {log.name})",)
             raise failure from None
-
-    def _new_log(self, name: str) -> str:
-        folder = self._log_folder
-        if not folder or storage.is_url(folder):
-            folder = os.path.join(storage.cache_folder(), "logs")
-        os.makedirs(folder, exist_ok=True)
-        return os.path.join(folder, f"{name}-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.log")

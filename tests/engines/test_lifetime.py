@@ -31,7 +31,7 @@ def test_a_busy_engine_listens_on_loopback_alone_and_ends_with_ctrl_c(engine, tm
             process.kill()
     assert (process.returncode, errors) == (130, "")
     assert [each for each in family if not launcher.is_gone(each)] == []
-    assert f"org.apache.{engine}" in next(tmp_path.glob(f"{engine}-*.log")).read_text()
+    assert f"org.apache.{engine}" in next(tmp_path.glob(f"logs/{engine}-*.log")).read_text()
 
 
 @pytest.mark.parametrize("engine", ["prism"], indirect=True)
@@ -51,10 +51,10 @@ def test_prism_and_its_worker_end_with_the_command(engine, sent, status, beam_ar
     launcher.until(lambda: all(map(launcher.is_gone, family)))
 
 
-def test_a_run_gives_its_elements_and_a_failure_its_cause(engine, beam_args, tmp_path, capfd):
+def test_a_run_gives_its_elements_and_a_failure_its_cause(engine, beam_args, tmp_path, logs, capfd):
     missing = f"{tmp_path}/新聞.jsonl"
     options = RunnerOptions(runner=engine, workers=2, beam_args=beam_args[engine])
-    with Session(options, log_folder=str(tmp_path)) as session:
+    with Session(options) as session:
         stages.check(session, tmp_path / "scratch")
         with pytest.raises(TitlecoreError, match=f"^{missing}: No such file or directory$"):
             session.run([missing], lambda paths: paths | beam.Map(os.stat))

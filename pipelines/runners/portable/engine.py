@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import grpc
@@ -13,6 +13,7 @@ from pipelines.runners.options import RunnerOptions
 from pipelines.runners.portable import masters
 from pipelines.runners.portable.job_server import JobServer, PrismServer, cluster_master, engine_flags
 from pipelines.runners.portable.worker_pool import WorkerPoolServer
+from pipelines.runners.processes import new_log
 from pipelines.runners.stock import Build, StockEngine
 from titlecore.errors import TitlecoreError, UsageError
 
@@ -35,9 +36,9 @@ def _flags(options: RunnerOptions) -> list[str]:
 
 
 class PortableEngine(StockEngine):
-    def __init__(self, options: RunnerOptions, new_log: Callable[[str], str]) -> None:
+    def __init__(self, options: RunnerOptions) -> None:
         super().__init__("PortableRunner", _flags(options))
-        self._runner, self._new_log = options.runner, new_log
+        self._runner = options.runner
         self._portable = self._beam_options.view_as(PortableOptions)
         self._environment = self._portable.environment_type or ""
         self._master = cluster_master(options.runner, self._beam_options)
@@ -58,7 +59,7 @@ class PortableEngine(StockEngine):
         if self._job_server:
             if self._master:
                 masters.check_reachable(self._runner, self._master)
-            self._portable.job_endpoint = self._job_server.start(self._new_log(self._runner))
+            self._portable.job_endpoint = self._job_server.start(new_log(self._runner))
         endpoint = self._portable.job_endpoint
         with grpc.insecure_channel(endpoint) as channel:
             patience = min(_CONNECT_SECONDS, self._portable.job_server_timeout)
@@ -67,7 +68,7 @@ class PortableEngine(StockEngine):
             except grpc.FutureTimeoutError:
                 raise TitlecoreError(f"no job server answered at {endpoint} within {patience} s") from None
         if self._environment in ("", "LOOPBACK"):
-            self._pool = WorkerPoolServer(self._new_log("workers"))
+            self._pool = WorkerPoolServer(new_log("workers"))
             self._portable.environment_type = "EXTERNAL"
             self._portable.environment_config = self._pool.address
 

@@ -12,7 +12,7 @@ from apache_beam.version import __version__ as BEAM_VERSION
 
 from pipelines.runners.processes import Child
 from titlecore.errors import TitlecoreError, UsageError
-from titlecore.storage import cache_folder
+from titlecore.storage import LOCAL, cache_folder
 
 FLINK_VERSION = "1.20"
 SPARK_VERSION = "3.5.10"
@@ -58,12 +58,10 @@ def _unregistered(jar: str, cache: Path) -> str:
     """
     copy = cache / f"unregistered-{Path(jar).name}"
     if not copy.is_file():
-        with tempfile.TemporaryDirectory(dir=cache) as folder:
-            with zipfile.ZipFile(jar) as whole, zipfile.ZipFile(Path(folder, "jar"), "w") as part:
-                for entry in whole.infolist():
-                    if not entry.filename.startswith("META-INF/services/"):
-                        part.writestr(entry, whole.read(entry))
-            os.replace(Path(folder, "jar"), copy)
+        with zipfile.ZipFile(jar) as whole, LOCAL.create(str(copy)) as out, zipfile.ZipFile(out, "w") as part:
+            for entry in whole.infolist():
+                if not entry.filename.startswith("META-INF/services/"):
+                    part.writestr(entry, whole.read(entry))
     return str(copy)
 
 

@@ -6,14 +6,13 @@ is given an address, as Flink's and Spark's own can be, is not affected.
 """
 
 import hashlib
-import os
 import subprocess
 import sys
 import tempfile
 import zipfile
 from pathlib import Path
 
-from titlecore.storage import cache_folder
+from titlecore.storage import LOCAL, cache_folder
 
 # What Spark's own launcher opens on Java 17. Flink's serializers, and the agent, reach into the same.
 _OPENED = (
@@ -58,16 +57,14 @@ def _agent(java: str) -> Path | None:
     jar = Path(cache_folder(), "jars", f"loopback-{digest}.jar").absolute()
     if jar.is_file():
         return jar
-    jar.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=jar.parent) as folder:
-        source, built = Path(folder, "LoopbackOnly.java"), Path(folder, "agent.jar")
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "LoopbackOnly.java")
         source.write_text(_AGENT)
         compiler = [java, "-m", "jdk.compiler/com.sun.tools.javac.Main", "-source", "11", "-target", "11"]
         subprocess.run([*compiler, str(source)], stdin=subprocess.DEVNULL, capture_output=True)
         if not source.with_suffix(".class").is_file():
             return None
-        with zipfile.ZipFile(built, "w") as archive:
+        with LOCAL.create(str(jar)) as stream, zipfile.ZipFile(stream, "w") as archive:
             archive.writestr("META-INF/MANIFEST.MF", "Manifest-Version: 1.0\nPremain-Class: LoopbackOnly\n")
             archive.write(source.with_suffix(".class"), "LoopbackOnly.class")
-        os.replace(built, jar)
     return jar

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 
+from pipelines.runners import processes
 from pipelines.runners.options import RunnerOptions
 from pipelines.runners.processes import python_command
 from pipelines.runners.session import Session
@@ -21,6 +22,7 @@ def main():
 
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell ignores it in a background job.
     folder, mode, runner, *beam_args = sys.argv[1:]
+    processes.cache_folder = lambda: folder  # For the logs. The jars stay in the real cache.
     if mode == "spawn":
         threading.Thread(target=threading.Event().wait, daemon=True).start()
 
@@ -35,9 +37,7 @@ def main():
             time.sleep(0.05)
 
     try:
-        with Session(
-            RunnerOptions(runner=runner, workers=2, beam_args=beam_args), log_folder=folder
-        ) as session:
+        with Session(RunnerOptions(runner=runner, workers=2, beam_args=beam_args)) as session:
             session.run([0, 1], lambda items: items | beam.Map(work))
     except TitlecoreError as error:
         sys.exit(str(error))

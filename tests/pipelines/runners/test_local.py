@@ -136,11 +136,11 @@ def test_a_failure_keeps_its_cause_and_is_not_retried(
 
 
 @pytest.mark.slow
-def test_a_bug_leaves_its_traceback_in_a_file_and_the_session_usable(tmp_path):
-    with Session(RunnerOptions(workers=2), log_folder=str(tmp_path)) as session:
+def test_a_bug_leaves_its_traceback_in_a_file_and_the_session_usable(logs):
+    with Session(RunnerOptions(workers=2)) as session:
         with pytest.raises(TitlecoreError) as caught:
             session.run([0, 1], lambda items: items | beam.Map(lambda n: 1 / n))
-        (log,) = tmp_path.iterdir()
+        (log,) = logs.iterdir()
         assert session.run("a", lambda items: items) == ["a"]
     assert str(caught.value) == f"the job failed: ZeroDivisionError: division by zero (details: {log})"
     assert "1 / n" in log.read_text()
@@ -152,13 +152,13 @@ def test_ctrl_c_inside_a_dofn_of_this_process_stays_an_interrupt():
 
 
 @pytest.mark.slow
-def test_the_death_of_an_idle_worker_does_not_wait_for_the_busy_one(tmp_path):
+def test_the_death_of_an_idle_worker_does_not_wait_for_the_busy_one(logs):
     def work(item):
         if item == "busy":
             threading.Event().wait()
         threading.Timer(1, os._exit, [7]).start()
 
-    with Session(RunnerOptions(workers=2), log_folder=str(tmp_path)) as session:  # noqa: SIM117
+    with Session(RunnerOptions(workers=2)) as session:  # noqa: SIM117
         with pytest.raises(TitlecoreError, match="exited with status 7"):
             session.run(["busy", "idle"], lambda items: items | beam.Map(work))
 

@@ -116,10 +116,10 @@ def test_a_job_port_in_use_is_not_taken_for_our_server(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as other:
         beam_args = [*stand_in(tmp_path, "flink"), f"--job_port={other.getsockname()[1]}"]
         with (
-            Session(RunnerOptions(runner="flink", beam_args=beam_args), log_folder=str(tmp_path)) as session,
+            Session(RunnerOptions(runner="flink", beam_args=beam_args)) as session,
             pytest.raises(TitlecoreError, match="port in use"),
         ):
-            session.start()
+            session.start(1)
 
 
 def test_a_jvm_that_cannot_start_gives_its_reason(tmp_path):
@@ -127,8 +127,8 @@ def test_a_jvm_that_cannot_start_gives_its_reason(tmp_path):
         runner="flink", beam_args=stand_in(tmp_path, "flink", "echo corrupt jarfile; exit 1")
     )
     expected = r"flink job server exited with status 1: corrupt jarfile \(log: .*flink-"
-    with Session(options, log_folder=str(tmp_path)) as session, pytest.raises(TitlecoreError, match=expected):
-        session.start()
+    with Session(options) as session, pytest.raises(TitlecoreError, match=expected):
+        session.start(1)
 
 
 def test_an_absent_job_server_is_named():
@@ -139,7 +139,7 @@ def test_an_absent_job_server_is_named():
             runner="flink", beam_args=[f"--job_endpoint={endpoint}", "--job_server_timeout=1"]
         )
         with Session(options) as session, pytest.raises(TitlecoreError, match=f"answered at {endpoint}"):
-            session.start()
+            session.start(1)
 
 
 @pytest.mark.parametrize("flag", ["--flink_master=", "--spark_master_url=spark://"])
@@ -153,7 +153,7 @@ def test_an_absent_cluster_is_named(flag, tmp_path):
             Session(RunnerOptions(runner=runner, beam_args=beam_args)) as session,
             pytest.raises(TitlecoreError, match=f"no {runner} cluster answers at .*{address}: .*refused"),
         ):
-            session.start()
+            session.start(1)
 
 
 def test_a_child_that_ignores_sigterm_is_killed(tmp_path):
@@ -214,7 +214,7 @@ def test_an_existing_job_server_and_pool_run_jobs_and_report_failures(tmp_path, 
             "--environment_type=EXTERNAL",
             f"--environment_config={first_line(tmp_path / 'pool.log', 'serving').split()[-1]}",
         ]
-        with Session(RunnerOptions(runner="flink", beam_args=beam_args), log_folder=folder) as session:
+        with Session(RunnerOptions(runner="flink", beam_args=beam_args)) as session:
             assert sorted(session.run(range(10), count)) == [(0, 20), (1, 25)]
             [table] = session.run([7], to_parquet)  # A user's pipeline may need any of Beam's connectors.
             assert pyarrow.parquet.read_table(table).to_pylist() == [{"n": 7}]
@@ -265,7 +265,7 @@ def test_nothing_outlives_the_command(runner, event, status, message, tmp_path):
     launcher.until(lambda: all(map(launcher.is_gone, family)))
     assert "--job-host 127.0.0.1" in arguments and "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED" in arguments
     assert ("--spark-master-url local[2]" if runner == "spark" else "--flink-master [auto]") in arguments
-    assert '"port"' in next(tmp_path.glob(f"{runner}-*.log")).read_text()
+    assert '"port"' in next(tmp_path.glob(f"logs/{runner}-*.log")).read_text()
 
 
 @pytest.mark.parametrize(
