@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict, TypeVar
 
 Row = dict[str, Any]
+_Item = TypeVar("_Item")
 
 BATCH_CHARACTERS = 1 << 18
 _DOCUMENT_WEIGHT = 32  # What a document costs besides its text, in characters.
@@ -75,14 +76,14 @@ def batched(documents: Iterable[Document], characters: int = BATCH_CHARACTERS) -
 
 
 def weighed_batches(
-    documents: Iterable[Document], weigh: Callable[[Document], int], limit: int = BATCH_CHARACTERS
-) -> Iterator[tuple[list[Document], int]]:
+    items: Iterable[_Item], weigh: Callable[[_Item], int], limit: int = BATCH_CHARACTERS
+) -> Iterator[tuple[list[_Item], int]]:
     """Each batch with its weight. Only the last weighs less than `limit`."""
-    batch: list[Document] = []
+    batch: list[_Item] = []
     size = 0
-    for document in documents:
-        batch.append(document)
-        size += weigh(document)
+    for item in items:
+        batch.append(item)
+        size += weigh(item)
         if size >= limit:
             yield batch, size
             batch, size = [], 0

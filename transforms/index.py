@@ -8,17 +8,12 @@ import apache_beam as beam
 from titlecore.index.shards import Indexing, Input, Note, merge_shard, reduce_input
 
 
-class IndexTitles(beam.PTransform):
+@beam.ptransform_fn
+def IndexTitles(inputs: beam.PCollection[Input], *, job: Indexing) -> beam.PCollection[Note]:
     """`Input`s → a `Note` of each, and one of each part of the index that has been written."""
-
-    def __init__(self, job: Indexing) -> None:
-        super().__init__()
-        self._job = job
-
-    def expand(self, inputs: beam.PCollection[Input]) -> beam.PCollection[Note]:
-        reduced = inputs | "Reduce" >> beam.FlatMap(_reduce, self._job).with_outputs("notes", main="runs")
-        merged = reduced.runs | "ByShard" >> beam.GroupByKey() | "Merge" >> beam.Map(_merge, self._job)
-        return (merged, reduced.notes | beam.Map(lambda note: note).with_output_types(Note)) | beam.Flatten()
+    reduced = inputs | "Reduce" >> beam.FlatMap(_reduce, job).with_outputs("notes", main="runs")
+    merged = reduced.runs | "ByShard" >> beam.GroupByKey() | "Merge" >> beam.Map(_merge, job)
+    return (merged, reduced.notes | beam.Map(lambda note: note).with_output_types(Note)) | beam.Flatten()
 
 
 def _reduce(given: Input, job: Indexing) -> Iterator[tuple[int, Any]]:

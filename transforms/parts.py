@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 import apache_beam as beam
-import numpy as np
 
 from titlecore.corpus.splits import Split
 from titlecore.kernels.jit import Array
@@ -14,69 +13,49 @@ from titlecore.results.scoring import Scoring, score_split
 from transforms.models import mapped
 
 
-class ScoreSplits(beam.PTransform):
+@beam.ptransform_fn
+def ScoreSplits(splits: beam.PCollection[Split], *, work: Scoring) -> beam.PCollection[str]:
     """`Split`s → the names of their parts, which are committed with their rejects and manifests."""
 
-    def __init__(self, work: Scoring) -> None:
-        super().__init__()
-        self._work = work
+    def score(split: Split) -> str:
+        return score_split(split, work, mapped(work.store, work.version)).name
 
-    def expand(self, splits: beam.PCollection[Split]) -> beam.PCollection[str]:
-        return splits | "Score" >> beam.Map(_score, self._work)
+    return splits | "Score" >> beam.Map(score)
 
 
-def _score(split: Split, work: Scoring) -> str:
-    return score_split(split, work, mapped(work.store, work.version)).name
-
-
-class ReviseParts(beam.PTransform):
+@beam.ptransform_fn
+def ReviseParts(revisions: beam.PCollection[Revision], *, work: Scoring) -> beam.PCollection[str]:
     """`Revision`s → the names of their new parts, which are committed likewise."""
-
-    def __init__(self, work: Scoring) -> None:
-        super().__init__()
-        self._work = work
-
-    def expand(self, revisions: beam.PCollection[Revision]) -> beam.PCollection[str]:
-        return revisions | "Revise" >> beam.Map(_revise, self._work)
+    return revisions | "Revise" >> beam.Map(revise, work)
 
 
-def _revise(revision: Revision, work: Scoring) -> str:
-    return revise(revision, work).name
-
-
-class FindDuplicates(beam.PTransform):
+@beam.ptransform_fn
+def FindDuplicates(
+    revisions: beam.PCollection, *, folder: OutputFolder, names: list[str], owners: Array, shards: int
+) -> beam.PCollection[str]:
     """The `Revision` of every part → the names of the parts that have documents to drop or to bring back.
 
     A scratch file lists those documents for each.
     `names[owners[n]]` is the name of the part that holds the slice of order `n`.
     """
 
-    def __init__(self, folder: OutputFolder, names: list[str], owners: Array, shards: int) -> None:
-        super().__init__()
-        self._folder, self._names, self._owners, self._shards = folder, names, owners, shards
+    def hashes(revision: Revision) -> Iterator[tuple[int, bytes]]:
+        return duplicates.by_shard(revision.placed_hashes(folder), shards)
 
-    def expand(self, revisions: beam.PCollection[Revision]) -> beam.PCollection[str]:
-        return (
-            revisions
-            | "Hashes"
-            >> beam.FlatMap(_hashes, self._folder, self._shards).with_output_types(tuple[int, bytes])
-            | "ByHash" >> beam.GroupByKey()
-            | "Compare" >> beam.FlatMap(_misplaced, self._owners).with_output_types(tuple[int, bytes])
-            | "ByPart" >> beam.GroupByKey()
-            | "Write" >> beam.Map(_write_misplaced, self._folder, self._names)
-        )
+    def compare(group: tuple[int, Iterable[bytes]]) -> Iterator[tuple[int, bytes]]:
+        return duplicates.misplaced(group[1], owners)
 
+    def write(group: tuple[int, Iterable[bytes]]) -> str:
+        number, places = group
+        with folder.files.create(duplicates.misplaced_path(folder, names[number]), sync=False) as stream:
+            stream.writelines(places)
+        return names[number]
 
-def _hashes(revision: Revision, folder: OutputFolder, shards: int) -> Iterator[tuple[int, bytes]]:
-    return duplicates.by_shard(revision.placed_hashes(folder), shards)
-
-
-def _misplaced(group: tuple[int, Iterable[bytes]], owners: np.ndarray) -> Iterator[tuple[int, bytes]]:
-    return duplicates.misplaced(group[1], owners)
-
-
-def _write_misplaced(group: tuple[int, Iterable[bytes]], folder: OutputFolder, names: list[str]) -> str:
-    number, places = group
-    with folder.files.create(duplicates.misplaced_path(folder, names[number]), sync=False) as stream:
-        stream.writelines(places)
-    return names[number]
+    return (
+        revisions
+        | "Hashes" >> beam.FlatMap(hashes).with_output_types(tuple[int, bytes])
+        | "ByHash" >> beam.GroupByKey()
+        | "Compare" >> beam.FlatMap(compare).with_output_types(tuple[int, bytes])
+        | "ByPart" >> beam.GroupByKey()
+        | "Write" >> beam.Map(write)
+    )

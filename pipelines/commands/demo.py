@@ -57,11 +57,8 @@ def run(options: Demo) -> None:
 
 
 def _heading(text: str) -> None:
-    print(
-        f"\n\033[1m{text}\033[0m"
-        if sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-        else f"\n== {text}"
-    )
+    is_styled = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    print(f"\n\033[1m{text}\033[0m" if is_styled else f"\n== {text}")
 
 
 def _show(title: str, columns: list[str], rows: list[list[Any]]) -> None:
@@ -113,11 +110,9 @@ class _Demo:
         found = {row["id"]: row["titles"] for row in self._rows("tags", "tag")}
         print("\nIn the new documents (only the Chinese ones can be tagged)")
         for document in reading.read(self.path("sample/new.jsonl")):
-            if document.id in found and (titles := [t for t in found[document.id] if t["field"] == "text"]):
-                print(f"  {document.text}")
-                print(
-                    "    → " + ", ".join(f"{t['text']} ({t['evidence']}, {t['score']:.2f})" for t in titles)
-                )
+            if titles := [title for title in found.get(document.id, ()) if title["field"] == "text"]:
+                shown = ", ".join(map("{text} ({evidence}, {score:.2f})".format_map, titles))
+                print(f"  {document.text}\n    → {shown}")
 
     def show_headlines(self) -> None:
         written = {row["id"]: row["headline"] for row in self._rows("headlines", "headline")}
@@ -139,11 +134,6 @@ class _Demo:
 
     def show_evaluations(self) -> None:
         columns = ["task", "method", "documents", "precision", "recall", "f1"]
-        results = [
-            OutputFolder(self.path(f"{task}-evaluation")).run()["evaluation"] for task in ("tag", "headline")
-        ]
-        _show(
-            "Exact spans, and title words",
-            columns,
-            [[result[name] for name in columns] for result in results],
-        )
+        runs = [OutputFolder(self.path(f"{task}-evaluation")).run() for task in ("tag", "headline")]
+        rows = [[each["evaluation"][name] for name in columns] for each in runs]
+        _show("Exact spans, and title words", columns, rows)

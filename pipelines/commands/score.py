@@ -42,7 +42,7 @@ def run(options: Ingest | Tag | Headline) -> None:
             raise UsageError(f"two of --keep-fields {','.join(options.keep_fields)} have one name in Avro")
         if not options.output:
             raise UsageError(f"{job} needs -o DIR, the folder for its results")
-        folder = OutputFolder(options.output, files)
+        folder = OutputFolder(options.output, files, options.output_format)
         if folder.path in [absolute(name).rstrip("/") for name in [*options.inputs, *folders[1:]]]:
             raise UsageError(
                 f"the output {options.output} is also an input or the model; choose another folder"
@@ -55,9 +55,7 @@ def run(options: Ingest | Tag | Headline) -> None:
             with Scorers.using(store, uses.model_version) as scorers:
                 method = maker.check(scorers)
                 dedup = isinstance(options, Ingest) and options.dedup
-                work = Scoring(
-                    maker, options.reading, folder, options.output_format, store, scorers.version, dedup
-                )
+                work = Scoring(maker, options.reading, folder, store, scorers.version, dedup)
                 first, overwrite = overwrite, False
                 ScoringRun(options, work, session, outcome).run(listed["text"], method, overwrite=first)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import Any
 
 from pipelines.console import Console, duration, plural
@@ -13,30 +12,36 @@ from pipelines.result_options import Index
 from pipelines.runners.session import Session
 from pipelines.runners.startup import import_beam
 from titlecore.corpus import accounts
-from titlecore.corpus.splits import Slice
+from titlecore.corpus.listing import list_inputs
+from titlecore.corpus.splits import Slice, check_inputs
+from titlecore.errors import UsageError
 from titlecore.formats.options import ReadOptions
 from titlecore.index import shards, works
 from titlecore.index.shards import Indexing, Input
+from titlecore.model.store import Store
 from titlecore.results import opening
 from titlecore.results.folder import OutputFolder
 from titlecore.results.job_output import JobOutput
+from titlecore.storage import FileSystem, absolute, real
 
 
-def run(
-    options: Index,
-    tags: Sequence[JobOutput],
-    catalogues: Sequence[Slice],
-    reading: ReadOptions,
-    session: Session,
-    outcome: Outcome,
-) -> None:
+def run(options: Index, folder: OutputFolder, session: Session, outcome: Outcome) -> None:
+    reading = ReadOptions(
+        title_field=options.catalogue_field,
+        id_field=options.catalogue_id_field,
+        encoding=options.catalogue_encoding,
+    )
+    tags = _opened_tags(options, folder.files)
+    for each in tags:
+        outcome.warn(*each.warnings)
+    listed = list_inputs(options.catalogue, folder.files, exclude=[options.output])
+    catalogues = [Slice.whole(file, "catalogue") for file in listed]
+    check_inputs(catalogues, set(map(absolute, options.catalogue)), reading, folder.files)
     record, console = RunRecord("index", options), Console(options.quiet)
-    files = session.files
-    folder = OutputFolder(options.output, files)
     mentions = sum(each.run["counters"].get("titles", 0) for each in tags)
     # The number of shards follows from the tags alone, so the parts are the same whatever the workers.
     names = tuple(map(folder.new_name, range(mentions // shards.HELD + 1)))
-    job = Indexing(folder, options.output_format, names, options.max_documents, reading, shards.HELD)
+    job = Indexing(folder, names, options.max_documents, reading, shards.HELD)
     named = [
         *((each.path, each) for each in catalogues),
         *((part, None) for each in tags for part in each.parts),
@@ -52,7 +57,7 @@ def run(
         parts = []
         for shard, name in enumerate(names):
             note = notes.get(name) or shards.merge_shard(shard, [], job).value
-            parts.append({"part": f"part-{name}.{job.extension}", "sha256": note.pop("sha256")})
+            parts.append({"part": f"part-{name}.{folder.extension}", "sha256": note.pop("sha256")})
             found.update(note)
         read, by_file = accounts.counters(receipts), accounts.by_file(receipts)
         failure = accounts.too_many_rejects(receipts, options.max_reject_share, folder.path)
@@ -62,9 +67,7 @@ def run(
                 f"but run.json counts {mentions:,}; run the tag job again with --overwrite"
             )
         counters = {"documents": documents, **found, "catalogue_records": read["documents"]}
-        counters |= {
-            name: value for name, value in read.items() if name not in ("read", "documents", "characters")
-        }
+        counters |= {name: read[name] for name in read if name not in ("read", "documents", "characters")}
         outcome.new, outcome.documents = counters | {"read": documents}, documents
         summary = record.finish(
             failure, {"workers": options.runner.slots}, counters=counters, files=by_file, splits=parts
@@ -85,6 +88,15 @@ def run(
         raise JobFailed(failure)
 
 
+def _opened_tags(options: Index, files: FileSystem) -> list[JobOutput]:
+    tags = {real(path): JobOutput.open(path, files, "tag") for path in options.inputs}
+    if real(options.output) in {*tags, *map(real, options.catalogue)}:
+        raise UsageError(f"the output {options.output} is also an input; choose another folder")
+    if not files.info(options.output) and Store(options.output, files).numbers():
+        raise UsageError(f"the output {options.output} is a model; choose another folder")
+    return list(tags.values())
+
+
 def _run_pipeline(inputs: list[Input], job: Indexing, session: Session, console: Console) -> dict[str, Any]:
     import_beam()
     from transforms.index import IndexTitles
@@ -92,8 +104,8 @@ def _run_pipeline(inputs: list[Input], job: Indexing, session: Session, console:
     works.folds()  # Forked workers inherit the table.
     weights = [found.size + 1 if (found := session.files.info(each.path)) else 1 for each in inputs]
     session.start(max(len(inputs), len(job.shards)))
-    with console.progress("index", len(inputs) + len(job.shards), job.progress, session.files):
+    with console.progress("index", len(inputs) + len(job.shards), job.folder.progress, session.files):
         notes = session.run(
-            inputs, lambda each: each | IndexTitles(job), weights=weights, scratch=job.folder.scratch
+            inputs, lambda each: each | IndexTitles(job=job), weights=weights, scratch=job.folder.scratch
         )
     return {note.name: note.value for note in notes}

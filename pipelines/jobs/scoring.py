@@ -20,7 +20,6 @@ from titlecore.corpus.outcome import check_only_grown, content_read
 from titlecore.corpus.splits import Slice, Split
 from titlecore.errors import TitlecoreError, UsageError
 from titlecore.results import closing, damage, examples, ledger, opening, resuming, summary
-from titlecore.results.commits import committed
 from titlecore.results.ledger import Ledger, Part
 from titlecore.results.parts import write_part
 from titlecore.results.revising import Revision
@@ -38,13 +37,21 @@ def identity(work: Scoring) -> dict[str, Any]:
     settings = {
         "command": work.maker.job,
         "model": work.version and work.version.model,
-        "output format": work.extension,
+        "output format": work.folder.extension,
         "read options": changed(work.reading),
         f"{work.maker.job} options": scoring,
         "kept fields": [work.maker.keep_fields, work.maker.with_text],
         "dedup": work.dedup,
     }
     return dict(orjson.loads(orjson.dumps(settings)))
+
+
+def _stages() -> Any:
+    """A run with nothing to do is spared importing Beam."""
+    import_beam()
+    import transforms.parts
+
+    return transforms.parts
 
 
 class ScoringRun:
@@ -88,24 +95,21 @@ class ScoringRun:
 
     def _plan(self, book: Ledger, wholes: list[Slice]) -> list[Split]:
         options, reading = self._options, self._work.reading
-        plan = resuming.Planner(book, self._folder, reading).plan(wholes, options.inputs)
+        unread, damaged = resuming.Planner(book, self._folder, reading).plan(wholes, options.inputs)
         how = (reading, self._files, options.runner.slots, options.job.split_bytes)
-        repairs, _ = splits.plan(plan.repairs, *how, may_cut=False)
-        new, uncut = splits.plan(plan.new, *how)
+        repairs, _ = splits.plan(damaged, *how, may_cut=False)
+        new, uncut = splits.plan(unread, *how)
         self._console.uncut(uncut)
         first = max((self._folder.number(part.name) + 1 for part in book.parts), default=0)
-        groups = [*repairs, *new]
-        return list(map(Split, book.reserve(range(first, first + len(groups))), groups))
+        return [Split(book.reserve(number), group) for number, group in enumerate([*repairs, *new], first)]
 
     def _score(self, book: Ledger, todo: list[Split]) -> None:
         ledger.save(book, self._folder)
-        import_beam()
-        from transforms.parts import ScoreSplits
-
         work, weights = self._work, [each.weight for each in todo]
+        score = _stages().ScoreSplits(work=work)
         self._session.start(len(todo))
-        with self._console.progress(work.maker.job, sum(weights), work.progress, self._files):
-            self._session.run(todo, lambda each: each | ScoreSplits(work), weights=weights)
+        with self._console.progress(work.maker.job, sum(weights), work.folder.progress, self._files):
+            self._session.run(todo, lambda each: each | score, weights=weights)
         self._require(opening.take_commits(book, self._folder))
         receipts = book.receipts(sound=True)
         for update in book.updates:
@@ -128,34 +132,25 @@ class ScoringRun:
                 misplaced = self._find_duplicates(book, usable)
         if not (todo := [each for each in usable if each.changes_slices or each.part.name in misplaced]):
             return {}
-        for each, name in zip(
-            todo, book.reserve(folder.number(each.part.name) for each in todo), strict=True
-        ):
-            each.name = name
+        for each in todo:
+            each.name = book.reserve(folder.number(each.part.name))
         ledger.save(book, folder)
-        import_beam()
-        from transforms.parts import ReviseParts
-
+        revise = _stages().ReviseParts(work=self._work)
         with self._record.timed("revise"):
-            self._session.start(len(todo))
             weights = [each.part.documents + 1 for each in todo]
-            self._session.run(todo, lambda each: each | ReviseParts(self._work), weights=weights)
-        revised = {each.part.name: committed(each.manifest(folder), folder) for each in todo}
+            self._session.run(todo, lambda each: each | revise, weights=weights)
+        revised = {each.part.name: Part.committed(each.manifest(folder), folder) for each in todo}
         self._require([name for name, part in revised.items() if not part])
         return {name: part for name, part in revised.items() if part}
 
     def _find_duplicates(self, book: Ledger, usable: list[Revision]) -> set[str]:
-        import_beam()
-        from transforms.parts import FindDuplicates
-
         folder, names = self._folder, [each.part.name for each in usable]
         weights = [each.part.documents + sum(each.part.spare) + 1 for each in usable]
         shards = min(max(self._options.runner.slots, sum(weights) // _DOCUMENTS_A_SHARD), 1024)
-        find = FindDuplicates(folder, names, closing.put_in_order(usable, book), shards)
-        self._session.start(len(usable))
-        return set(
-            self._session.run(usable, lambda each: each | find, weights=weights, scratch=folder.scratch)
-        )
+        owners = closing.put_in_order(usable, book)
+        find = _stages().FindDuplicates(folder=folder, names=names, owners=owners, shards=shards)
+        found = self._session.run(usable, lambda each: each | find, weights=weights, scratch=folder.scratch)
+        return set(found)
 
     def _close(self, book: Ledger, kept: int, method: str | None) -> None:
         """Judges this run's records, and writes the sample and `run.json` for all that the folder holds."""
@@ -174,8 +169,8 @@ class ScoringRun:
                 f"the model could serve none of the documents: {', '.join(counters['unserved_by_reason'])}"
             )
         rows = (row for each in book.present for row in folder.examples(each.name))
-        with write_part(join(folder.path, "sample.jsonl"), {}, self._files) as write:
-            write(list(map(examples.shown, examples.best(rows, examples.IN_A_JOB))))
+        with write_part(join(folder.path, "sample.jsonl"), {}, self._files) as writer:
+            writer.write(list(map(examples.shown, examples.best(rows, examples.IN_A_JOB))))
         model = work.store and {"path": work.store.folder, "version": outcome.model_version}
         settled = {"workers": self._options.runner.slots, **({"method": method} if method else {})}
         run = self._record.finish(

@@ -18,7 +18,7 @@ from titlecore.results import opening
 from titlecore.results.job_output import JobOutput
 from titlecore.results.ledger import Entry, Ledger
 from titlecore.results.parts import read_part
-from titlecore.storage import FileInfo, FileSystem
+from titlecore.storage import FileInfo, FileSystem, join
 
 _REMEDY = "Run `titlecore tag` again with --with-text --overwrite, which keeps each text in its row"
 
@@ -62,7 +62,7 @@ def _with_texts(output: JobOutput) -> Iterator[Row]:
         **{each.name: options.get(each.name, each.default) for each in dataclasses.fields(ReadOptions)}
     )
     book = opening.read_ledger(folder) or Ledger({})
-    parts = {folder.part(each.name, book.extension): each for each in book.parts}
+    parts = {join(folder.path, book.file_name(each)): each for each in book.parts}
     inputs = _Inputs(book, how, folder.files)
     for path in output.parts:
         if path not in parts:

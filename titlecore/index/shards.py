@@ -54,15 +54,13 @@ class Indexing:
     """What a worker needs to know. `shards` has the name of each shard's part."""
 
     folder: OutputFolder
-    extension: str
     shards: tuple[str, ...]
     most_listed: int
     reading: ReadOptions
-    held: int = HELD
+    held: int
 
-    @property
-    def progress(self) -> str:
-        return join(self.folder.scratch, "progress")
+    def note_progress(self, name: str, documents: int = 0) -> None:
+        self.folder.files.write_json(join(self.folder.progress, name), [1, documents], sync=False)
 
 
 def reduce_input(given: Input, job: Indexing) -> Iterator[tuple[int, Run] | Note]:
@@ -86,21 +84,18 @@ def reduce_input(given: Input, job: Indexing) -> Iterator[tuple[int, Run] | Note
 
 def _works(given: Input, job: Indexing) -> Iterator[list[Any] | Note]:
     """Chunks of (key, work)."""
-    files = job.folder.files
-    rows, documents = read_part(given.path, files), 0
-    while True:
-        works: dict[str, Work] = {}
-        mentions = 0
-        for row in rows:
-            documents += 1
-            if row["titles"]:
-                add_document(works, row, job.most_listed)
-                if (mentions := mentions + len(row["titles"])) >= job.held:
-                    break
-        if not works:
-            break
+    works: dict[str, Work] = {}
+    documents = mentions = 0
+    for row in read_part(given.path, job.folder.files):
+        documents += 1
+        if row["titles"]:
+            add_document(works, row, job.most_listed)
+            if (mentions := mentions + len(row["titles"])) >= job.held:
+                yield list(works.items())
+                works, mentions = {}, 0
+    if works:
         yield list(works.items())
-    files.write_json(join(job.progress, given.name), [1, documents], sync=False)
+    job.note_progress(given.name, documents)
     yield Note(given.name, documents)
 
 
@@ -115,7 +110,7 @@ def _records(given: Input, part: Slice, job: Indexing) -> Iterator[list[Any] | N
         )
         while chunk := list(itertools.islice(entries, job.held)):
             yield chunk
-    job.folder.files.write_json(join(job.progress, given.name), [1, 0], sync=False)
+    job.note_progress(given.name)
     yield Note(given.name, reader.receipts[0])
 
 
@@ -140,14 +135,14 @@ def merge_shard(shard: int, runs: Iterable[Run], job: Indexing) -> Note:
         ]
 
     rows = sorted((works.pop(key).row(job.most_listed, matches(key)) for key in list(works)), key=rank)
-    with write_part(job.folder.part(job.shards[shard], job.extension), COLUMNS["index"], files) as write:
+    with write_part(job.folder.part(job.shards[shard]), COLUMNS["index"], files) as writer:
         for start in range(0, len(rows), 1000):
-            write(rows[start : start + 1000])
+            writer.write(rows[start : start + 1000])
     counters = {
         "works": len(rows),
         "mentions": sum(row["mentions"] for row in rows),
         "catalogued": len(records),
         "truncated": sum(row["unlisted"] > 0 for row in rows),
     }
-    files.write_json(join(job.progress, job.shards[shard]), [1, 0], sync=False)
-    return Note(job.shards[shard], {**counters, "sha256": write.checksum})
+    job.note_progress(job.shards[shard])
+    return Note(job.shards[shard], {**counters, "sha256": writer.checksum})

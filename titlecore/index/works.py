@@ -19,9 +19,8 @@ def folds() -> dict[int, int | None]:
     segmenter = default_segmenter()
     changed = np.flatnonzero(segmenter.folds != np.arange(len(segmenter.folds)))
     spaces = np.flatnonzero(segmenter.kinds == SPACE)
-    return dict(zip(changed.tolist(), segmenter.folds[changed].tolist(), strict=True)) | dict.fromkeys(
-        spaces.tolist()
-    )
+    folded = dict(zip(changed.tolist(), segmenter.folds[changed].tolist(), strict=True))
+    return folded | dict.fromkeys(spaces.tolist())
 
 
 @functools.lru_cache(1 << 16)

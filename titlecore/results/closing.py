@@ -78,7 +78,7 @@ def enter(
     """
     book.parts, warnings = [], _unprotected(found)
     for revision in found:
-        old, path = revision.part, folder.part(revision.part.name, book.extension)
+        old, path = revision.part, folder.part(revision.part.name)
         staying = list(itertools.compress(old.receipts, revision.keep))
         new = revised.get(old.name, old)
         if new is old and not all(revision.keep):

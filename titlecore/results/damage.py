@@ -23,18 +23,18 @@ def check(book: Ledger, folder: OutputFolder) -> None:
             book.published.remove(part.name)
         if not book.job.get("dedup"):
             continue
-        if "duplicates" in part.checksums and not _is_sound(part, "duplicates", folder, book.extension):
+        if "duplicates" in part.checksums and not _is_sound(part, "duplicates", folder):
             part.spare = []
             del part.checksums["duplicates"]
             part.checksums.pop("hashes", None)
-        if not _is_sound(part, "hashes", folder, book.extension):
+        if not _is_sound(part, "hashes", folder):
             part.checksums.pop("hashes", None)
             if part.damage not in (UNREADABLE, MISSING):
-                duplicates.hash_again(part, folder, book.extension)
+                duplicates.hash_again(part, folder)
 
 
 def _check_rows(part: Part, folder: OutputFolder, book: Ledger) -> None:
-    path = part.path("rows", folder, book.extension)
+    path = folder.part(part.name)
     if not (file := folder.files.info(path)):
         part.damage, part.signatures["rows"] = MISSING, ""
     elif file.signature != part.signatures["rows"]:
@@ -58,8 +58,8 @@ def _is_readable(part: Part, path: str, folder: OutputFolder, columns: set[str])
     return False
 
 
-def _is_sound(part: Part, kind: str, folder: OutputFolder, extension: str) -> bool:
-    file = folder.files.info(path := part.path(kind, folder, extension))
+def _is_sound(part: Part, kind: str, folder: OutputFolder) -> bool:
+    file = folder.files.info(path := folder.part(part.name, kind))
     if not file or kind not in part.checksums:
         return False
     if file.signature != part.signatures[kind] and folder.files.checksum(path) != part.checksums[kind]:

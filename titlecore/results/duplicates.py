@@ -43,20 +43,18 @@ def hashes(rows: Iterable[Row], position: int) -> Array:
 def save_hashes(part: Part, found: Sequence[Array], folder: OutputFolder) -> None:
     buffer = io.BytesIO()
     np.save(buffer, np.concatenate([np.zeros((0, 3), np.uint64), *found]))
-    with folder.files.create(part.path("hashes", folder, "")) as stream:
+    with folder.files.create(folder.part(part.name, "hashes")) as stream:
         stream.write(buffer.getbuffer())
-    part.seal("hashes", hashlib.sha256(buffer.getbuffer()).hexdigest(), folder, "")
+    part.seal("hashes", hashlib.sha256(buffer.getbuffer()).hexdigest(), folder)
 
 
 def load_hashes(part: Part, folder: OutputFolder) -> Array:
-    with folder.files.open(part.path("hashes", folder, "")) as stream:
+    with folder.files.open(folder.part(part.name, "hashes")) as stream:
         return np.load(io.BytesIO(stream.read()))
 
 
-def hash_again(part: Part, folder: OutputFolder, extension: str) -> None:
-    kept, dropped = (
-        read_part(part.path(kind, folder, extension), folder.files) for kind in ("rows", "duplicates")
-    )
+def hash_again(part: Part, folder: OutputFolder) -> None:
+    kept, dropped = (read_part(folder.part(part.name, kind), folder.files) for kind in ("rows", "duplicates"))
     found = []
     for position, receipt in enumerate(part.receipts):
         found.append(hashes(itertools.islice(kept, receipt.counters["documents"]), position))

@@ -22,13 +22,16 @@ FORMAT_VERSION = 2  # Of the state in `.titlecore/`. That of the rows and of `ru
 _NAME = r"\d{5,}-[0-9a-f]{8}"
 _RESULT = re.compile(rf"(part|rejects)-({_NAME})\.(?:jsonl|avro|parquet)")
 _STATE = re.compile(rf"(split|examples|hashes|duplicates)-({_NAME})\.(?:json|npy|avro)")
-_SUMMARIES = ("run.json", "sample.jsonl")
+SUMMARIES = ("run.json", "sample.jsonl")
 
 
 @dataclass(frozen=True)
 class OutputFolder:
+    """`extension` is that of the parts which a job writes here."""
+
     path: str
     files: FileSystem = field(default=LOCAL, compare=False)
+    extension: str = "jsonl"
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "path", absolute(self.path).rstrip("/"))
@@ -40,8 +43,15 @@ class OutputFolder:
     def scratch(self) -> str:
         return self.state("scratch")
 
-    def part(self, name: str, extension: str) -> str:
-        return join(self.path, f"part-{name}.{extension}")
+    @property
+    def progress(self) -> str:
+        return join(self.scratch, "progress")
+
+    def part(self, name: str, kind: str = "rows") -> str:
+        """`kind` is `rows`, or one of the files that `--dedup` adds: `duplicates` or `hashes`."""
+        if kind == "rows":
+            return join(self.path, f"part-{name}.{self.extension}")
+        return self.state(f"{kind}-{name}.{'npy' if kind == 'hashes' else 'avro'}")
 
     def rejects(self, name: str) -> str:
         return join(self.path, f"rejects-{name}.jsonl")
@@ -108,8 +118,8 @@ class OutputFolder:
         ours = any(self.files.info(self.state(name)) for name in ("job.json", "ledger.jsonl"))
         for path in self.files.children(self.path):
             name = os.path.basename(path)
-            clashes = name.startswith(("part-", "rejects-")) or name in _SUMMARIES
-            if clashes and not (ours and (_RESULT.fullmatch(name) or name in _SUMMARIES)):
+            clashes = name.startswith(("part-", "rejects-")) or name in SUMMARIES
+            if clashes and not (ours and (_RESULT.fullmatch(name) or name in SUMMARIES)):
                 raise UsageError(
                     f"{path} is no part of an earlier job's results; move it, or choose another folder"
                 )
@@ -146,9 +156,6 @@ class OutputFolder:
     def delete(self, paths: Iterable[str]) -> None:
         for path in list(paths):
             self.files.delete(path)
-
-    def delete_summaries(self) -> None:
-        self.delete([*(join(self.path, name) for name in _SUMMARIES), self.state("last-run.json")])
 
     def aside(self, path: str) -> str:
         """Another name for a part, which neither a job nor `part-*` takes for results."""

@@ -13,7 +13,7 @@ import shutil
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -35,8 +35,8 @@ _COPIES = ("ledger.jsonl", "ledger-copy.jsonl")
 class Part:
     """A split's rows: those of each receipt in turn, as in its rejects file.
 
-    `checksums` and `signatures` are by kind of file, as `path` takes it. With `--dedup`, `spare` counts for
-    each receipt the dropped rows that are kept aside, in case their first copy should go.
+    `checksums` and `signatures` are by kind of file, as in `OutputFolder.part`. With `--dedup`, `spare`
+    counts for each receipt the dropped rows that are kept aside, in case their first copy should go.
     """
 
     name: str
@@ -53,15 +53,25 @@ class Part:
     def from_json(cls, stored: dict[str, Any]) -> Part:
         return cls(**{**stored, "receipts": list(map(Receipt.from_json, stored["receipts"]))})
 
-    def path(self, kind: str, folder: OutputFolder, extension: str) -> str:
-        """`kind` is `rows`, `duplicates` or `hashes`."""
-        if kind == "rows":
-            return folder.part(self.name, extension)
-        return folder.state(f"{kind}-{self.name}.{'npy' if kind == 'hashes' else 'avro'}")
+    @classmethod
+    def committed(cls, manifest: str, folder: OutputFolder) -> Part | None:
+        """None if the manifest is missing or damaged. The split is then simply done again."""
+        with contextlib.suppress(FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+            stored = folder.files.read_json(manifest)
+            if stored["sha256"] == (part := cls.from_json(stored["part"]))._digest():
+                return part
+        return None
 
-    def seal(self, kind: str, checksum: str, folder: OutputFolder, extension: str) -> None:
+    def commit(self, manifest: str, folder: OutputFolder) -> None:
+        """A worker does this last. The launcher then enters the part in the ledger."""
+        folder.files.write_json(manifest, {"sha256": self._digest(), "part": self})
+
+    def _digest(self) -> str:
+        return hashlib.sha256(to_json(self)).hexdigest()
+
+    def seal(self, kind: str, checksum: str, folder: OutputFolder) -> None:
         """Notes what one of its files holds."""
-        file = folder.files.info(self.path(kind, folder, extension))
+        file = folder.files.info(folder.part(self.name, kind))
         self.checksums[kind], self.signatures[kind] = checksum, file.signature if file else ""
 
     @property
@@ -151,9 +161,8 @@ class Ledger:
     failed: list[str] = field(default_factory=list)
     losses: list[str] = field(default_factory=list)
 
-    @property
-    def extension(self) -> str:
-        return str(self.job.get("output format", "jsonl"))
+    def file_name(self, part: Part) -> str:
+        return f"part-{part.name}.{self.job.get('output format', 'jsonl')}"
 
     @property
     def present(self) -> list[Part]:
@@ -185,10 +194,10 @@ class Ledger:
                 lost[key].append(receipt)
         return lost if sound is False else found
 
-    def reserve(self, numbers: Iterable[int]) -> list[str]:
-        """Names for new parts. The ledger must be saved before they are written."""
-        self.planned += (names := list(map(OutputFolder.new_name, numbers)))
-        return names
+    def reserve(self, number: int) -> str:
+        """A name for a new part. The ledger must be saved before that is written."""
+        self.planned.append(name := OutputFolder.new_name(number))
+        return name
 
 
 _LISTS: dict[str, Any] = {"entries": Entry, "updates": Update, "parts": Part}

@@ -9,9 +9,9 @@ from typing import Any
 from titlecore.corpus.listing import PARTS_LIST
 from titlecore.errors import TitlecoreError, UsageError
 from titlecore.results import format_1, ledger
-from titlecore.results.commits import committed
-from titlecore.results.folder import FORMAT_VERSION, DamagedState, OutputFolder
-from titlecore.results.ledger import Ledger
+from titlecore.results.folder import FORMAT_VERSION, SUMMARIES, DamagedState, OutputFolder
+from titlecore.results.ledger import Ledger, Part
+from titlecore.storage import join
 
 
 @contextlib.contextmanager
@@ -23,11 +23,8 @@ def writing(folder: OutputFolder, job: dict[str, Any], *, overwrite: bool) -> It
     job = {"format_version": FORMAT_VERSION, **job}
     with folder.locked():
         book = _earlier(folder, overwrite)
-        if (
-            overwrite
-            or not book
-            or (book.job != job and not (book.parts or book.entries or folder.has_ended))
-        ):
+        has_results = book and (book.parts or book.entries or folder.has_ended)
+        if overwrite or not book or (book.job != job and not has_results):
             book = _emptied(folder, job, book)
         elif differences := [name for name in job if book.job.get(name) != job[name]]:
             raise UsageError(
@@ -59,7 +56,7 @@ def read_ledger(folder: OutputFolder) -> Ledger | None:
 
 def take_commits(book: Ledger, folder: OutputFolder) -> list[str]:
     """Enters the planned parts that have been committed. Returns the names of the rest, which it retires."""
-    parts = {name: committed(folder.manifest(name), folder) for name in book.planned}
+    parts = {name: Part.committed(folder.manifest(name), folder) for name in book.planned}
     book.parts += filter(None, parts.values())
     book.retired += (missing := [name for name, part in parts.items() if not part])
     book.planned = []
@@ -88,8 +85,8 @@ def _marker(folder: OutputFolder) -> dict[str, Any] | None:
 
 def _emptied(folder: OutputFolder, job: dict[str, Any], old: Ledger | None) -> Ledger:
     """The files themselves go once the new ledger is saved."""
-    folder.delete_summaries()
-    folder.delete([folder.state(PARTS_LIST)])
+    folder.delete(join(folder.path, name) for name in SUMMARIES)
+    folder.delete(map(folder.state, ("last-run.json", PARTS_LIST)))
     names = sorted({name for _, _, name in folder.contents() if name})
     return Ledger(job, retired=old.retired if old else [], discarded=names)
 

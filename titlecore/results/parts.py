@@ -106,13 +106,10 @@ class _Hashed(io.RawIOBase):
 
 @dataclass
 class PartWriter:
-    """Takes batches of rows, and may change them. `checksum` is the file's, once it is whole."""
+    """`write` takes batches of rows, and may change them. `checksum` is the file's, once it is whole."""
 
     write: Write
     checksum: str = ""
-
-    def __call__(self, rows: list[Row]) -> None:
-        self.write(rows)
 
 
 @contextlib.contextmanager

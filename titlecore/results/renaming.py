@@ -100,7 +100,7 @@ class _Ids:
 
     def _read(self, number: int) -> defaultdict[str, list[str]]:
         part, ids = self._book.parts[number], defaultdict[str, list[str]](list)
-        rows = read_part(self._folder.part(part.name, self._book.extension), self._folder.files)
+        rows = read_part(self._folder.part(part.name), self._folder.files)
         with contextlib.suppress(TitlecoreError, FileNotFoundError, LookupError, TypeError):  # It is damaged.
             for receipt in part.receipts:
                 found = itertools.islice(rows, receipt.counters["documents"])

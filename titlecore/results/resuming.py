@@ -6,7 +6,7 @@ import hashlib
 import itertools
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import cast
 
 from titlecore.corpus import growth, outcome
@@ -21,14 +21,6 @@ from titlecore.results import renaming
 from titlecore.results.folder import OutputFolder
 from titlecore.results.ledger import Entry, Ledger, Reading, Update
 from titlecore.storage import FileInfo, to_json
-
-
-@dataclass
-class Plan:
-    """`repairs` make slices of damaged parts again, and must not be cut."""
-
-    new: list[Slice]
-    repairs: list[Slice]
 
 
 def reading_key(part: Slice, replaces: list[str]) -> str:
@@ -72,8 +64,11 @@ class Planner:
         self._keys = set(book.readings)
         self._repairs: dict[tuple[str, int], Slice] = {}
 
-    def plan(self, wholes: Sequence[Slice], named: Sequence[str]) -> Plan:
-        """`wholes` has a slice for each listed file, and `named` what the user called them."""
+    def plan(self, wholes: Sequence[Slice], named: Sequence[str]) -> tuple[list[Slice], list[Slice]]:
+        """`wholes` has a slice for each listed file, and `named` what the user called them.
+
+        Returns the new slices, and those that make damaged parts again, which must not be cut.
+        """
         book, limits = self._book, {each.path: each.limit for each in wholes}
         self._relocate(limits, named)
         listed = [*(each.file for each in wholes), *self._unnamed_but_needed(limits)]
@@ -91,7 +86,7 @@ class Planner:
             else:
                 self._add_update(whole, Entry(each.content, each.names, []), replaced.get(each, []))
         done = (each.slice for update in book.updates for each in self._sound[update.slice.reading])
-        return Plan(uncovered([update.slice for update in book.updates], done), list(self._repairs.values()))
+        return uncovered([update.slice for update in book.updates], done), list(self._repairs.values())
 
     def _relocate(self, listed: Iterable[str], named: Sequence[str]) -> None:
         book = self._book

@@ -15,7 +15,6 @@ from titlecore.corpus.split_reader import DUPLICATES, Receipt
 from titlecore.kernels.jit import Array
 from titlecore.records import Row
 from titlecore.results import duplicates, examples
-from titlecore.results.commits import commit
 from titlecore.results.folder import OutputFolder
 from titlecore.results.ledger import Part
 from titlecore.results.parts import PartWriter, read_part, write_part
@@ -53,8 +52,8 @@ class Revision:
         return duplicates.placed(rows, self.orders)[np.array(self.keep)[rows[:, 2] & ~duplicates.DROPPED]]
 
 
-def revise(revision: Revision, work: Scoring) -> Part:
-    """Writes the new part and commits it. Doing so twice leaves the same files."""
+def revise(revision: Revision, work: Scoring) -> str:
+    """Writes the new part, commits it and returns its name. Doing so twice leaves the same files."""
     folder, old = work.folder, revision.part
     # The receipts that stay, by their position in the old part.
     receipts = {
@@ -71,8 +70,8 @@ def revise(revision: Revision, work: Scoring) -> Part:
         del new.checksums["rows"]  # It would pass the altered rows as sound.
     for receipt in new.receipts:
         receipt.counters = Counter({name: n for name, n in receipt.counters.items() if n or ": " not in name})
-    commit(new, revision.manifest(folder), folder)
-    return new
+    new.commit(revision.manifest(folder), folder)
+    return new.name
 
 
 def _revise_hashes(revision: Revision, new: Part, folder: OutputFolder) -> tuple[Array, Array]:
@@ -99,10 +98,10 @@ def _copy_rows(
     with contextlib.ExitStack() as exits:
         writers: dict[str, PartWriter] = {}
         for kind in ("rows", "duplicates") if is_dropped.any() else ("rows",):
-            path = new.path(kind, folder, work.extension)
+            path = folder.part(new.name, kind)
             writers[kind] = exits.enter_context(write_part(path, work.maker.columns, folder.files))
         rows = zip(
-            _rows(revision.part, was_dropped, work), was_dropped.tolist(), is_dropped.tolist(), strict=True
+            _rows(revision.part, was_dropped, folder), was_dropped.tolist(), is_dropped.tolist(), strict=True
         )
         staying = (each for each in rows if each[0][0] in receipts)
         while batch := list(itertools.islice(staying, _BATCH)):
@@ -115,17 +114,17 @@ def _copy_rows(
                 if not now and (example := shown.pop((position, examples.short_id(row["id"])), None)):
                     still_shown.append({**example, "slice": renumbered[position]})
             for kind, found in by_kind.items():
-                writers[kind](found)
+                writers[kind].write(found)
     for kind, writer in writers.items():
-        new.seal(kind, writer.checksum, folder, work.extension)
+        new.seal(kind, writer.checksum, folder)
     new.spare = list(spare.values()) if any(spare.values()) else []
     folder.write_examples(new.name, still_shown)
 
 
-def _rows(part: Part, was_dropped: Array, work: Scoring) -> Iterator[tuple[int, Row]]:
+def _rows(part: Part, was_dropped: Array, folder: OutputFolder) -> Iterator[tuple[int, Row]]:
     """Every document's row in the order of reading, after the position of its receipt."""
-    paths = [part.path(kind, work.folder, work.extension) for kind in ("rows", "duplicates")]
-    streams, flags = [read_part(path, work.folder.files) for path in paths], iter(was_dropped.tolist())
+    streams = [read_part(folder.part(part.name, kind), folder.files) for kind in ("rows", "duplicates")]
+    flags = iter(was_dropped.tolist())
     for position, receipt in enumerate(part.receipts):
         for dropped in itertools.islice(flags, receipt.counters["documents"] + part.spare_rows(position)):
             yield position, next(streams[dropped])

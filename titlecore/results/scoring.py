@@ -13,9 +13,8 @@ from titlecore.formats.options import ReadOptions
 from titlecore.memory import keep_freed
 from titlecore.model.loaded import Scorers
 from titlecore.model.store import Store, Version
-from titlecore.records import BATCH_CHARACTERS, Document, Row
+from titlecore.records import BATCH_CHARACTERS, Document, Row, weighed_batches
 from titlecore.results import duplicates
-from titlecore.results.commits import commit
 from titlecore.results.examples import add_examples
 from titlecore.results.folder import OutputFolder
 from titlecore.results.ledger import Part
@@ -31,14 +30,9 @@ class Scoring:
     maker: RowMaker
     reading: ReadOptions
     folder: OutputFolder
-    extension: str
     store: Store | None = None
     version: Version | None = None
     dedup: bool = False
-
-    @property
-    def progress(self) -> str:
-        return join(self.folder.scratch, "progress")
 
 
 class _Portion(NamedTuple):
@@ -60,15 +54,7 @@ def _scored(
     portions: Iterable[_Portion], maker: RowMaker, scorers: Scorers
 ) -> Iterator[tuple[_Portion, list[Row]]]:
     """Small files share a batch, since a batch's fixed cost is many times that of one summary."""
-    portions = iter(portions)
-    while True:
-        shared, size = [], 0
-        for portion in portions:
-            shared.append(portion)
-            if (size := size + portion.weight) >= BATCH_CHARACTERS // 4:
-                break
-        if not shared:
-            return
+    for shared, _ in weighed_batches(portions, lambda portion: portion.weight, BATCH_CHARACTERS // 4):
         rows = iter(maker.bare_rows([each for portion in shared for each in portion.documents], scorers))
         for portion in shared:
             yield portion, list(itertools.islice(rows, len(portion.documents)))
@@ -77,14 +63,12 @@ def _scored(
 def score_split(split: Split, work: Scoring, scorers: Scorers) -> Part:
     """Writes the part and the rejects, then commits them. Doing so twice leaves the same files."""
     keep_freed()
-    folder, files = work.folder, work.folder.files
+    name, folder, files = split.name, work.folder, work.folder.files
     examples: list[Row] = []
     hashes = []
     with (
-        SplitReader(
-            work.reading, files, folder.rejects(split.name), join(work.progress, split.name)
-        ) as reader,
-        write_part(folder.part(split.name, work.extension), work.maker.columns, files) as write,
+        SplitReader(work.reading, files, folder.rejects(name), join(folder.progress, name)) as reader,
+        write_part(folder.part(name), work.maker.columns, files) as writer,
     ):
         for (position, receipt, documents, _), rows in _scored(_portions(split, reader), work.maker, scorers):
             if work.dedup:
@@ -94,13 +78,13 @@ def score_split(split: Split, work: Scoring, scorers: Scorers) -> Part:
             receipt.useless += len(unserved) - sum(map(reader.is_empty, unserved))
             work.maker.add_kept(documents, rows, receipt.fields)
             add_examples(examples, documents, rows, position)
-            write(rows)
+            writer.write(rows)
     part = Part(
-        split.name, reader.receipts, work.version.number if work.version else None, work.maker.check(scorers)
+        name, reader.receipts, work.version.number if work.version else None, work.maker.check(scorers)
     )
-    part.seal("rows", write.checksum, folder, work.extension)
+    part.seal("rows", writer.checksum, folder)
     if work.dedup:
         duplicates.save_hashes(part, hashes, folder)
-    folder.write_examples(part.name, examples)
-    commit(part, folder.manifest(part.name), folder)
+    folder.write_examples(name, examples)
+    part.commit(folder.manifest(name), folder)
     return part

@@ -28,13 +28,13 @@ def describe(book: Ledger) -> dict[str, Any]:
     return {
         "counters": accounts.counters(each for receipts in grouped.values() for each in receipts),
         "files": sorted(files, key=lambda file: file["path"]),
-        "splits": [_split(part, book.extension) for part in book.present],
+        "splits": [_split(part, book) for part in book.present],
     }
 
 
-def _split(part: Part, extension: str) -> dict[str, Any]:
+def _split(part: Part, book: Ledger) -> dict[str, Any]:
     return {
-        "part": f"part-{part.name}.{extension}",
+        "part": book.file_name(part),
         "model_version": part.model_version,
         "method": part.method,
         "sha256": part.checksums.get("rows"),

@@ -13,7 +13,7 @@ from titlecore.formats.options import ReadOptions
 from titlecore.model import counting
 from titlecore.model.state import COUNTS
 from titlecore.model.store import Store
-from titlecore.results import scoring
+from titlecore.results.ledger import Part
 from titlecore.storage import LOCAL, join
 
 
@@ -145,7 +145,7 @@ def test_the_last_results_outlast_a_failed_night(two_files, cli, sample_model, m
     cli("index", "o", "-o", "index", "--workers=1")
     exported, index = cli("export", "csv", "o").out, cli("export", "csv", "index").out
     two_files.put("a.jsonl", 1, 10), two_files.put("c.jsonl", 201, 300)
-    commit = scoring.commit
+    commit = Part.commit
 
     def full_disk(part, *arguments):
         if part.documents == 100:
@@ -153,7 +153,7 @@ def test_the_last_results_outlast_a_failed_night(two_files, cli, sample_model, m
         commit(part, *arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(scoring, "commit", full_disk)
+        patch.setattr(Part, "commit", full_disk)
         for _ in range(2):
             cli(*words, status=1)
         patch.setattr("titlecore.index.shards.write_part", None)
