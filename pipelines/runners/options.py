@@ -1,14 +1,15 @@
-"""Where and how widely a job runs. `--help` imports this, so it needs only the standard library."""
+"""Where and how widely a job runs. `--help` imports this, so it loads nothing heavy."""
 
 from __future__ import annotations
 
 import contextlib
 import math
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from titlecore.errors import UsageError
+from titlecore.given import option
 
 RUNNERS = ("direct", "flink", "spark", "prism", "dataflow")
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
@@ -25,24 +26,15 @@ def usable_cores() -> int:
 
 @dataclass(frozen=True, kw_only=True)
 class RunnerOptions:
-    runner: str = field(
-        default="direct",
-        metadata={"help": "the engine that runs the job (default: direct, this machine)", "choices": RUNNERS},
+    runner: str = option(
+        "direct", "the engine that runs the job (default: direct, this machine)", choices=RUNNERS
     )
-    workers: int | None = field(
-        default=None,
-        metadata={"help": "worker processes, or slots on a cluster (default: all cores)", "metavar": "N"},
+    workers: int | None = option(None, "worker processes, or slots on a cluster (default: all cores)", "N")
+    job_server_jar: str | None = option(
+        None, "Beam's Flink or Spark job server (default: found or fetched through Maven)", "FILE"
     )
-    job_server_jar: str | None = field(
-        default=None,
-        metadata={
-            "help": "Beam's Flink or Spark job server (default: found or fetched through Maven)",
-            "metavar": "FILE",
-        },
-    )
-    beam_args: tuple[str, ...] = field(
-        default=(),
-        metadata={"help": "further Beam options; on the command line they follow --", "metavar": "OPTION"},
+    beam_args: tuple[str, ...] = option(
+        (), "further Beam options; on the command line they follow --", "OPTION"
     )
 
     def __post_init__(self) -> None:
