@@ -7,6 +7,7 @@ import spacy
 import titlecore
 from tests.corpora import SAMPLE, records, tables
 from titlecore import Document, TitlecoreError, UsageError
+from titlecore.model.store import Store
 
 TEXT = "他說《紅樓夢》很好看。"
 
@@ -16,6 +17,11 @@ def test_a_program_trains_the_very_model_of_the_command(sample_model, tmp_path):
     extras = {"catalogues": SAMPLE / "catalogue.txt", "labelled": [SAMPLE / "labelled.jsonl"]}
     model = titlecore.train(tmp_path / "m", documents, **extras)
     assert model.version == 1 and tables(tmp_path / "m") == tables(sample_model)
+
+
+def test_half_a_surrogate_pair_does_not_cost_its_document(tmp_path):
+    titlecore.train(tmp_path, [*records(30, 0), "《紅樓夢》\ud800"])
+    assert Store(tmp_path).version().documents == 31
 
 
 def test_a_path_is_not_taken_for_documents(tmp_path):

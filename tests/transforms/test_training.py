@@ -54,7 +54,7 @@ def test_a_source_is_added_replaced_and_forgotten_as_a_file_is(cli, tmp_path):
 
 
 def test_windowed_elements_of_any_shape_are_counted_with_the_given_settings(tmp_path):
-    elements = [*["一本《西遊記》"] * 30, {"body": "《紅樓夢》\ud800"}, ("key", {"body": float("nan")})]
+    elements = [*["一本《西遊記》"] * 30, {"body": "《紅樓夢》"}, ("key", {"body": float("nan")})]
     windowed = beam.Map(lambda each: beam.window.TimestampedValue(each, len(str(each)) * 60))
     windowed |= beam.WindowInto(beam.window.FixedWindows(60))
     run(elements, windowed | CountDocuments(tmp_path, source="s", text_field="body", prior=0.2), 1)
