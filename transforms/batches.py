@@ -78,22 +78,12 @@ class _Spool(beam.DoFn):
             yield GlobalWindows.windowed_value(self._spool.close())
 
 
-class _Pass(beam.PTransform):
+@beam.ptransform_fn
+def _Pass(update: beam.PCollection[Any], store: Store, plan: Any, finish: Any) -> beam.PCollection[Any]:
     """One element → what `finish` makes of it, once the tasks that `plan` finds for it are done."""
-
-    def __init__(self, store: Store, plan: Any, finish: Any) -> None:
-        super().__init__()
-        self._store, self._plan, self._finish = store, plan, finish
-
-    def expand(self, update: beam.PCollection[Any]) -> beam.PCollection[Any]:
-        outputs = (
-            update
-            | "Plan" >> beam.FlatMap(lambda each, plan: plan(each).tasks, self._plan)
-            | "Spread" >> beam.Reshuffle()
-            | CountSplits(self._store)
-        )
-        finished = update | "Finish" >> beam.Map(self._finish, beam.pvalue.AsList(outputs))
-        return finished | "Settle" >> beam.Reshuffle()
+    planned = update | "Plan" >> beam.FlatMap(lambda each: plan(each).tasks)
+    outputs = planned | "Spread" >> beam.Reshuffle() | CountSplits(store)
+    return update | "Finish" >> beam.Map(finish, beam.pvalue.AsList(outputs)) | "Settle" >> beam.Reshuffle()
 
 
 class CountDocuments(beam.PTransform):

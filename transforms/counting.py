@@ -11,20 +11,15 @@ from titlecore.model.store import Store
 from transforms.schemas import relay
 
 
-class CountSplits(beam.PTransform):
+@beam.ptransform_fn
+def CountSplits(tasks: beam.PCollection[Task], store: Store) -> beam.PCollection[Any]:
     """The `Task`s of one pass → the `Listing` of each pack, and each `Shard` of the totals under its key.
 
     Texts and counts stay in files. Only the references to sorted runs of counts are shuffled.
     """
-
-    def __init__(self, store: Store) -> None:
-        super().__init__()
-        self._sum = _Sum(store.data, store.scratch, store.files)
-
-    def expand(self, tasks: beam.PCollection) -> beam.PCollection:
-        counted = tasks | "Count" >> beam.ParDo(_Count()).with_outputs("listings", main="runs")
-        shards = counted.runs | "Sum" >> beam.CombinePerKey(self._sum)
-        return (counted.listings | "Packs" >> relay(), shards | "Shards" >> relay()) | beam.Flatten()
+    counted = tasks | "Count" >> beam.ParDo(_Count()).with_outputs("listings", main="runs")
+    shards = counted.runs | "Sum" >> beam.CombinePerKey(_Sum(store.data, store.scratch, store.files))
+    return (counted.listings | "Packs" >> relay(), shards | "Shards" >> relay()) | beam.Flatten()
 
 
 class _Count(beam.DoFn):

@@ -6,6 +6,7 @@ from typing import Any
 import apache_beam as beam
 
 from titlecore.index.shards import Indexing, Input, Note, merge_shard, reduce_input
+from transforms.schemas import relay
 
 
 @beam.ptransform_fn
@@ -13,7 +14,7 @@ def IndexTitles(inputs: beam.PCollection[Input], *, job: Indexing) -> beam.PColl
     """`Input`s → a `Note` of each, and one of each part of the index that has been written."""
     reduced = inputs | "Reduce" >> beam.FlatMap(_reduce, job).with_outputs("notes", main="runs")
     merged = reduced.runs | "ByShard" >> beam.GroupByKey() | "Merge" >> beam.Map(_merge, job)
-    return (merged, reduced.notes | beam.Map(lambda note: note).with_output_types(Note)) | beam.Flatten()
+    return (merged, reduced.notes | relay(Note)) | beam.Flatten()
 
 
 def _reduce(given: Input, job: Indexing) -> Iterator[tuple[int, Any]]:

@@ -9,23 +9,18 @@ from titlecore.model import drafts, tasks
 from titlecore.model.drafts import Draft
 
 
-class MakeParts(beam.PTransform):
+@beam.ptransform_fn
+def MakeParts(draft: beam.PCollection[Draft], steps: tasks.Round) -> beam.PCollection[Draft]:
     """Runs one round of steps. Each shard is reduced by itself, and then each part is made on one worker."""
-
-    def __init__(self, steps: tasks.Round) -> None:
-        super().__init__(label="+".join(steps))
-        self._steps = steps
-
-    def expand(self, draft: beam.PCollection[Draft]) -> beam.PCollection[Draft]:
-        made = (
-            draft
-            | "Plan" >> beam.FlatMap(_plan, self._steps)
-            | "Spread" >> beam.Reshuffle()
-            | "Reduce" >> beam.MapTuple(_reduce).with_output_types(tuple[str, Any])
-            | "ByStep" >> beam.GroupByKey()
-            | "Make" >> beam.MapTuple(_make)
-        )
-        return draft | "Finish" >> beam.Map(drafts.finish, self._steps, beam.pvalue.AsList(made))
+    made = (
+        draft
+        | "Plan" >> beam.FlatMap(_plan, steps)
+        | "Spread" >> beam.Reshuffle()
+        | "Reduce" >> beam.MapTuple(_reduce).with_output_types(tuple[str, Any])
+        | "ByStep" >> beam.GroupByKey()
+        | "Make" >> beam.MapTuple(_make)
+    )
+    return draft | "Finish" >> beam.Map(drafts.finish, steps, beam.pvalue.AsList(made))
 
 
 def _plan(draft: Draft, steps: tasks.Round) -> Iterator[Any]:
@@ -46,7 +41,7 @@ class DeriveTables(beam.PTransform):
 
     def expand(self, draft: beam.PCollection[Draft]) -> beam.PCollection[Draft]:
         for steps in tasks.DERIVING:
-            draft |= MakeParts(steps)
+            draft |= "+".join(steps) >> MakeParts(steps)
         return draft
 
 

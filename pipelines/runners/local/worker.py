@@ -19,8 +19,6 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from apache_beam.internal import pickler
-from apache_beam.io.filesystems import FileSystems
-from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.options.value_provider import RuntimeValueProvider
 from apache_beam.portability.api import beam_fn_api_pb2
 from apache_beam.runners.portability.fn_api_runner import worker_handlers
@@ -107,8 +105,6 @@ class _Worker:
         self._state = _LauncherState(pipe)
 
     def begin_pipeline(self, values: dict[str, Any]) -> None:
-        options = PipelineOptions([], **values)
-        FileSystems.set_options(options)
         RuntimeValueProvider.set_runtime_options(values)
         pickler.set_library(values.get("pickle_library", "default"))
         self._stages = worker_handlers.WorkerHandlerManager({}, None)
