@@ -1,7 +1,5 @@
 """Benchmark inputs from real text: `python -m benchmarks.corpus KIND COUNT SEED OUTPUT SOURCE...`."""
 
-from __future__ import annotations
-
 import functools
 import random
 import sys

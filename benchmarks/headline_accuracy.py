@@ -6,8 +6,6 @@ The folder holds `<set>-train.jsonl.gz` and `<set>-dev.jsonl.gz`, where a set's 
 and perhaps `<language>-bodies-only.jsonl.gz`. YAKE is `pip install yake`.
 """
 
-from __future__ import annotations
-
 import argparse
 import contextlib
 import gzip

@@ -3,8 +3,6 @@
 One server imports everything once and forks for each command, so a run costs little more than its work.
 """
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

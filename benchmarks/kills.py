@@ -7,8 +7,6 @@ compressed and vanished. Up to half of the points are just before a change to a 
 rest are at a random time, with two. A run that ended before its kill is no point.
 """
 
-from __future__ import annotations
-
 import argparse
 import gzip
 import random

@@ -3,8 +3,6 @@
 The corpus arrives one file at a time, so each file is searched only for the titles known by then.
 """
 
-from __future__ import annotations
-
 import sys
 import tempfile
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The benchmark's sections on small, odd and nightly jobs. Each returns one table."""
 
-from __future__ import annotations
-
 import itertools
 import shutil
 import statistics

@@ -1,7 +1,5 @@
 """Times whole processes, and keeps the inputs that the benchmark's sections share."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import statistics

@@ -1,7 +1,5 @@
 """Totals without a model folder, for experiments and tests."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from titlecore.counts.sample import read_record

@@ -3,8 +3,6 @@
 Each reads the same JSON Lines as titlecore does, in one process.
 """
 
-from __future__ import annotations
-
 import json
 import logging
 import sys

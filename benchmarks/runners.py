@@ -1,7 +1,5 @@
 """`speed`: one job on each runner. `clusters`: checks that work spreads, and outlasts a killed node."""
 
-from __future__ import annotations
-
 import argparse
 import contextlib
 import json

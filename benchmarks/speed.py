@@ -1,7 +1,5 @@
 """`make bench`: our commands as whole processes, from file to finished output, beside their peers."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import platform

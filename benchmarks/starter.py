@@ -1,7 +1,5 @@
 """Builds the starter model from the open sets alone: `python -m benchmarks.starter DATA [OUTPUT]`."""
 
-from __future__ import annotations
-
 import argparse
 import os
 from collections.abc import Iterator, Sequence

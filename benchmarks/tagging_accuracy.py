@@ -1,7 +1,5 @@
 """Prints the accuracy tables of docs/tagging.md: `python -m benchmarks.tagging_accuracy DATA`."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The benchmark's sections on throughput and memory. Each returns one table."""
 
-from __future__ import annotations
-
 import contextlib
 import shutil
 import sys

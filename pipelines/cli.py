@@ -1,7 +1,5 @@
 """The `titlecore` command. Exit status: 0 done, 1 the job failed, 2 a wrong call."""
 
-from __future__ import annotations
-
 import gc
 import importlib
 import io

@@ -1,7 +1,5 @@
 """What a job tells the user, on standard error: notes, progress and the closing summary."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import json

@@ -3,8 +3,6 @@
 A field whose type is a dataclass lends its own fields. `--help` imports this, so it loads nothing heavy.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any, dataclass_transform
 

@@ -1,7 +1,5 @@
 """From the command line and a TOML file to a command's dataclass. Flags win over the file."""
 
-from __future__ import annotations
-
 import argparse
 import dataclasses
 import difflib

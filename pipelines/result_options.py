@@ -1,7 +1,5 @@
 """The options of the commands that work on a job's results."""
 
-from __future__ import annotations
-
 from pipelines.options import (
     OUTPUT_FORMATS,
     Command,

@@ -1,7 +1,5 @@
 """Named arrays in one `.npz` file, aligned so that processes can map it and share its pages."""
 
-from __future__ import annotations
-
 import io
 import mmap
 import struct

@@ -1,7 +1,5 @@
 """What a program hands over: documents in their usual shapes, and options as keywords."""
 
-from __future__ import annotations
-
 import dataclasses
 import difflib
 import math

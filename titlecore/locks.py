@@ -1,7 +1,5 @@
 """Locks that the kernel drops when their holder dies. Object stores have none, and need a single writer."""
 
-from __future__ import annotations
-
 import contextlib
 import errno
 import fcntl

@@ -1,7 +1,5 @@
 """When freed memory goes back to the system. These do nothing where the C library is not glibc."""
 
-from __future__ import annotations
-
 import ctypes
 import sys
 

@@ -1,7 +1,5 @@
 """The spaCy component `titlecore`, which spaCy finds through the package's entry point."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any
 

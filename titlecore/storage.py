@@ -1,7 +1,5 @@
 """Files. Everything that reads or writes takes a `FileSystem`; `transforms` has one that adds URLs."""
 
-from __future__ import annotations
-
 import contextlib
 import errno
 import glob

@@ -1,7 +1,5 @@
 """Tables as plain data, which all printed results share, and their form on a terminal."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Iterable, Sequence

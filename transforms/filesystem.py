@@ -1,7 +1,5 @@
 """Local paths and the URLs of object stores, behind `titlecore.storage.FileSystem`."""
 
-from __future__ import annotations
-
 import contextlib
 import errno
 import functools

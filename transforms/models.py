@@ -1,7 +1,5 @@
 """One mapping of a model for each process, however many DoFns and threads use it."""
 
-from __future__ import annotations
-
 import threading
 
 from titlecore.model.loaded import Scorers

@@ -1,7 +1,5 @@
 """The fsspec client for each scheme, set up from Beam's options."""
 
-from __future__ import annotations
-
 import contextlib
 import errno
 import os

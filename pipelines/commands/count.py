@@ -1,7 +1,5 @@
 """`titlecore count` and `titlecore train`."""
 
-from __future__ import annotations
-
 from pipelines.commands.dry_run import show_inputs
 from pipelines.jobs import count_inputs, counting
 from pipelines.jobs.history import History

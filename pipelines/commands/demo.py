@@ -1,7 +1,5 @@
 """`titlecore demo`: the ordinary commands, run one after another on the sample, with their results shown."""
 
-from __future__ import annotations
-
 import contextlib
 import dataclasses
 import importlib

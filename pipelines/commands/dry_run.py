@@ -1,7 +1,5 @@
 """`--dry-run`: how each input would be read."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from pipelines.jobs.count_inputs import with_own_flags

@@ -1,7 +1,5 @@
 """`titlecore evaluate`. Gold files are small, so it scores them in this process, with the jobs' own code."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 

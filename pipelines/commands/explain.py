@@ -1,7 +1,5 @@
 """`titlecore explain`."""
 
-from __future__ import annotations
-
 import sys
 
 from pipelines.commands.quick import checked_text

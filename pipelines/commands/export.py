@@ -1,7 +1,5 @@
 """`titlecore export`."""
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 import os

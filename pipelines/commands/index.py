@@ -1,7 +1,5 @@
 """`titlecore index`."""
 
-from __future__ import annotations
-
 from pipelines.jobs import index
 from pipelines.jobs.history import History
 from pipelines.result_options import Index

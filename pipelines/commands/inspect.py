@@ -1,7 +1,5 @@
 """`titlecore inspect`."""
 
-from __future__ import annotations
-
 from pipelines.console import show
 from pipelines.options import Inspect
 from titlecore.model import inspection

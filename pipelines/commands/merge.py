@@ -1,7 +1,5 @@
 """`titlecore merge`."""
 
-from __future__ import annotations
-
 from pipelines.console import plural, show
 from pipelines.options import Merge
 from titlecore.model import inspection

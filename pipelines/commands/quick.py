@@ -1,7 +1,5 @@
 """`--text`, and standard input to standard output: rows at once, without Beam."""
 
-from __future__ import annotations
-
 import codecs
 import io
 import os

@@ -1,7 +1,5 @@
 """`titlecore report`."""
 
-from __future__ import annotations
-
 import sys
 
 from pipelines.console import Console

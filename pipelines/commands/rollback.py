@@ -1,7 +1,5 @@
 """`titlecore rollback`. It publishes a copy, so version numbers only grow and a rollback can be undone."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from pipelines.console import show

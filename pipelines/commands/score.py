@@ -1,7 +1,5 @@
 """`titlecore ingest`, `tag` and `headline`."""
 
-from __future__ import annotations
-
 from pipelines.commands import quick
 from pipelines.commands.dry_run import show_inputs
 from pipelines.commands.scorers import open_model, store_of, with_lists_read

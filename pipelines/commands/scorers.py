@@ -1,7 +1,5 @@
 """From a command's options to the model and the settings that it scores with."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The inputs of `count` and `train` by role: the corpus, catalogues and labelled files."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from pipelines.options import Count

@@ -1,7 +1,5 @@
 """`count` and `train`: brings a model up to date with its inputs, and publishes a version."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

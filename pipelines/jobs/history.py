@@ -1,7 +1,5 @@
 """What each run of a job came to: a line in the folder's `history.jsonl`, and `--metrics-file`."""
 
-from __future__ import annotations
-
 import contextlib
 import datetime
 import os

@@ -1,7 +1,5 @@
 """`index`: from parts of tags to one row for each work."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import Any
 

@@ -1,7 +1,5 @@
 """`run.json`: a job's resolved options, its counters and its timings."""
 
-from __future__ import annotations
-
 import contextlib
 import dataclasses
 import re

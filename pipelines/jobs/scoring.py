@@ -1,7 +1,5 @@
 """`ingest`, `tag` and `headline`: from inputs to parts, carrying on from whatever is finished."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """`--watch`: a loop of small jobs over the files that have finished arriving."""
 
-from __future__ import annotations
-
 import contextlib
 import fcntl
 import os

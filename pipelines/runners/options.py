@@ -1,7 +1,5 @@
 """Where and how widely a job runs. `--help` imports this, so it loads nothing heavy."""
 
-from __future__ import annotations
-
 import contextlib
 import math
 import os

@@ -1,7 +1,5 @@
 """Sums receipts into the counters of `run.json`. Beam's own metrics count a retried bundle twice."""
 
-from __future__ import annotations
-
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence

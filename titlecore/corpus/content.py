@@ -4,8 +4,6 @@ A digest is the sum of the hashes of the content's blocks. Workers hash the bloc
 slices, and the sum is the same however the file was cut.
 """
 
-from __future__ import annotations
-
 import contextlib
 import errno
 import hashlib

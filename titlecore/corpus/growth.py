@@ -4,8 +4,6 @@ Plain JSON Lines are read from the byte at which the new records start. Any othe
 its beginning, and the records that were read before are passed over.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace

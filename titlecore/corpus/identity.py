@@ -1,7 +1,5 @@
 """Knows input files again by their content. Output folders and models share this one idea of identity."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence

@@ -1,7 +1,5 @@
 """From the files, folders and patterns that a user names to the files that a job reads."""
 
-from __future__ import annotations
-
 import fnmatch
 import os
 import re

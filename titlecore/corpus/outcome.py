@@ -1,7 +1,5 @@
 """What the receipts of one file's reading add up to."""
 
-from __future__ import annotations
-
 import uuid
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Reading for programs, which keep no ledger: each document is given once, and no bad one is passed over."""
 
-from __future__ import annotations
-
 import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator

@@ -1,7 +1,5 @@
 """From any number of counts to a scoring table of a stated size, in bounded memory."""
 
-from __future__ import annotations
-
 import itertools
 import tempfile
 from collections.abc import Iterable, Iterator

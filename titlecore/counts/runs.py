@@ -1,7 +1,5 @@
 """Sorted rows on disk, and their merging in bounded memory."""
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence

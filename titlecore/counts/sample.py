@@ -4,8 +4,6 @@ The sample of a union is the sample of its parts' samples, so it is the same how
 Equal documents count once.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Samples on disk: a run of rows (key, size, 1), and straight after it the records' bytes in that order."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
 

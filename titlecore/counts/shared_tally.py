@@ -1,7 +1,5 @@
 """Counts several small files in one batch, and keeps each file's rows and samples apart."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 

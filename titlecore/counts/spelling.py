@@ -4,8 +4,6 @@ A string is a row for every two characters. The key is the string's, the count i
 and the sub holds the pair's position (22 bits) and its two code points plus one (21 bits each; 0 is none).
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

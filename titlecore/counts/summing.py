@@ -1,7 +1,5 @@
 """The combiner of counts, written without Beam. It passes references to runs, never the rows."""
 
-from __future__ import annotations
-
 import uuid
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

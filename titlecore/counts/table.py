@@ -4,8 +4,6 @@
 word, a kind of mark), and is 0 where there is just one. Tables add and subtract exactly, in any order.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """What a statistic counts into. It depends on nothing but the documents given, so that files add up."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 

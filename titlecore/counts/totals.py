@@ -1,7 +1,5 @@
 """What scoring tables are derived from: the sums of a corpus, read as streams."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 

@@ -1,7 +1,5 @@
 """Spans as BIO: a character, a tab and its tag on each line, and a blank line after each document."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable

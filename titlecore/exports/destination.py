@@ -1,7 +1,5 @@
 """Where an export or a report may be written."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable

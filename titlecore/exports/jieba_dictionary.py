@@ -1,7 +1,5 @@
 """The title lexicon as a jieba user dictionary: `title frequency nz` on each line."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterable
 from typing import BinaryIO

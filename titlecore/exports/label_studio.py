@@ -1,7 +1,5 @@
 """Spans as Label Studio tasks with predictions. Its offsets count code points, as ours do."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import BinaryIO
 

@@ -1,7 +1,5 @@
 """A job's rows as CSV that a spreadsheet opens: UTF-8 with a byte order mark, CRLF, and no formulas."""
 
-from __future__ import annotations
-
 import codecs
 import csv
 import re

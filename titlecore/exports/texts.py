@@ -1,7 +1,5 @@
 """A tag job's spans with the texts that they point into."""
 
-from __future__ import annotations
-
 import dataclasses
 import itertools
 from collections import Counter

@@ -1,7 +1,5 @@
 """zip and tar archives. Members are streamed, never unpacked, and one bad member costs only itself."""
 
-from __future__ import annotations
-
 import sys
 import tarfile
 from collections import Counter

@@ -3,8 +3,6 @@
 A record's position is `offset.n`: its block's byte offset, and its number in the block.
 """
 
-from __future__ import annotations
-
 import io
 from collections.abc import Iterable, Iterator
 from typing import Any

@@ -1,7 +1,5 @@
 """A MARC 21 or UNIMARC record's fields as a document: the title proper, and the summary as its text."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 

@@ -1,7 +1,5 @@
 """BIO, BIOES and BMES as in CoNLL: a token and its tag on each line, and a blank line after each sentence."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

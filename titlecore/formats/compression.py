@@ -4,8 +4,6 @@
 the reads here decide how much of a damaged file is read, and so the digest that models have stored for it.
 """
 
-from __future__ import annotations
-
 import re
 import sys
 import zlib

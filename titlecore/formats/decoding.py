@@ -3,8 +3,6 @@
 Bytes that cannot be decoded become lone surrogates. No document may hold one, so they cost their record.
 """
 
-from __future__ import annotations
-
 import codecs
 import functools
 import re

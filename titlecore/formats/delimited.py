@@ -1,7 +1,5 @@
 """CSV and TSV, with any usual separator. A row's position is the number of its first line."""
 
-from __future__ import annotations
-
 import contextlib
 import csv
 import re

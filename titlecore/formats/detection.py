@@ -1,7 +1,5 @@
 """Recognises a format by content first, and by name second."""
 
-from __future__ import annotations
-
 import re
 
 from titlecore.formats import delimited, json_values, markup

@@ -3,8 +3,6 @@
 A handler that catches a library's errors passes them to `blame`, as `blaming` and `InputFile.reject` do.
 """
 
-from __future__ import annotations
-
 import contextlib
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """RSS and Atom. feedparser is given one entry at a time, so a feed streams and its DTD is never read."""
 
-from __future__ import annotations
-
 import io
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Which field or column plays which part, going by the names that people use."""
 
-from __future__ import annotations
-
 import functools
 import re
 import unicodedata

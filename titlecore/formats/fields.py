@@ -1,7 +1,5 @@
 """Turns a record with named fields (from JSON, Avro, Parquet, XML or a table) into a document."""
 
-from __future__ import annotations
-
 import base64
 import datetime
 import math

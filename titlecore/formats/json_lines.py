@@ -1,7 +1,5 @@
 """JSON Lines. A record's position is the byte offset of its line."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Iterator
 

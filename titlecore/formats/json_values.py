@@ -4,8 +4,6 @@ The `json` module reads one record at a time. After a broken one, reading goes o
 has the fields of an earlier record. Each object that is passed over on the way is a reject.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Title spans in other tools' forms, as our own: `[start, end]` in code points, marks excluded."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Any

@@ -1,7 +1,5 @@
 """Language codes and names, as records state them, to ISO 639-1."""
 
-from __future__ import annotations
-
 import functools
 import re
 import unicodedata

@@ -1,7 +1,5 @@
 """The lines of a text, which can be looked ahead through without limit and in bounded memory."""
 
-from __future__ import annotations
-
 import io
 import pickle
 import re

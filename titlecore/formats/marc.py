@@ -4,8 +4,6 @@ Lengths and leaders are often wrong once a file has been converted, so records a
 terminators. For the same reason a record whose leader says MARC-8 may be in any encoding.
 """
 
-from __future__ import annotations
-
 import itertools
 import re
 import unicodedata

@@ -4,8 +4,6 @@ pymarc's own loop loses its place at a one-byte space in Chinese text, and write
 does not know. Here such a code becomes a lone surrogate, which costs the record if its field is used.
 """
 
-from __future__ import annotations
-
 import re
 
 from pymarc.marc8_mapping import CODESETS, ODD_MAP

@@ -1,7 +1,5 @@
 """MARC records in XML, in any namespace: alone, in a collection, or in an SRU or OAI-PMH response."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element

@@ -3,8 +3,6 @@
 No DTD ever reaches a parser, so no entity is fetched or expanded: only HTML's own names are known.
 """
 
-from __future__ import annotations
-
 import html.entities
 import re
 from collections.abc import Iterator

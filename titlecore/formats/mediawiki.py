@@ -1,7 +1,5 @@
 """MediaWiki XML dumps: the last revision of each article, as plain text."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """How to read inputs. This module is imported for `--help`, so it loads nothing heavy."""
 
-from __future__ import annotations
-
 import codecs
 from dataclasses import dataclass, field
 from typing import Any

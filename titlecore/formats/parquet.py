@@ -1,7 +1,5 @@
 """Parquet. A row group belongs to the piece that holds its first byte; a position is a row's number."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Iterator
 from typing import Any

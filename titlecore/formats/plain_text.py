@@ -1,7 +1,5 @@
 """A text or Markdown file as one document. Its title is in its front matter, or is its first heading."""
 
-from __future__ import annotations
-
 import functools
 import re
 from collections.abc import Iterator

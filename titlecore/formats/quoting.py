@@ -4,8 +4,6 @@ Left to itself, `csv` would then take the lines of a cell for rows, or rows for 
 broken row's end is sought here, and each line in it that may have been a row is a reject of its own.
 """
 
-from __future__ import annotations
-
 import csv
 import itertools
 import re

@@ -1,7 +1,5 @@
 """Reads any supported file, or a byte range of one, as documents."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import importlib

@@ -1,7 +1,5 @@
 """Judges whether a line could start a row of a table, by the table's first sound rows."""
 
-from __future__ import annotations
-
 import re
 
 from titlecore.formats import field_names

@@ -1,7 +1,5 @@
 """News dumps in loose SGML: Sogou, Gigaword, TREC, Reuters-21578, and any run of `<doc>` elements."""
 
-from __future__ import annotations
-
 import html
 import html.entities
 import re

@@ -1,7 +1,5 @@
 """Rows of cells as documents: finds the header below any caption, and the columns that matter."""
 
-from __future__ import annotations
-
 import itertools
 import re
 import statistics

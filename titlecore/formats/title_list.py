@@ -1,7 +1,5 @@
 """One record a line: a title in a catalogue, otherwise a text. A record's position is its line number."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Iterator

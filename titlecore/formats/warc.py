@@ -1,7 +1,5 @@
 """WARC and WET. Pages and plain texts are documents; every other record is counted as skipped."""
 
-from __future__ import annotations
-
 import io
 import re
 from collections.abc import Iterator

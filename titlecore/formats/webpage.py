@@ -1,7 +1,5 @@
 """An HTML page as one document: its `<title>`, and its main text as trafilatura finds it."""
 
-from __future__ import annotations
-
 import copy
 import functools
 import logging

@@ -1,7 +1,5 @@
 """Joins lines that were broken at a fixed width, so that a title across a line end is whole again."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 

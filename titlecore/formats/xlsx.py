@@ -1,7 +1,5 @@
 """Excel workbooks. Every sheet is a table of its own; a row's position is `sheet:row`."""
 
-from __future__ import annotations
-
 import datetime
 import re
 import warnings

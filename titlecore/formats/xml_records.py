@@ -1,7 +1,5 @@
 """Any other XML: the records are the elements that hold a text or a title. Their children are the fields."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Measures headlines against the documents' own titles, beside the baselines."""
 
-from __future__ import annotations
-
 import heapq
 import zlib
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """Chances without a trained model: title words come early and often, and are not common words."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

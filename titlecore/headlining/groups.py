@@ -3,8 +3,6 @@
 Group `g` is rows `bounds[g]` to `bounds[g + 1]`. No result for one group depends on another group.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from titlecore.kernels.jit import Array, compiled, inlined

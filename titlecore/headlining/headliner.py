@@ -1,7 +1,5 @@
 """Headlines for batches of documents, by the method that each document's language has."""
 
-from __future__ import annotations
-
 import functools
 import pkgutil
 from collections.abc import Sequence

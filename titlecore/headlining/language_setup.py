@@ -1,7 +1,5 @@
 """All that a method is given to write headlines in one language."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Where each word stands: the punctuation round it, its shape, its clause and its sentence."""
 
-from __future__ import annotations
-
 import functools
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What a user can ask of headlining."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from titlecore.errors import UsageError

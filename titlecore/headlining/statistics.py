@@ -8,8 +8,6 @@
 | `lengths` | a title's length in words, 0 for none | | documents |
 """
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Sequence
 from typing import Any, NamedTuple

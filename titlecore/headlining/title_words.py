@@ -1,7 +1,5 @@
 """What every method gives: title words, headlines, and a table that explains the words."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from titlecore.headlining.groups import best

@@ -1,7 +1,5 @@
 """Texts as their words: every occurrence, and each text's distinct words ("types")."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property

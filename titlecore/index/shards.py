@@ -4,8 +4,6 @@ The local runner holds a whole shuffle in memory, so only the runs' places are s
 array. A step that is done twice leaves the same files.
 """
 
-from __future__ import annotations
-
 import itertools
 import zlib
 from collections import defaultdict

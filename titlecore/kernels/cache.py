@@ -5,8 +5,6 @@ two processes can leave pointing at each other's code. Here each signature has o
 The file starts with a checksum of its name and its content, and whatever fails that check is a miss.
 """
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import os

@@ -3,8 +3,6 @@
 Numba unrolls so short a loop and leaves it scalar.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

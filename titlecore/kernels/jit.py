@@ -1,7 +1,5 @@
 """Numba, set up once for every compiled loop."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Callable
 from typing import Any, TypeVar

@@ -7,8 +7,6 @@ read from memory, so a process that outlives an upgrade cannot give its old code
 No name leads to an implementation that `numba.extending.overload` registers, so compiled code must use none.
 """
 
-from __future__ import annotations
-
 import dis
 import hashlib
 import sys

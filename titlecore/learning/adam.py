@@ -1,7 +1,5 @@
 """Fits the weights of a `Network` to the log loss, by Adam with a rate that falls to nothing."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The names that are stored with learned weights, so that a model outlives changes to the code's features."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterable, Sequence
 
 import numpy as np

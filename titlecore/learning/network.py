@@ -1,7 +1,5 @@
 """A logistic model with one hidden layer beside it, which turns named features into log odds."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import NamedTuple
 

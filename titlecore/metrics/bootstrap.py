@@ -1,7 +1,5 @@
 """Confidence intervals, by resampling documents."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """How close a headline is to the real title: word overlap and ROUGE-L, with no stop list or stemming."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np

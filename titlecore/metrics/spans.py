@@ -1,7 +1,5 @@
 """Exact-span precision, recall and F1."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import accumulate

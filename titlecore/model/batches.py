@@ -4,8 +4,6 @@ The batch is written to scratch files, since both passes read it. From there on 
 the model is the one that the command makes of the same documents.
 """
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import os

@@ -1,7 +1,5 @@
 """What an update builds on: the last version, and the runs that carry its counts over."""
 
-from __future__ import annotations
-
 import hashlib
 import uuid
 from collections.abc import Iterable, Iterator

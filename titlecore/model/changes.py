@@ -1,7 +1,5 @@
 """Decides what an update has to read, keep and withdraw."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """Counts one split into packs: all that a worker does in either pass."""
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 import uuid

@@ -1,7 +1,5 @@
 """From counts to a version that can be published. A stage runs each function for one element."""
 
-from __future__ import annotations
-
 import hashlib
 import math
 import uuid

@@ -1,7 +1,5 @@
 """The first pass of an update, which counts every statistic of the new content."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Turns the packs that workers wrote into sources, and finds those that an interrupted job left."""
 
-from __future__ import annotations
-
 import contextlib
 import sys
 import uuid

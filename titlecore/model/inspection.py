@@ -1,7 +1,5 @@
 """What a model holds, as plain data for `inspect` and the report."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from titlecore.errors import ModelError

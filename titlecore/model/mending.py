@@ -1,7 +1,5 @@
 """Counts again what has been damaged in a model's raw counts. Nothing is published on top of damage."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from dataclasses import replace
 

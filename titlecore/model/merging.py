@@ -1,7 +1,5 @@
 """Adds models that were counted apart."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import shutil

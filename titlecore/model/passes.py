@@ -1,7 +1,5 @@
 """One pass of counting: new splits are counted, and added to what stays of the old totals."""
 
-from __future__ import annotations
-
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """The second pass of an update, which searches the new text for the strings that may be titles."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple

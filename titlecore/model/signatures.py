@@ -1,7 +1,5 @@
 """Spares an update from hashing again what an earlier one found sound. Losing this costs only time."""
 
-from __future__ import annotations
-
 import contextlib
 
 from titlecore.corpus.content import holds

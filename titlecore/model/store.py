@@ -1,7 +1,5 @@
 """A model directory on disk. Data files never change, and a version exists once its manifest does."""
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import io

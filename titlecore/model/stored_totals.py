@@ -1,7 +1,5 @@
 """The totals of a state, streamed from the model directory."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property

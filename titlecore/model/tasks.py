@@ -1,7 +1,5 @@
 """The table of what is counted, derived and fitted. A new statistic is a function and a line here."""
 
-from __future__ import annotations
-
 import contextlib
 import threading
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """One update of a model: what it has been asked for, and what follows from that before anything is read."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace

@@ -1,7 +1,5 @@
 """The report of an evaluation."""
 
-from __future__ import annotations
-
 import os
 
 from titlecore.records import Row

@@ -1,7 +1,5 @@
 """The report of a job: `ingest`, `tag`, `headline` or `index`. It streams the parts, keeping counts."""
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 import os

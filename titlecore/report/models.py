@@ -1,7 +1,5 @@
 """The report of a model's newest version."""
 
-from __future__ import annotations
-
 import os
 
 from titlecore.model import inspection

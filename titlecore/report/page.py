@@ -1,7 +1,5 @@
 """Renders a report. Every value is escaped, and the page's policy lets it load nothing."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import os

@@ -1,7 +1,5 @@
 """The most mentioned works of a job, found in bounded memory."""
 
-from __future__ import annotations
-
 import heapq
 from collections import Counter
 from collections.abc import Iterable, Sequence

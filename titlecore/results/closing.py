@@ -1,7 +1,5 @@
 """Decides what becomes of each part once a job has read all that it had to, and enters that in the ledger."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Checks the files of the parts against their checksums."""
 
-from __future__ import annotations
-
 import contextlib
 from collections import Counter
 

@@ -8,8 +8,6 @@ A part's hashes are rows of (hash, hash, position of the receipt), in the order 
 in the position of a row that has been moved. In the shuffle the third column is the document's place.
 """
 
-from __future__ import annotations
-
 import hashlib
 import io
 import itertools

@@ -1,7 +1,5 @@
 """The bounded sample of documents that a job keeps beside its results, for the report."""
 
-from __future__ import annotations
-
 import heapq
 import zlib
 from collections.abc import Iterable, Sequence

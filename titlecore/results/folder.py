@@ -1,7 +1,5 @@
 """The files of an output folder. Its ledger says which of them count."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re

@@ -1,7 +1,5 @@
 """Makes a ledger for an output folder of format 1, which knew its inputs by path and had only manifests."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 from collections import defaultdict

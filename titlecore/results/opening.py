@@ -1,7 +1,5 @@
 """Takes an output folder over from whichever job had it last, however that one ended."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Iterator
 from typing import Any

@@ -1,7 +1,5 @@
 """Writes and reads the files that hold a job's rows."""
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import io

@@ -1,7 +1,5 @@
 """Gives a ledger's entries the names that their files have now, and finds those whose file has changed."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import itertools

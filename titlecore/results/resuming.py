@@ -1,7 +1,5 @@
 """Decides what a job has to read, given what its ledger knows, and enters what has been read."""
 
-from __future__ import annotations
-
 import hashlib
 import itertools
 from collections import Counter

@@ -1,7 +1,5 @@
 """Writes a part again from its own rows: without some of its slices, or with other duplicates dropped."""
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 from collections import Counter

@@ -4,8 +4,6 @@ A type is the name of a primitive (with `?` if it may be null), `"json map"`, a 
 columns.
 """
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Turns one split into its part: all that a worker of `ingest`, `tag` or `headline` does."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What `run.json` says of all that a ledger holds."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection
 from typing import Any

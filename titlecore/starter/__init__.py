@@ -1,7 +1,5 @@
 """The tagger that ships in the package. MODEL_CARD.md beside this file gives its sources and its terms."""
 
-from __future__ import annotations
-
 import functools
 import os
 

@@ -1,7 +1,5 @@
 """Boilerplate in title marks: one string in one place, across many different documents."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from titlecore.counts.tally import Tally

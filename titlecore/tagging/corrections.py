@@ -1,7 +1,5 @@
 """A user's own lists of what is always, and what is never, a title."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from titlecore.errors import UsageError

@@ -1,7 +1,5 @@
 """Measures a tagger against labelled documents."""
 
-from __future__ import annotations
-
 import itertools
 import zlib
 from collections import Counter, defaultdict

@@ -1,7 +1,5 @@
 """Why each span of a text was taken or refused."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

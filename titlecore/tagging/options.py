@@ -1,7 +1,5 @@
 """The settings of tagging."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from titlecore.errors import UsageError

@@ -1,7 +1,5 @@
 """The raw counts of tagging. Each depends on one document alone, so files add and subtract exactly."""
 
-from __future__ import annotations
-
 import numpy as np
 import orjson
 

@@ -1,7 +1,5 @@
 """The scoring tables of tagging, derived from a corpus's totals."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Tags documents by any of the methods."""
 
-from __future__ import annotations
-
 import pkgutil
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Tables over all code points: what each folds to, and what kind of character it is."""
 
-from __future__ import annotations
-
 import sys
 import unicodedata
 

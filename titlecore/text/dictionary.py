@@ -1,7 +1,5 @@
 """The general dictionary: jieba's, or a user's file in the same form."""
 
-from __future__ import annotations
-
 import importlib.util
 import os
 import re

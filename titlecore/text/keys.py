@@ -4,8 +4,6 @@ Stored counts are keyed by this hash, so it is part of the model format and must
 A key grows a character at a time, so a longest match needs no other trie than a set of prefix keys.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A document's language, from its script, where no field or flag gives it."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from titlecore.kernels.jit import Array, compiled

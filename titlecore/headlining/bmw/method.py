@@ -1,7 +1,5 @@
 """The two phases together, without and with the Telugu study's word weight."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from titlecore.headlining.bmw.ordering import order

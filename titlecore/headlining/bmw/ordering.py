@@ -4,8 +4,6 @@ A headline's score is log P(its length), plus the mean over its words of log sel
 probability. A sum in place of the mean would always favour a headline of one word.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Why the ranker selected each title word of one text."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 
 import numpy as np

@@ -3,8 +3,6 @@
 Models find their features by name, so a feature whose meaning changes needs a new name.
 """
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Training documents, with their titles taken out of every count that their features will read."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 

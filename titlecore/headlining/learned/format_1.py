@@ -3,8 +3,6 @@
 These lists describe models that were released. They must never change.
 """
 
-from __future__ import annotations
-
 from titlecore.arrays import Arrays
 from titlecore.kernels.jit import Array
 from titlecore.learning.feature_names import pack

@@ -1,7 +1,5 @@
 """Selects words by the ranker. It compresses a sentence round them, or orders them if titles translate."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

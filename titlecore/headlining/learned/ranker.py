@@ -4,8 +4,6 @@ A first pass scores every word of the body. A second corrects the best of them b
 A third scores words that the body lacks.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -4,8 +4,6 @@ No document may see its own title in its features. So the sample is cut into fol
 come from what the others teach. All folds teach the tables, and as many as memory allows teach the networks.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple

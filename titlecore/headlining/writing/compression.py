@@ -4,8 +4,6 @@ A path's score is the title-word F1 that its words' chances lead one to expect, 
 plus a term for its length. Rough cuts are tried in a second search, for a text whose best score is too low.
 """
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

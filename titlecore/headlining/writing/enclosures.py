@@ -1,7 +1,5 @@
 """Pairs of quotes and brackets, and the other punctuation that goes wherever its word goes."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

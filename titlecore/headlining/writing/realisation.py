@@ -1,7 +1,5 @@
 """Writes a headline by shortening a sentence of the body, under the words' chances and the title model."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """The few sentences of each body from which its headline may be cut."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """All that the learned tagger notes of a batch before it weighs any span: words, cues and known titles."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

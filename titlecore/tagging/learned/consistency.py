@@ -1,7 +1,5 @@
 """Label consistency within a document: a title vouches for its further mentions and its foreign name."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -5,8 +5,6 @@ character, and each has one row of 16 weights: those four tags, for the two char
 feature costs one read of memory. With no transition weights, the chain has two states, in and out.
 """
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -3,8 +3,6 @@
 Models find their features by name, so a feature whose meaning changes needs a new name.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from titlecore.kernels.jit import Array, compiled

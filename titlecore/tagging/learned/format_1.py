@@ -3,8 +3,6 @@
 These lists describe models that were released, the starter model among them. They must never change.
 """
 
-from __future__ import annotations
-
 from titlecore.arrays import Arrays
 from titlecore.learning.feature_names import pack
 from titlecore.tagging.learned import crf, span_scorer

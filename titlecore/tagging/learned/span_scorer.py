@@ -3,8 +3,6 @@
 It gives four scores: from the near context, the wide context and the span's own words, each alone, and all.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from titlecore.kernels.intrinsics import row_writer

@@ -1,7 +1,5 @@
 """The learned method: weigh the marked, quoted and likely unmarked spans, then make them consistent."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 

@@ -4,8 +4,6 @@ A template's number is hashed with its value to find a row of weights. So a temp
 number for good, and one whose meaning changes needs new ones.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 
 import numpy as np

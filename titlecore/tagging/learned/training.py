@@ -5,8 +5,6 @@ learn from the scores that each example got from the model that had not seen it,
 trust those on new text.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import partial
 

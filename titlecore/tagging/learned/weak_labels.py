@@ -1,7 +1,5 @@
 """Tags text for training: by its labels if it has them, or else by the weak labels of its title marks."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

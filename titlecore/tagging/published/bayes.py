@@ -1,7 +1,5 @@
 """The published verifier: naive Bayes over a possible title's context, components, length and recurrence."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """The strings that may be titles, and the second pass, which counts how each is written across the corpus."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

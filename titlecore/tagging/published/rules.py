@@ -1,7 +1,5 @@
 """The published method: the decision tree of rules HR1 to HR5, and naive Bayes for what it leaves."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import numpy as np

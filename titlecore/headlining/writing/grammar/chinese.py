@@ -1,7 +1,5 @@
 """Chinese: a headline is whole clauses less their times, places and ranks, or the topic of a study."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from titlecore.headlining import layout as marks

@@ -4,8 +4,6 @@ A headline is a path through one sentence: it starts at a word, keeps or skips w
 Each cut has a cost, in title words: a cost of 1 is paid for by one more word that is sure to be in the title.
 """
 
-from __future__ import annotations
-
 import functools
 
 import numpy as np

@@ -4,8 +4,6 @@ There is no parser. Verbs are known from lists, from `-ed`, and from standing af
 found, the sentence stays whole.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from titlecore.headlining import layout as marks

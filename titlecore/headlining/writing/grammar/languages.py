@@ -1,7 +1,5 @@
 """Which grammar a language gets. One without its own is cut at punctuation only."""
 
-from __future__ import annotations
-
 import functools
 
 import numpy as np

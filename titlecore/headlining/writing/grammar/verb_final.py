@@ -3,8 +3,6 @@
 A phrase is known by its case ending or postposition. A language without lists is cut at punctuation only.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 
 import numpy as np
