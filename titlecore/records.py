@@ -1,5 +1,7 @@
 """The records that flow through every job."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict, TypeVar
