@@ -70,7 +70,7 @@ def _each(
 
 def _decoded_name(name: bytes) -> str:
     """Windows writes names in its own code page."""
-    return decoding.decode(name, decoding.choose(name, declared="gb18030"))
+    return decoding.decode(name, decoding.guess(name) or "gb18030")
 
 
 def _name(entry: zipfile.ZipInfo) -> str:

@@ -4,7 +4,6 @@ Bytes that cannot be decoded become lone surrogates. No document may hold one, s
 """
 
 import codecs
-import functools
 import re
 
 from titlecore.formats.faults import BadRecord
@@ -19,7 +18,7 @@ _WIDER = {
     "euc_kr": "cp949",
     "utf-8-sig": "utf-8",
 }
-# A sample or a declaration may also understate these. A user who names one means it.
+# A sample may also understate these. A user who names one means it.
 _UNDERSTATED = {
     "ascii": "utf-8",
     "iso8859-1": "cp1252",
@@ -28,14 +27,14 @@ _UNDERSTATED = {
     "big5hkscs": "cp950",
     "shift_jis_2004": "cp932",
 }
-_DECLARATION = re.compile(
-    rb"""<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w-]+)|<meta\s[^>]{0,200}?charset\s*=\s*["']?([\w-]+)""", re.I
-)
-# The middle of a run of ASCII says nothing of the encoding. It goes in fours, to keep UTF-32 aligned.
-_ASCII_RUN = re.compile(rb"([\t-\r -~]{2})(?:[\t-\r -~]{4})+([\t-\r -~]{2})")
+# Plain ASCII says nothing of an encoding. NUL and ESC are signs of UTF-16 and of ISO 2022.
+_TELLING = re.compile(rb"[\x00\x1b\x80-\xff]")
+_NON_LATIN = re.compile(rb"(?:[\x80-\xff].){6}")
+# One bad byte in the sample rules out the true encoding, so the sample is small.
+_SAMPLE = re.compile(rb"(?:[\x00-\x7f]*+[\x80-\xff]){0,256}[\x00-\x7f]{0,64}")
+_ASCII = bytes(range(128))
 _SEPARATORS = bytes.maketrans(b"\x01\x1e", b"\t\n")  # chardet takes them for signs of a binary file.
-_SAMPLE_BYTES = 512  # One bad byte in the sample rules out the true encoding, so the sample is small.
-_MIN_CONFIDENCE = 0.02  # Less is what chardet gives to a code page that merely has every byte.
+_MIN_CONFIDENCE = 0.01  # Less is what chardet gives to a code page that merely has every byte.
 
 
 def _mark(error: UnicodeError) -> tuple[str, int]:
@@ -66,35 +65,38 @@ def widest(name: str | None) -> str | None:
 
 
 def guess(data: bytes) -> str | None:
-    """The encoding that chardet finds in `data`; None if it is not sure."""
-    return _guess(_ASCII_RUN.sub(rb"\1\2", data).translate(_SEPARATORS)[: _SAMPLE_BYTES + 1])
+    """The encoding that chardet finds in `data`; None if it is plain ASCII, or chardet is not sure."""
+    if not (telling := _TELLING.search(data)):
+        return None
+    text = data[: telling.start() + 65536]
+    # chardet would take UTF-8 with one bad byte for a code page, and so garble every record without a word.
+    valid = text.decode("utf-8", "ignore").encode()
+    if len(valid.translate(None, _ASCII)) > 3 * (len(text) - len(valid)):
+        return "utf-8"
+    if _NON_LATIN.search(text):  # That speaks for itself, and a declaration before it is often wrong.
+        text = text[telling.start() // 4 * 4 :]  # In fours, to keep UTF-32 aligned.
+    return _detected(text.translate(_SEPARATORS))
 
 
-@functools.lru_cache(256)  # A job looks at a file's head several times.
-def _guess(sample: bytes) -> str | None:
+def _detected(text: bytes) -> str | None:
     import chardet
 
     found = chardet.detect(
-        sample,
-        max_bytes=_SAMPLE_BYTES,
+        text,
+        max_bytes=next(_SAMPLE.finditer(text)).end(),
         encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
         no_match_encoding=None,
     )
-    return _presumed(found["encoding"]) if found["confidence"] >= _MIN_CONFIDENCE else None
+    name = widest(found["encoding"]) if found["confidence"] >= _MIN_CONFIDENCE else None
+    return name and _UNDERSTATED.get(name, name)
 
 
-def _presumed(name: str | None) -> str | None:
-    return (name := widest(name)) and _UNDERSTATED.get(name, name)
-
-
-def choose(data: bytes, forced: str | None = None, declared: str | None = None) -> str:
-    """The encoding to read `data` in. Declarations are often wrong, so they rank below chardet's answer."""
-    name = widest(forced) or guess(data)
+def choose(data: bytes, forced: str | None = None) -> str:
+    """The encoding to read `data` in."""
+    name = widest(forced) or guess(data) or "utf-8"
     if name in ("utf-16", "utf-32"):
         return name + ("-be" if data.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)) else "-le")
-    if not name and not declared and (found := _DECLARATION.search(data, 0, 8192)):
-        declared = (found[1] or found[2]).decode()
-    return name or _presumed(declared) or "utf-8"
+    return name
 
 
 def decoder(encoding: str) -> codecs.IncrementalDecoder:

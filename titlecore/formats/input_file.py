@@ -132,9 +132,9 @@ class InputFile:
             raise BadFile(reason, detail + advice)
         return data + self.stream.read()  # That raises the fault, if one has cut the content short.
 
-    def decode(self, data: bytes, declared: str | None = None) -> str:
+    def decode(self, data: bytes) -> str:
         """Decodes one record by its own bytes."""
-        encoding = decoding.choose(data, self.options.encoding, declared)
+        encoding = decoding.choose(data, self.options.encoding)
         self.note_encoding(encoding)
         return decoding.decode(data, encoding)
 

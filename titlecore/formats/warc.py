@@ -98,8 +98,6 @@ def _document(record: Any, offset: int, infile: InputFile) -> Document | None:
     if not data.strip() or b"\0\0\0" in data[:1024]:
         infile.skip("not text" if data.strip() else "empty page")
         return None
-    charset = re.search(r"charset=[\"']?([\w-]+)", kind)
-    declared = charset[1] if charset else None
     id = (warc.get_header("WARC-Record-ID") or "").strip("<>") or None
     meta = {
         "url": (warc.get_header("WARC-Target-URI") or "").strip("<>"),
@@ -108,8 +106,8 @@ def _document(record: Any, offset: int, infile: InputFile) -> Document | None:
     if "html" in kind or (not kind and data.lstrip().startswith(b"<")):
         from titlecore.formats import webpage
 
-        return webpage.page(data, infile, offset, id=id, declared=declared, meta=meta)
-    text, damage = decoding.mended(infile.decode(data, declared))
+        return webpage.page(data, infile, offset, id=id, meta=meta)
+    text, damage = decoding.mended(infile.decode(data))
     title = text.partition("\n")[0].strip() if record.rec_type == "conversion" else None
     language = warc.get_header("WARC-Identified-Content-Language")
     meta["undecodable_bytes"] = damage or None

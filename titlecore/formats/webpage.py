@@ -46,10 +46,9 @@ def page(
     position: object,
     *,
     id: str | None = None,
-    declared: str | None = None,
     meta: dict[str, Any] | None = None,
 ) -> Document:
-    html, damage = decoding.mended(infile.decode(data, declared))
+    html, damage = decoding.mended(infile.decode(data))
     tree = _tree(html)
     titles = ("//title[not(ancestor::svg)]", "//meta[@property='og:title']/@content", "//h1")
     title = next(filter(None, (_line(tree.xpath(f"string({path})")) for path in titles)), None)

@@ -73,6 +73,18 @@ def test_a_bad_byte_in_gbk_costs_only_its_record(load):
     assert (result.texts, result.reasons) == ([SIMPLIFIED] * 20, ["bad encoding"])
 
 
+@pytest.mark.parametrize("text", ["“Fares will rise,” he said.", "They cost £5 each.", "It is 5°C today."])
+@pytest.mark.parametrize("row", ['{{"id": {}, "text": "{}"}}\n', '{},"{}"\n'])
+def test_western_text_may_have_only_punctuation_beyond_ascii(load, text, row):
+    content = "id,text\n" * row.endswith('"\n') + "".join(row.format(n, text) for n in range(200))
+    assert load(content.encode("cp1252")).texts == [text] * 200
+
+
+def test_a_short_list_of_titles_is_enough(load):
+    titles = ["紅樓夢", "三國演義", "水滸傳", "西遊記"]
+    assert load("\n".join(titles).encode("gbk"), format="list").texts == titles
+
+
 def test_a_declaration_names_what_is_too_short_to_tell(load):
     assert load(b'<?xml version="1.0" encoding="iso-8859-1"?><a><text>\xa9 1</text></a>').texts == ["© 1"]
 
