@@ -1,8 +1,8 @@
 """Reads files in any supported format as a PCollection of documents."""
 
 import copy
-import hashlib
 import os
+import uuid
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
@@ -17,7 +17,7 @@ from titlecore.errors import UsageError
 from titlecore.formats.options import ReadOptions
 from titlecore.given import Path, as_options
 from titlecore.records import Document, Reject, Row
-from titlecore.storage import FileSystem, absolute, join, to_json
+from titlecore.storage import UNFINISHED_PREFIX, FileSystem, absolute, join
 from transforms.filesystem import BeamFileSystem
 from transforms.schemas import Handled
 
@@ -96,7 +96,7 @@ def _plan(path: Any, options: ReadOptions, files: FileSystem, gives_rejects: boo
 
 
 def _splits(slices: Sequence[Slice], options: ReadOptions, files: FileSystem) -> list[Any]:
-    return list(enumerate(splits.plan(slices, options, files, 1, _SPLIT_BYTES)[0]))
+    return splits.plan(slices, options, files, 1, _SPLIT_BYTES)[0]
 
 
 class _ReadSplit(beam.DoFn):
@@ -107,17 +107,18 @@ class _ReadSplit(beam.DoFn):
         if isinstance(split, Reject):
             yield beam.pvalue.TaggedOutput(_REJECTS, reject_row(split))
             return
-        number, slices = split
-        # Named by what is read, so that a retry replaces the file, and another transform's split does not.
-        what = to_json([self._options, [(each.path, each.start) for each in slices]])
-        name = f"rejects-{number:05d}-{hashlib.sha256(what).hexdigest()[:16]}.jsonl"
-        remedy = None if self._folder or self._gives_rejects else _REMEDY
-        with SplitReader(self._options, self._files, self._folder and join(self._folder, name)) as reader:
-            for each in read(reader, slices, remedy):
+        files, folder = self._files, self._folder
+        written = folder and join(folder, UNFINISHED_PREFIX + uuid.uuid4().hex)
+        remedy = None if folder or self._gives_rejects else _REMEDY
+        with SplitReader(self._options, files, written) as reader:
+            for each in read(reader, split, remedy):
                 if isinstance(each, Document):
                     yield each
                 elif self._gives_rejects:
                     yield beam.pvalue.TaggedOutput(_REJECTS, reject_row(each))
+        if folder and written and files.info(written):
+            # Named by its content, so that a retry replaces the file, and other rejects never do.
+            files.move(written, join(folder, f"rejects-{files.checksum(written)[:16]}.jsonl"))
         for receipt in reader.receipts:
             for counter, count in receipt.counters.items():
                 beam.metrics.Metrics.counter("titlecore", counter.partition(":")[0]).inc(count)

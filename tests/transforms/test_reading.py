@@ -1,4 +1,5 @@
 import gzip
+import json
 
 import apache_beam as beam
 import pytest
@@ -39,6 +40,18 @@ def test_two_readers_keep_their_rejects_in_one_folder(tmp_path):
 
 def texts(documents):
     return documents | beam.Map(lambda each: each.text)
+
+
+def test_rejects_outlast_a_rewritten_file_and_a_rerun_adds_none(tmp_path):
+    def read():
+        with beam.Pipeline(FnApiRunner()) as pipeline:
+            _ = pipeline | ReadDocuments(tmp_path / "a.jsonl", rejects=tmp_path / "bad")
+        return sorted(json.loads(path.read_text())["record"] for path in (tmp_path / "bad").iterdir())
+
+    (tmp_path / "a.jsonl").write_text('{"text": "a"}\n{"one\n')
+    assert read() == read() == ['{"one']
+    (tmp_path / "a.jsonl").write_text('{"text": "b"}\n{"other\n')
+    assert read() == ['{"one', '{"other']
 
 
 def test_rejects_can_be_a_pcollection(tmp_path):
