@@ -37,6 +37,12 @@ def as_document(element: Any, text_field: str = "text") -> Document:
     )
 
 
+def refuse_table(documents: Any) -> None:
+    """Iterating over a data frame gives the names of its columns, which would pass for texts."""
+    if hasattr(documents, "columns"):
+        raise UsageError("expected documents, not a table; pass one column, or frame.to_dict('records')")
+
+
 def in_language(element: Any, language: str | None) -> Document:
     """As `as_document`, in the `language` if one is given."""
     document = as_document(element)
@@ -64,7 +70,7 @@ def _text(value: Any) -> str:
     if isinstance(value, str):
         return value
     is_nan = isinstance(value, numbers.Real) and math.isnan(value)
-    if value is None or is_nan or type(value).__name__ == "NAType":
+    if is_nan or type(value).__name__ == "NAType" or not value:
         return ""
     raise TypeError(f"a text must be a string, not {type(value).__name__}")
 

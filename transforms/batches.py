@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.transforms.window import GlobalWindows
+from apache_beam.transforms.window import GlobalWindows, SlidingWindows
 
 from titlecore.errors import UsageError
 from titlecore.given import Path, as_document, is_keyed
@@ -42,6 +42,8 @@ class DraftModel(beam.PTransform):
     def expand(self, documents: beam.PCollection[Any]) -> beam.PCollection[Draft]:
         if not documents.is_bounded:
             raise UsageError("a model is counted from a bounded PCollection; write the stream to files first")
+        if isinstance(documents.windowing.windowfn, SlidingWindows):
+            raise UsageError("sliding windows would count each document several times; count before them")
         store = Store(self._model, BeamFileSystem(documents.pipeline.options))
         order = Order(store, **self._order)
         store.claim()

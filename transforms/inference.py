@@ -39,6 +39,7 @@ class ModelHandler(base.ModelHandler[Any, base.PredictionResult, _Loaded]):
         model: Path | None = None,
         *,
         job: str = "tag",
+        version: int | None = None,
         keep_fields: Sequence[str] = (),
         text_field: str = "text",
         pipeline_options: PipelineOptions | None = None,
@@ -46,6 +47,8 @@ class ModelHandler(base.ModelHandler[Any, base.PredictionResult, _Loaded]):
     ) -> None:
         super().__init__()
         self._path = None if model is None else absolute(os.fspath(model))
+        if self._path and version is not None:
+            self._path = Store(self._path).manifest_path(version)
         self._maker, self._text_field = RowMaker.of(job, options, keep_fields), text_field
         self._files = BeamFileSystem(pipeline_options or ())
 

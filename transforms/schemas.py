@@ -1,5 +1,6 @@
 """The types of elements, and the columns of a job's rows as a Beam schema."""
 
+import json
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Optional
@@ -9,7 +10,6 @@ from apache_beam.typehints.row_type import RowTypeConstraint
 
 from titlecore.records import Row
 from titlecore.results.schemas import COLUMNS, Columns
-from titlecore.storage import to_json
 
 # Beam 2.77 does not take `str | None` for a nullable string.
 _PRIMITIVES = {"string": str, "string?": Optional[str], "long": int, "double": float}  # noqa: UP045
@@ -62,5 +62,6 @@ def as_row(row: Row, columns: Columns) -> beam.Row:
 def _value(name: str, kind: Any, value: Any) -> Any:
     if isinstance(kind, list):
         return [_NESTED[name](**each) if name in _NESTED else each for each in value or ()]
-    is_other = kind == "string?" and not isinstance(value, str | None)
-    return to_json(value).decode() if is_other else value
+    if not kind.startswith("string") or isinstance(value, str | None):
+        return value
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)

@@ -84,7 +84,8 @@ class _ScoreBatches(beam.DoFn):
     def _scored(self, held: list[tuple[WindowedValue, Document]], scorers: Scorers) -> Iterator[Any]:
         maker, documents = self._settings.maker, [document for _, document in held]
         try:
-            rows = maker.rows(documents, scorers)
+            rows, columns = maker.rows(documents, scorers), maker.columns
+            results = [as_row(row, columns) for row in rows] if self._settings.schema else rows
         except self._settings.caught as error:
             if len(held) == 1:
                 yield _failure(held[0][0], error)
@@ -96,8 +97,6 @@ class _ScoreBatches(beam.DoFn):
         maker.count(rows, counters)
         for name, count in counters.items():
             beam.metrics.Metrics.counter("titlecore", name.partition(":")[0]).inc(count)
-        columns = maker.columns
-        results = [as_row(row, columns) for row in rows] if self._settings.schema else rows
         for (given, _), result in zip(held, results, strict=True):
             yield given.with_value((given.value[0], result) if is_keyed(given.value) else result)
 

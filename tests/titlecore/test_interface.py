@@ -24,6 +24,15 @@ def test_half_a_surrogate_pair_does_not_cost_its_document(tmp_path):
     assert Store(tmp_path).version().documents == 31
 
 
+def test_a_table_is_not_taken_for_the_names_of_its_columns(tmp_path):
+    frame = pandas.DataFrame(records(3, 0))
+    for call in (titlecore.load().tag_many, lambda each: titlecore.train(tmp_path, each)):
+        with pytest.raises(UsageError, match="not a table"):
+            call(frame)
+    with pytest.raises(UsageError, match="not one dict"):
+        titlecore.train(tmp_path, {"text": TEXT})
+
+
 def test_a_path_is_not_taken_for_documents(tmp_path):
     with pytest.raises(UsageError, match=r"titlecore.read\('a.jsonl'\)"):
         titlecore.train(tmp_path, "a.jsonl")

@@ -29,6 +29,8 @@ def test_later_elements_are_scored_by_the_version_that_an_update_names(cli, tmp_
         corpus = write_lines(tmp_path / "a.jsonl", [*records(4, 1), *[{"text": text}] * 9])
         cli("count", corpus, "--model", store.folder)
     first, second = map(store.manifest_path, (1, 2))
+    handler = ModelHandler(store.folder, version=1, method="rules")
+    assert handler.load_model().model_id == first
 
     def timed(pipeline, name, elements):
         stamped = (
@@ -45,6 +47,6 @@ def test_later_elements_are_scored_by_the_version_that_an_update_names(cli, tmp_
         updates = timed(
             pipeline, "Updates", [(ModelMetadata(first, "1"), 0), (ModelMetadata(second, "2"), 60)]
         )
-        inference = RunInference(ModelHandler(first, method="rules"), model_metadata_pcoll=updates)
+        inference = RunInference(handler, model_metadata_pcoll=updates)
         results = timed(pipeline, "Texts", [(TEXT, 1), (TEXT, 61)]) | inference
         assert_that(results | beam.Map(seen), equal_to([(0, first, []), (60, second, ["第岱號燈塔"])]))

@@ -1,3 +1,4 @@
+import decimal
 import gc
 
 import apache_beam as beam
@@ -7,7 +8,7 @@ from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from apache_beam.testing.util import assert_that, equal_to
 
 from tests.corpora import SAMPLE, records, rows, write_lines
-from titlecore import UsageError
+from titlecore import Document, UsageError
 from titlecore.model.store import Store
 from titlecore.results.rows import RowMaker
 from transforms import ReadDocuments, TagTitles, WriteHeadlines
@@ -139,6 +140,13 @@ def test_schema_rows_make_the_parquet_of_the_jobs(cli, sample_model, tmp_path, j
     [part] = (tmp_path / "job").glob("part-*")
     ours, theirs = (pyarrow.parquet.read_table(each).sort_by("id") for each in (part, tmp_path / "beam"))
     assert theirs.to_pylist() == ours.to_pylist() and len(ours) == 12
+
+
+def test_a_schema_holds_any_kept_value_and_id():
+    elements = [{"text": 0, "p": decimal.Decimal("1.5")}, Document(1, None, "a")]
+    with beam.Pipeline(FnApiRunner()) as pipeline:
+        scored = pipeline | beam.Create(elements) | TagTitles(schema=True, keep_fields="p") | beam.Reshuffle()
+        assert_that(scored | beam.Map(lambda row: (row.id, row.p)), equal_to([("", '"1.5"'), ("1", None)]))
 
 
 def test_a_misspelt_option_is_a_usage_error():

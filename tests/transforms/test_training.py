@@ -61,6 +61,27 @@ def test_windowed_elements_of_any_shape_are_counted_with_the_given_settings(tmp_
     assert sources(tmp_path) == {"s": 32} and Store(tmp_path).version().options["prior"] == 0.2
 
 
+def test_a_batch_and_a_file_of_one_name_replace_each_other(cli, tmp_path):
+    corpus, model = write_lines(tmp_path / "a.jsonl", records(20, 0)), tmp_path / "m"
+    cli("count", corpus, "--model", model)
+    run(records(7, 1), CountDocuments(model, source=str(corpus)), 2)
+    assert Store(model).version().documents == 7
+    cli("count", corpus, "--model", model)
+    cli("count", corpus, "--model", tmp_path / "fresh")
+    assert counts(model) == counts(tmp_path / "fresh")
+
+
+def test_no_document_of_a_batch_is_too_large(tmp_path):
+    run(["《紅樓夢》", " " * (17 << 20) + "a"], CountDocuments(tmp_path, source="a"), 1)
+    assert sources(tmp_path) == {"a": 2}
+
+
+def test_sliding_windows_are_refused(tmp_path):
+    windowed = beam.Pipeline() | beam.Create(["a"]) | beam.WindowInto(beam.window.SlidingWindows(30, 10))
+    with pytest.raises(UsageError, match="several times"):
+        _ = windowed | CountDocuments(tmp_path, source="a")
+
+
 def test_no_document_publishes_nothing(tmp_path):
     with pytest.raises(Exception, match="the inputs hold no document"):
         run([], CountDocuments(tmp_path, source="empty"), 1)

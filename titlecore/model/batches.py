@@ -9,7 +9,7 @@ import hashlib
 import os
 import re
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -20,7 +20,7 @@ from titlecore.corpus.plain_reading import list_checked
 from titlecore.corpus.splits import Slice
 from titlecore.errors import TitlecoreError, UsageError
 from titlecore.formats.options import ReadOptions
-from titlecore.given import Path, as_document, as_options, as_tuple
+from titlecore.given import Path, as_document, as_options, as_tuple, refuse_table
 from titlecore.model import drafts, first_pass, passes, second_pass, tasks
 from titlecore.model.changes import Addition, Request
 from titlecore.model.state import BATCH
@@ -32,7 +32,13 @@ from titlecore.tagging.options import CountOptions
 
 Paths = Path | Iterable[Path]
 
-_READING = {"format": "jsonl", "encoding": "utf-8", "title_field": "title", "text_field": "text"}
+_READING = {
+    "format": "jsonl",
+    "encoding": "utf-8",
+    "title_field": "title",
+    "text_field": "text",
+    "max_record_bytes": 1 << 31,  # The program has held each document in memory, so none is too large.
+}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SLOTS = 16  # A pipeline does not say how many workers it has.
 
@@ -131,6 +137,9 @@ def train(order: Order, documents: Iterable[Any], text_field: str, keep: int) ->
     """What the transform `TrainModel` does, in this process."""
     if isinstance(documents, str | os.PathLike):
         raise UsageError(f"expected documents, not a path; pass titlecore.read({os.fspath(documents)!r})")
+    if isinstance(documents, Mapping):
+        raise UsageError("expected several documents, not one dict")
+    refuse_table(documents)
     drafts.checked_keep(keep)
     with order.store.updating():
         spool = Spool(order.store)

@@ -97,8 +97,11 @@ def find_changes(
         if not any(_is_named(name, source.path) for source in sources):
             raise UsageError(f"--forget {name}: the model has no such source; `titlecore inspect` lists them")
     changes = Changes()
-    _enter_batches(changes, [each for each in sources if each.format == BATCH], request)
-    sources = [each for each in sources if each.format != BATCH]
+    # A name stands for one content, so a file replaces a batch of its name, and a batch replaces a file.
+    batches = [each for each in sources if each.format == BATCH and each.path not in listed]
+    _enter_batches(changes, batches, request)
+    taken = request.batch and request.batch.slice.path
+    sources = [each for each in sources if each.format != BATCH and each.path != taken]
     for role in dict.fromkeys([*request.listed, *(source.role for source in sources)]):
         own = {source.path: source for source in sources if source.role == role}
         wanted = [file for file in request.listed.get(role, ()) if not request.forgets(file.path)]

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 from titlecore.arrays import Arrays
-from titlecore.given import Path, as_document, as_options, in_language
+from titlecore.given import Path, as_document, as_options, in_language, refuse_table
 from titlecore.headlining.options import HeadlineOptions
 from titlecore.model.store import Store, Version
 from titlecore.records import Document, Headline, Title, batched
@@ -141,4 +141,5 @@ class Model:
     def _batches(self, texts: Iterable[Text], language: str | None) -> Iterable[Batch]:
         if isinstance(texts, str):
             raise TypeError("expected several texts, not one string")
+        refuse_table(texts)
         return map(self._scorers.batch, batched(in_language(text, language) for text in texts))
