@@ -107,7 +107,7 @@ class ScoringRun:
         score = _stages().ScoreSplits(work=work)
         self._session.start(len(todo))
         with self._console.progress(work.maker.job, sum(weights), work.folder.progress, self._files):
-            self._session.run(todo, lambda each: each | score, weights=weights)
+            self._session.run(todo, lambda each: each | score, weights=weights, scratch=work.folder.scratch)
         self._require(opening.take_commits(book, self._folder))
         receipts = book.receipts(sound=True)
         for update in book.updates:
@@ -136,7 +136,7 @@ class ScoringRun:
         revise = _stages().ReviseParts(work=self._work)
         with self._record.timed("revise"):
             weights = [each.part.documents + 1 for each in todo]
-            self._session.run(todo, lambda each: each | revise, weights=weights)
+            self._session.run(todo, lambda each: each | revise, weights=weights, scratch=folder.scratch)
         revised = {each.part.name: Part.committed(each.manifest(folder), folder) for each in todo}
         self._require([name for name, part in revised.items() if not part])
         return {name: part for name, part in revised.items() if part}

@@ -17,7 +17,6 @@ import pytest
 from apache_beam.options.pipeline_options import PipelineOptions
 
 from pipelines.runners.options import RunnerOptions
-from pipelines.runners.processes import python_command
 from pipelines.runners.session import Session
 from tests.stores import OBJECT_STORES, Relay
 from titlecore.corpus.listing import list_inputs
@@ -336,8 +335,9 @@ def test_workers_get_the_options_with_the_file_system(s3_server, workers):
 @pytest.mark.stores
 def test_the_quick_import_of_beam_is_silent_and_leaves_s3_working(s3_server):
     check = (
+        "import sys; from pipelines.runners.startup import import_beam; import_beam();"
         "assert 'botocore' not in sys.modules; from transforms.filesystem import BeamFileSystem;"
         f"BeamFileSystem({s3_server.beam_args}).walk('{s3_server.url}/none')"
     )
-    done = subprocess.run(python_command("pipelines.runners.local.worker", call=check), capture_output=True)
+    done = subprocess.run([sys.executable, "-c", check], capture_output=True)
     assert (done.stderr, done.returncode) == (b"", 0)

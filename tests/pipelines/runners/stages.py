@@ -13,7 +13,8 @@ def build(numbers):
         yield TaggedOutput("odd", number) if number % 2 else number
 
     parted = numbers | beam.FlatMap(part).with_outputs("odd", "none", main="even")
-    more = numbers.pipeline | beam.Create([100, 101])
+    # Flink and Spark flatten only collections that share a coder.
+    more = numbers.pipeline | beam.Create([100, 101]) | beam.Map(int).with_output_types(object)
     joined = (parted.even, parted.odd, parted.none, more) | "Join" >> beam.Flatten() | beam.Reshuffle()
     sums = joined | beam.Map(lambda n: (n % 3, n)) | beam.CombinePerKey(sum)
     total = sums | beam.Values() | beam.CombineGlobally(sum)
