@@ -1,6 +1,7 @@
 """Any Beam runner, through Beam's public API alone."""
 
 import contextlib
+import gc
 import pickle
 import shutil
 import threading
@@ -41,17 +42,19 @@ class StockEngine:
         """Beam gives a launcher no elements back, so a last step leaves those of `build` in one file."""
         path = join(absolute(folder), f"{uuid.uuid4().hex}.out")
 
-        def save(_: bytes, elements: Iterable[Any]) -> None:
+        def save(_: bytes, elements: Iterable[bytes]) -> None:
             with files.create(path, sync=False) as stream:
                 pickle.dump(list(elements), stream)
 
         def build_and_save(each: Any) -> None:
-            outputs = beam.pvalue.AsIter(build(each))  # As a side input, it is saved even if it is empty.
+            pickled = build(each) | "Pickle" >> beam.Map(_pickled)
+            outputs = beam.pvalue.AsIter(pickled)  # As a side input, it is saved even if it is empty.
             each.pipeline | "Once" >> beam.Impulse() | "Save outputs" >> beam.Map(save, outputs)
 
         self.run(items, weights, build_and_save)
+        gc.collect()  # A finished pipeline is full of cycles, which hold its elements.
         with files.open(path) as stream:
-            outputs = pickle.load(stream)
+            outputs = [pickle.loads(each) for each in pickle.load(stream)]
         files.delete(path)
         return outputs
 
@@ -82,6 +85,11 @@ class StockEngine:
 
     def close(self) -> None:
         pass
+
+
+def _pickled(element: Any) -> bytes:
+    """A runner may decode and keep a whole side input, which takes far less memory as bytes."""
+    return pickle.dumps(element)
 
 
 def _cancel(job: Any) -> None:
