@@ -5,11 +5,15 @@ import random
 import pytest
 
 from benchmarks.memory_totals import MemoryTotals
+from tests.titlecore.tagging.references import SAMPLES, Plain
 from titlecore.counts.tally import Tally
 from titlecore.records import Document
 from titlecore.tagging import statistics, tables
 from titlecore.tagging.learned import training
+from titlecore.tagging.learned.analysis import Analysis
+from titlecore.tagging.learned.gazetteer import Gazetteer
 from titlecore.tagging.options import CountOptions, TagOptions
+from titlecore.tagging.passages import Passages
 from titlecore.tagging.published import lexicon
 from titlecore.tagging.tagger import Tagger
 from titlecore.text.batch import Batch
@@ -120,3 +124,10 @@ def noise():
         return [Document("", text(6) or None, text(40)) for _ in range(count)]
 
     return documents
+
+
+@pytest.fixture(scope="session")
+def plain(model, corpus, labelled, noise):
+    documents = [*noise(2), *labelled[:20], *(Document("", None, text) for text in corpus[:20] + SAMPLES)]
+    passages = Passages(documents, model.segmenter)
+    return Plain(Analysis(passages, Gazetteer(model.tables, model.learned), model.learned))
