@@ -5,12 +5,15 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from benchmarks.memory_totals import MemoryTotals
 from titlecore import starter
-from titlecore.arrays import Arrays, save_arrays
+from titlecore.arrays import save_arrays
 from titlecore.counts.tally import Tally
 from titlecore.formats import reading
 from titlecore.records import batched
+from titlecore.starter import Starter
 from titlecore.tagging import statistics, tables
 from titlecore.tagging.learned import training
 from titlecore.tagging.options import CountOptions
@@ -18,9 +21,19 @@ from titlecore.tagging.published import lexicon
 from titlecore.text.batch import Batch
 from titlecore.text.segmenter import default_segmenter
 
-TEXTS = ("text/tw-encyclopedia.jsonl.gz", "text/wikipedia.jsonl.gz", "text/film-music-dialogues.jsonl.gz")
-CATALOGUES = ("catalogues/anime.txt",)
-LABELLED = ("labelled/forum-train.jsonl",)
+# Every set with Chinese that is marked open.
+TEXTS = (
+    "zh/text/tw-encyclopedia.jsonl.gz",
+    "zh/text/wikipedia.jsonl.gz",
+    "zh/text/film-music-dialogues.jsonl.gz",
+    "zh/more-text/wikipedia-articles.jsonl.gz",
+    "zh/more-text/wikipedia-claims.jsonl.gz",
+    "zh/more-text/lu-xun.jsonl.gz",
+    "headlines/zh-abstracts-train.jsonl.gz",
+    "headlines/open-news.jsonl.gz",
+)
+CATALOGUES = ("zh/catalogues/anime.txt", "zh/works/wikipedia-names.csv")
+LABELLED = ("zh/labelled/forum-train.jsonl", "zh/more-labelled/multiconer-train.jsonl.gz")
 
 
 def _batches(paths: Sequence[Path], role: str) -> Iterator[Batch]:
@@ -30,8 +43,8 @@ def _batches(paths: Sequence[Path], role: str) -> Iterator[Batch]:
 
 
 def train(
-    texts: Sequence[Path], catalogues: Sequence[Path], labelled: Sequence[Path]
-) -> tuple[Arrays, Arrays]:
+    texts: Sequence[Path], catalogues: Sequence[Path], labelled: Sequence[Path], start: Starter | None
+) -> Starter:
     """The tagging arrays that `titlecore train` gives for these files, computed in this process."""
     segmenter, tally = default_segmenter(), Tally()
     totals = MemoryTotals(tally)
@@ -46,7 +59,8 @@ def train(
     for batch in _batches(texts, "text"):
         lexicon.count_plain(batch, candidates, tally)
     derived = tables.derive(totals, segmenter, CountOptions())
-    return derived, training.fit(totals, derived, segmenter)
+    with threadpool_limits(1):
+        return Starter(derived, *training.fit(totals, derived, segmenter, start))
 
 
 def main() -> None:
@@ -55,19 +69,20 @@ def main() -> None:
     parser.add_argument("output", nargs="?", default=starter.PATH)
     arguments = parser.parse_args()
     texts, catalogues, labelled = (
-        [arguments.data / "zh" / name for name in names] for names in (TEXTS, CATALOGUES, LABELLED)
+        [arguments.data / name for name in names] for names in (TEXTS, CATALOGUES, LABELLED)
     )
     for path in texts + catalogues + labelled:
         if not path.is_file():
             parser.error(f"{path} is missing")
-    derived, learned = train(texts, catalogues, labelled)
-    # Without the spellings the tables tag just the same, and hold only hashes and numbers.
-    derived = {name: array for name, array in derived.items() if not name.endswith(("_codes", "_bounds"))}
-    parts = zip(starter.PARTS, (derived, learned), strict=True)
-    save_arrays(
-        arguments.output,
-        {f"{part}.{name}": array for part, arrays in parts for name, array in arrays.items()},
-    )
+    # Without the spellings the tables tag just the same, and hold only hashes and numbers. The labels of its
+    # own sources are of no use to anyone else.
+    arrays = {
+        f"{part}.{name}": array
+        for part, arrays in train(texts, catalogues, labelled, None)._asdict().items()
+        for name, array in arrays.items()
+        if not name.endswith(("_codes", "_bounds")) and not name.startswith("labelled_")
+    }
+    save_arrays(arguments.output, arrays, compress=True)
     print(f"{arguments.output}: {os.path.getsize(arguments.output) / 1e6:.1f} MB")
 
 

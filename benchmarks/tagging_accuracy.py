@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.starter import train
-from titlecore.arrays import Arrays
 from titlecore.formats import reading
 from titlecore.records import Document, Row
-from titlecore.starter import starter_arrays
-from titlecore.tagging.decisions import UNMARKED, Decisions
+from titlecore.starter import Starter, load_starter
+from titlecore.tagging.decisions import MARKS, Decisions
 from titlecore.tagging.evaluation import evaluate
 from titlecore.tagging.learned.tagger import LearnedTagger
 from titlecore.tagging.options import TagOptions
@@ -20,6 +19,7 @@ from titlecore.tagging.tagger import Tagger
 from titlecore.text.segmenter import default_segmenter
 
 _AS_QUOTES = str.maketrans("《》〈〉", "「」「」")
+_GENRES = ("mixed", "bare", "questions", "requests")
 
 
 class _WithoutAgreement(Tagger):
@@ -27,28 +27,26 @@ class _WithoutAgreement(Tagger):
 
     def weigh(self, passages: Passages) -> Decisions:
         assert isinstance(self.scorer, LearnedTagger)
-        _, weighed = self.scorer.judge(passages)
+        weighed = self.scorer.judge(passages)[-1]
         return weighed._replace(ranks=weighed.ranks + (weighed.ranks > 0) * (1 - weighed.scores) / 2)
 
 
-class _EnclosedOnly(_WithoutAgreement):
+class _Search(Tagger):
+    """Takes everything in 《》."""
+
     def weigh(self, passages: Passages) -> Decisions:
-        weighed = super().weigh(passages)
-        return weighed.take(weighed.evidence != UNMARKED)
+        spans = passages.enclosed.take(passages.codes[passages.enclosed.opens] == ord("《"))
+        return Decisions.of(spans.starts, spans.ends, 1, MARKS, 0)
 
 
 def _dev_sets(folder: Path) -> dict[str, list[Document]]:
-    def read(name: str) -> list[Document]:
-        return list(reading.read(str(folder / f"{name}-dev.jsonl"), role="labelled"))
+    def read(part: str, name: str) -> list[Document]:
+        return list(reading.read(str(folder / part / f"{name}-dev.jsonl"), role="labelled"))
 
-    quoted = [replace(document, text=document.text.translate(_AS_QUOTES)) for document in read("summaries")]
-    return {
-        "newswire": read("newswire"),
-        "summaries": read("summaries"),
-        "summaries in 「」": quoted,
-        "cluener": read("cluener"),
-        "forum": read("forum"),
-    }
+    sets = {name: read("genres", name) for name in _GENRES}
+    sets |= {name: read("labelled", name) for name in ("summaries", "newswire", "cluener", "forum")}
+    quoted = [replace(document, text=document.text.translate(_AS_QUOTES)) for document in sets["summaries"]]
+    return sets | {"summaries in 「」": quoted}
 
 
 def _line(cells: Sequence[object]) -> None:
@@ -77,32 +75,33 @@ def main() -> None:
     if not folder.is_dir():
         parser.error(f"{folder} is missing")
     texts, catalogues, labelled = (
-        sorted(folder.glob(each)) for each in ("text/*", "catalogues/*", "labelled/*-train.*")
+        [path for pattern in patterns for path in sorted(folder.glob(pattern))]
+        for patterns in (("*text/*",), ("catalogues/*", "works/*"), ("*labelled/*-train.*",))
     )
-    sets = _dev_sets(folder / "labelled")
+    sets, starter = _dev_sets(folder), load_starter()
 
-    def measure(
-        name: str, arrays: tuple[Arrays, Arrays], method: str = "learned", kind: type[Tagger] = Tagger
-    ) -> list[Row]:
-        tagger = kind(*arrays, default_segmenter(), TagOptions(method=method))
+    def measure(name: str, model: Starter, method: str = "learned", kind: type[Tagger] = Tagger) -> list[Row]:
+        # A few test texts are also in the labelled files, and must not get their labels from there.
+        learned = {name: array for name, array in model.learned.items() if not name.startswith("labelled_")}
+        tagger = kind(model.tables, learned, default_segmenter(), TagOptions(method=method))
         results = [evaluate(tagger, documents) for documents in sets.values()]
         _line(
             [name, *("{:.3f} ({:.2f}–{:.2f})".format(each["f1"], *each["f1_interval"]) for each in results)]
         )
         return results
 
-    whole = train(texts, catalogues, labelled)
+    whole = train(texts, catalogues, labelled, starter)
     _header("F1, with its 95% interval", list(sets))
+    measure("everything in 《》", whole, kind=_Search)
     measure("`rules`", whole, "rules")
     measure("`bayes`", whole, "bayes")
+    measure("the starter model", starter)
     results = measure("`learned`", whole)
-    measure("marked and quoted spans only", whole, kind=_EnclosedOnly)
-    measure("no repeats or foreign names", whole, kind=_WithoutAgreement)
-    measure("no labelled files", train(texts, catalogues, []))
-    measure("no catalogues", train(texts, [], labelled))
-    measure("text only", train(texts, [], []))
-    measure("labelled files only", train([], [], labelled))
-    measure("starter model", starter_arrays())
+    measure("no repeats or other names", whole, kind=_WithoutAgreement)
+    measure("`--no-starter`", train(texts, catalogues, labelled, None))
+    news = sorted(folder.glob("text/hk-news-*"))
+    measure("Hong Kong news alone", train(news, [], [], starter))
+    measure("the same, `--no-starter`", train(news, [], [], None))
 
     _header("`learned` in detail", list(sets))
     for name in ("precision", "recall"):

@@ -145,6 +145,7 @@ class Train(Count):
     labelled_field: str | None = option(
         None, "the labelled files' text column, where it is not clear", "FIELD"
     )
+    starter: bool = option(True, "build on the starter model, and inherit its terms (the default)")
 
 
 class InProcess(Command):

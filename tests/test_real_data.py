@@ -22,24 +22,39 @@ def f1(cli, *arguments):
 @pytest.fixture(scope="module")
 def tagging_model(shared_data, tmp_path_factory):
     zh = shared_data / "zh"
-    flags = ["--catalogue", zh / "catalogues", "--labelled", zh / "labelled/*-train.jsonl"]
-    return train(tmp_path_factory.mktemp("tagging"), zh / "text", *flags)
+    flags = ["--catalogue", zh / "catalogues", "--catalogue", zh / "works"]
+    flags += ["--labelled", zh / "labelled/*-train.jsonl", "--labelled", zh / "more-labelled"]
+    return train(tmp_path_factory.mktemp("tagging"), zh / "text", zh / "more-text", *flags)
+
+
+@pytest.mark.parametrize(("name", "least"), [("newswire", 0.48), ("summaries", 0.85)])
+def test_bayes(cli, shared_data, tagging_model, name, least):
+    gold = shared_data / f"zh/labelled/{name}-dev.jsonl"
+    assert f1(cli, "tag", gold, "--model", tagging_model, "--method", "bayes") >= least
 
 
 @pytest.mark.parametrize(
-    ("method", "name", "least"),
+    ("name", "trained", "starter"),
     [
-        ("bayes", "newswire", 0.48),
-        ("bayes", "summaries", 0.85),
-        ("learned", "newswire", 0.82),
-        ("learned", "summaries", 0.94),
-        ("learned", "cluener", 0.89),
-        ("learned", "forum", 0.84),
+        ("genres/mixed", 0.84, 0.825),
+        ("genres/bare", 0.51, 0.31),
+        ("genres/questions", 0.58, 0.53),
+        ("genres/requests", 0.57, 0.47),
+        ("labelled/summaries", 0.945, 0.91),
+        ("labelled/newswire", 0.85, 0.85),
+        ("labelled/cluener", 0.875, 0.74),
+        ("labelled/forum", 0.855, 0.86),
     ],
 )
-def test_tagging(cli, shared_data, tagging_model, method, name, least):
-    gold = shared_data / f"zh/labelled/{name}-dev.jsonl"
-    assert f1(cli, "tag", gold, "--model", tagging_model, "--method", method) >= least
+def test_tagging(cli, shared_data, tagging_model, name, trained, starter):
+    gold = shared_data / f"zh/{name}-dev.jsonl"
+    assert f1(cli, "tag", gold, "--model", tagging_model) >= trained
+    assert f1(cli, "tag", gold) >= starter
+
+
+def test_a_model_of_one_archive_keeps_what_the_starter_knew(cli, shared_data, tmp_path):
+    model = train(tmp_path, shared_data / "zh/text/hk-news-sample.jsonl.gz")
+    assert f1(cli, "tag", shared_data / "zh/labelled/forum-dev.jsonl", "--model", model) >= 0.85
 
 
 def test_tagging_without_title_marks(cli, shared_data, tagging_model, tmp_path):
@@ -48,10 +63,6 @@ def test_tagging_without_title_marks(cli, shared_data, tagging_model, tmp_path):
         for each in read_lines(shared_data / "zh/labelled/summaries-dev.jsonl")
     ]
     assert f1(cli, "tag", write_lines(tmp_path / "gold.jsonl", rewritten), "--model", tagging_model) >= 0.86
-
-
-def test_the_starter_model(cli, shared_data):
-    assert f1(cli, "tag", shared_data / "zh/labelled/newswire-dev.jsonl") >= 0.65
 
 
 @pytest.mark.parametrize(

@@ -63,6 +63,7 @@ def train(
     source: str = "documents",
     text_field: str = "text",
     keep_versions: int = 5,
+    starter: bool = True,
     **options: Any,
 ) -> Model:
     """Trains the model in a local `folder` on `Document`s, dicts or strings, in this process.
@@ -74,7 +75,7 @@ def train(
     from titlecore.model.store import Store
 
     order = batches.Order(Store(folder), source, **options)
-    return load(folder, version=batches.train(order, documents, text_field, keep_versions).number)
+    return load(folder, version=batches.train(order, documents, text_field, keep_versions, starter).number)
 
 
 def __getattr__(name: str) -> Any:

@@ -106,5 +106,9 @@ class CountDocuments(beam.PTransform):
 class TrainModel(CountDocuments):
     """As `CountDocuments`, with `FitModel` before publishing, as in `titlecore train`."""
 
+    def __init__(self, model: Path, *, source: str, starter: bool = True, **options: Any) -> None:
+        super().__init__(model, source=source, **options)
+        self._fit = FitModel(starter=starter)
+
     def expand(self, documents: beam.PCollection[Any]) -> beam.PCollection[int]:
-        return documents | self._draft | DeriveTables() | FitModel() | self._publish
+        return documents | self._draft | DeriveTables() | self._fit | self._publish

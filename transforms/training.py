@@ -46,10 +46,17 @@ class DeriveTables(beam.PTransform):
 
 
 class FitModel(beam.PTransform):
-    """A draft with its tables → the draft with the learned methods fitted, each on one worker."""
+    """A draft with its tables → the draft with the learned methods fitted, each on one worker.
+
+    The tagger builds on the starter model, unless `starter` is false.
+    """
+
+    def __init__(self, *, starter: bool = True) -> None:
+        super().__init__()
+        self._starter = starter
 
     def expand(self, draft: beam.PCollection[Draft]) -> beam.PCollection[Draft]:
-        return draft | MakeParts(tasks.FITTING)
+        return draft | "Begin" >> beam.Map(drafts.to_fit, self._starter) | MakeParts(tasks.FITTING)
 
 
 class PublishModel(beam.PTransform):

@@ -37,6 +37,7 @@ class CountJob:
     ) -> None:
         self._options, self._listed, self._session, self._outcome = options, listed, session, outcome
         self._train = isinstance(options, Train)
+        self._starter = isinstance(options, Train) and options.starter
         self._command = "train" if self._train else "count"
         self._record, self._console = RunRecord(self._command, options), Console(options.job.quiet)
         self._store = Store(options.model, session.files)
@@ -54,7 +55,10 @@ class CountJob:
             if update.counts_change or self._options.full:
                 with timed("second pass"):
                     update = self._second_pass(update)
-            is_due = self._train and not drafts.is_trained(update.previous, update.state, update.options)
+            is_due = self._train and not (
+                drafts.is_trained(update.previous, update.state, update.options)
+                and drafts.is_from_starter(update.previous) == self._starter
+            )
             if update.is_idle and not is_due:
                 self._console.say(
                     f"{self._command}: nothing has changed; {store.folder} is at version "
@@ -129,7 +133,8 @@ class CountJob:
 
         if self._train:
             self._console.say("Fitting the learned methods...")
-        return self._through(draft, DeriveTables() | FitModel() if self._train else DeriveTables())
+        derive = DeriveTables()
+        return self._through(draft, derive | FitModel(starter=self._starter) if self._train else derive)
 
     def _through(self, draft: Draft, stage: Any) -> Draft:
         self._session.start(max(draft.shards, len(tasks.FITTING) if self._train else 1))

@@ -13,7 +13,7 @@ cp "$sample"/{catalogue.txt,labelled.jsonl} .
 cp "$sample/new.jsonl" new
 printf '%s\n' 小說 電影 出版 導演 作者 新書 上映 推出 今年 故事 >words.txt
 
-titlecore train corpus --catalogue catalogue.txt --labelled labelled.jsonl --dictionary words.txt --model model
+python "$here/from_small_starter.py" train corpus --catalogue catalogue.txt --labelled labelled.jsonl --dictionary words.txt --model model --workers 1
 titlecore ingest new -o ingested
 titlecore tag new --model model -o tags
 titlecore headline new --model model -o headlines --output-format parquet

@@ -10,7 +10,7 @@ from titlecore.learning.network import BIASES, LINEAR, OUTPUTS
 
 
 class Examples(NamedTuple):
-    """Parallel float32 arrays. `inputs` has a row for each example, with values of about unit size."""
+    """Parallel float arrays. `inputs` has a row for each example, with values of about unit size."""
 
     inputs: Array
     labels: Array
@@ -28,20 +28,27 @@ class Settings(NamedTuple):
     decay: float = 0  # Weight decay apart from the loss, as in AdamW.
 
 
-def fit(examples: Examples, settings: Settings, random: np.random.Generator) -> Array:
-    """The linear unit's output weight stays 1, and an input that is always 0 gets no weight to speak of."""
+def fit(
+    examples: Examples, settings: Settings, random: np.random.Generator, start: Array | None = None
+) -> Array:
+    """The linear unit's output weight stays 1, and an input that is always 0 gets no weight to speak of.
+
+    `start` has weights to carry on from, in place of random ones.
+    """
     (size, width), hidden = examples.inputs.shape, settings.units - 1
     weights, mean, mean_square, penalty = np.zeros((4, width + 2, settings.units), np.float32)
     weights[:width, LINEAR + 1 :] = random.normal(0, 0.5 / np.sqrt(width), (width, hidden))
     weights[:width][~examples.inputs.any(axis=0)] = 0
     weights[BIASES, LINEAR], weights[OUTPUTS] = settings.bias, np.append(1, random.normal(0, 0.1, hidden))
+    if start is not None:
+        weights[:] = start
     penalty[:, LINEAR], penalty[:, LINEAR + 1 :] = settings.penalties
     penalty[BIASES] = 0
     examples = Examples(*map(np.ascontiguousarray, examples))  # So that each row is read in one piece.
     order = random.permutation(size)
     for step in range(settings.steps if size else 0):
         chosen = order.take(np.arange(step * settings.batch, (step + 1) * settings.batch) % size)
-        batch = Examples(*(each.take(chosen, axis=0) for each in examples))
+        batch = Examples(*(each.take(chosen, axis=0).astype(np.float32, copy=False) for each in examples))
         slope = gradient(weights, batch) + penalty * weights
         mean += 0.1 * (slope - mean)
         mean_square += 0.01 * (slope * slope - mean_square)

@@ -40,7 +40,7 @@ class Network(NamedTuple):
         padded[:, :width] = self.weights[:width].T
         layer = _Layer(np.full(width, self.centre, np.float32), padded, *self.weights[width:])
         found, block = np.zeros(len(inputs), np.float32), np.zeros((width + 4, _BLOCK), np.float32)
-        _forward(layer, np.ascontiguousarray(inputs.T), block, found)
+        _forward(layer, np.ascontiguousarray(inputs.T, np.float32), block, found)
         return found
 
     def shares(self, inputs: Array, usual: Array | float) -> tuple[float, Array]:

@@ -133,7 +133,7 @@ def counted(update: Update, outputs: Iterable[passes.Output]) -> Update:
     return update
 
 
-def train(order: Order, documents: Iterable[Any], text_field: str, keep: int) -> Version:
+def train(order: Order, documents: Iterable[Any], text_field: str, keep: int, starter: bool) -> Version:
     """What the transform `TrainModel` does, in this process."""
     if isinstance(documents, str | os.PathLike):
         raise UsageError(f"expected documents, not a path; pass titlecore.read({os.fspath(documents)!r})")
@@ -149,4 +149,4 @@ def train(order: Order, documents: Iterable[Any], text_field: str, keep: int) ->
         update = counted(update, passes.run_here(first_pass.plan(update).tasks))
         search = second_pass.aim(update, drafts.run_round(update.draft(), tasks.CANDIDATES))
         update = second_pass.finish(search, passes.run_here(second_pass.plan(search).tasks))
-        return drafts.publish(drafts.fit(drafts.derive(update.draft())), keep)
+        return drafts.publish(drafts.fit(drafts.derive(update.draft()), starter), keep)

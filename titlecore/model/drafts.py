@@ -32,6 +32,7 @@ class Draft:
     """The next version of a model, whose counts are stored and which nobody can see yet.
 
     `version` still has the number of the one that it builds on. `basis` stands for its counts and options.
+    `from_starter` says whether its tagger is to build on the starter model, once it is to be fitted.
     """
 
     store: Store
@@ -39,14 +40,20 @@ class Draft:
     basis: str
     shards: int
     is_derived: bool = False
+    from_starter: bool | None = None
 
     @property
     def is_trained(self) -> bool:
-        return bool(self.version.trained and self.version.trained["basis"] == self.basis)
+        trained, as_asked = self.version.trained, self.from_starter in (None, is_from_starter(self.version))
+        return bool(trained and trained["basis"] == self.basis and as_asked)
 
     def check_derived(self) -> None:
         if not self.is_derived:
             raise UsageError("a draft must pass through DeriveTables before it is fitted or published")
+
+
+def is_from_starter(version: Version) -> bool:
+    return bool(version.trained and version.trained.get("starter"))
 
 
 def basis(state: State, options: CountOptions) -> str:
@@ -109,7 +116,9 @@ def make(draft: Draft, step: str, shards: Iterable[Kept]) -> Made:
 def _given(draft: Draft, step: str, totals: Totals) -> Given:
     store, version = draft.store, draft.version
     tables, segmenter = store.arrays(version, STEPS[step].builds_on), store.arrays(version, "segmenter")
-    return Given(totals, tables, Segmenter(segmenter), CountOptions(**version.options))
+    return Given(
+        totals, tables, Segmenter(segmenter), CountOptions(**version.options), bool(draft.from_starter)
+    )
 
 
 def finish(draft: Draft, steps: Round, made: Iterable[Made]) -> Draft:
@@ -118,7 +127,7 @@ def finish(draft: Draft, steps: Round, made: Iterable[Made]) -> Draft:
     version = replace(draft.version, parts=parts)
     if steps == FITTING and not draft.is_trained:
         trained = {"created": now(), "documents": version.documents, "basis": draft.basis}
-        version = replace(version, trained=trained)
+        version = replace(version, trained=trained | {"starter": bool(draft.from_starter)})
     return replace(draft, version=version, is_derived=draft.is_derived or steps == DERIVING[-1])
 
 
@@ -136,8 +145,12 @@ def derive(draft: Draft) -> Draft:
     return draft
 
 
-def fit(draft: Draft) -> Draft:
-    return run_round(draft, FITTING)
+def to_fit(draft: Draft, from_starter: bool) -> Draft:
+    return replace(draft, from_starter=from_starter)
+
+
+def fit(draft: Draft, from_starter: bool) -> Draft:
+    return run_round(to_fit(draft, from_starter), FITTING)
 
 
 def checked_keep(keep_versions: int) -> int:

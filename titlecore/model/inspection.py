@@ -2,17 +2,19 @@
 
 from typing import Any
 
+from titlecore.counts.sample import BUDGET
 from titlecore.errors import ModelError
 from titlecore.headlining import tables as headline_tables
+from titlecore.learning import feature_names
 from titlecore.model import drafts
-from titlecore.model.state import BATCH, State, distinct
+from titlecore.model.state import BATCH, EDITION, State, distinct
 from titlecore.model.store import FORMAT_VERSION, Store, Version
 from titlecore.model.stored_totals import StoredTotals
 from titlecore.storage import join
 from titlecore.tables import table
 from titlecore.tagging import tables as tag_tables
 from titlecore.tagging.options import CountOptions
-from titlecore.tagging.statistics import LABELLED_CHARACTERS, OTHER_LABELLED
+from titlecore.tagging.statistics import ALIASES, LABELLED_CHARACTERS, OTHER_LABELLED
 
 
 def notes(store: Store, version: Version, state: State) -> list[str]:
@@ -28,17 +30,30 @@ def notes(store: Store, version: Version, state: State) -> list[str]:
         found.append(
             f"The lexicon's second pass lags for {lagging:,} of {len(texts):,} files; --full renews it."
         )
+    if older := sum(source.edition < EDITION for source in distinct(state.sources)):
+        found.append(
+            "Sources that an earlier titlecore counted, without catalogues' aliases and without a sample of "
+            f"unmarked text: {older:,}. --full counts again the files that are still there."
+        )
     records = sum(source.documents for source in distinct(state.sources) if source.role == "catalogue")
-    found += tag_tables.omissions(store.arrays(version, "tagging"), records)
-    if others := StoredTotals(store, state).read(OTHER_LABELLED).counts.sum():
+    totals = StoredTotals(store, state)
+    names = records + int(totals.read(ALIASES).counts.sum())
+    found += tag_tables.omissions(store.arrays(version, "tagging"), names)
+    if others := totals.read(OTHER_LABELLED).counts.sum():
         found.append(f"Labelled documents that are not used, as they are Japanese or Korean: {others:,}.")
     labelled = sum(source.characters for source in distinct(state.sources) if source.role == "labelled")
     if labelled > LABELLED_CHARACTERS:
         found.append(
             f"The labelled files have {labelled:,} characters. The tagger is fitted on a sample of about "
-            f"{LABELLED_CHARACTERS:,}, and knows the titles of the rest."
+            f"{LABELLED_CHARACTERS:,}, and knows the titles of the rest. It keeps the labels of up to "
+            f"{BUDGET >> 20} MB of texts."
         )
-    return found
+    return [*found, *_inherited_terms(store, version)]
+
+
+def _inherited_terms(store: Store, version: Version) -> feature_names.Names:
+    terms = store.arrays(version, "tagging-learned").get("inherited_terms")
+    return () if terms is None else feature_names.unpack(terms)
 
 
 def describe(store: Store, version: Version) -> dict[str, Any]:
@@ -61,6 +76,7 @@ def describe(store: Store, version: Version) -> dict[str, Any]:
         "version": version.number,
         "documents": version.documents,
         "trained": bool(version.trained),
+        "inherited_terms": list(_inherited_terms(store, version)),
         "options": version.options,
         "fingerprints": state.fingerprints,
         "notes": notes(store, version, state),

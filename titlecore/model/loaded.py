@@ -68,9 +68,9 @@ class Scorers:
         from titlecore.tagging.tagger import Tagger
 
         if self.version is None:
-            from titlecore.starter import starter_arrays
+            from titlecore.starter import load_starter
 
-            return Tagger(*starter_arrays(), self.segmenter, options)
+            return Tagger(load_starter().tables, load_starter().learned, self.segmenter, options)
         return Tagger(self._parts["tagging"], self._parts["tagging-learned"], self.segmenter, options)
 
     def _headliner(self, options: HeadlineOptions) -> Headliner:

@@ -20,7 +20,8 @@ from titlecore.tagging.options import CountOptions
 def merge(models: Sequence[Store], target: Store, keep: int) -> Version:
     """Publishes in `target` the sum of `models` and of what it held. Content in several counts once.
 
-    The result is trained if any of them was. It has the settings of `target`, or else of the first model.
+    The result is trained if any of them was, and builds on the starter model if any of them does. It has the
+    settings of `target`, or else of the first model.
     """
     with contextlib.ExitStack() as exits:
         others = [store for store in models if store.folder != target.folder]
@@ -42,8 +43,8 @@ def merge(models: Sequence[Store], target: Store, keep: int) -> Version:
         previous = own or building.first_version(first.parts["segmenter"], first.dictionary)
         draft = drafts.start(target, previous, _sum(versions, target), CountOptions(**first.options))
         draft = drafts.derive(draft)
-        if any(version.trained for _, version in versions):
-            draft = drafts.fit(draft)
+        if trained := [version for _, version in versions if version.trained]:
+            draft = drafts.fit(draft, any(map(drafts.is_from_starter, trained)))
         return target.publish(replace(draft.version, command="merge", candidates=None), keep)
 
 

@@ -17,6 +17,9 @@ COUNTS, SAMPLES, SECOND = "counts", "samples", "second"
 MIXED = "mixed"  # The `candidates` of a source that was searched in parts, for different lists.
 BATCH = "documents"  # The `format` of a source that a program handed over, and that no file holds.
 
+# Raised whenever the first pass counts or samples something new. `--full` then counts older sources again.
+EDITION = 2
+
 Entry = tuple[str, int]  # A pack's name, and the position of one slice in it.
 
 
@@ -29,6 +32,7 @@ class Source:
     `reading` holds the read options that were set. `candidates` names the list that the second pass looked
     for. `digest`, `head` and `format` are those of its `content`, and `unpacked` is the size of that where it
     is not the file's. A file that was read only in part has no `stamp`, so that the next run reads it again.
+    `edition` is the `EDITION` that counted its oldest records.
     """
 
     role: str
@@ -45,6 +49,7 @@ class Source:
     unpacked: int | None = None
     head: str | None = field(default=None, compare=False)
     format: str | None = field(default=None, compare=False)
+    edition: int = EDITION
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Source:
@@ -58,7 +63,7 @@ class Source:
         if "format" not in stored:  # As in format 1. No other file is taken to continue a lone text.
             stored["format"] = "text" if stored["documents"] == 1 and ".json" not in stored["path"] else None
         stored["format"] = stored["format"] and sys.intern(stored["format"])
-        return cls(**stored)
+        return cls(**{"edition": 1, **stored})
 
     @property
     def file(self) -> FileInfo:

@@ -12,6 +12,7 @@ from titlecore.counts.tally import Tally
 from titlecore.counts.totals import Reduced, Totals
 from titlecore.headlining import statistics as headline_statistics
 from titlecore.headlining import tables as headline_tables
+from titlecore.starter import load_starter
 from titlecore.tagging import statistics as tag_statistics
 from titlecore.tagging import tables as tag_tables
 from titlecore.tagging.options import CountOptions
@@ -34,6 +35,7 @@ class Given(NamedTuple):
     tables: Arrays
     segmenter: Segmenter
     options: CountOptions
+    from_starter: bool
 
 
 class Step(NamedTuple):
@@ -62,8 +64,9 @@ def _one_thread() -> Iterator[None]:
 def _fit_tagger(given: Given) -> Arrays:
     from titlecore.tagging.learned import training
 
+    starter = load_starter() if given.from_starter and given.tables else None
     with _one_thread():
-        return training.fit(given.totals, given.tables, given.segmenter)
+        return training.fit(given.totals, given.tables, given.segmenter, starter).learned
 
 
 def _fit_headliner(given: Given) -> Arrays:

@@ -16,7 +16,7 @@ from titlecore.model import building, drafts, mending, passes
 from titlecore.model.changes import Changes, Request, find_changes
 from titlecore.model.counting import Pass
 from titlecore.model.signatures import Signatures
-from titlecore.model.state import COUNTS, Source, State, entries
+from titlecore.model.state import COUNTS, EDITION, Source, State, entries
 from titlecore.model.store import Store, Version
 from titlecore.storage import join
 from titlecore.tagging.options import CountOptions
@@ -69,7 +69,9 @@ class Update:
         """A pass that counts `wanted`, and keeps the counts of `staying` from the totals of `summed`."""
         store, segmenter = self.store, self.previous.parts["segmenter"]
         candidates = None if layer == COUNTS else self.previous.candidates
-        recipe = hashlib.sha256(orjson.dumps([segmenter, candidates, self.request.reading])).hexdigest()
+        recipe = hashlib.sha256(
+            orjson.dumps([EDITION, segmenter, candidates, self.request.reading])
+        ).hexdigest()
         paths = join(store.data, segmenter), candidates and join(store.data, candidates)
         if self.faults:
             carried = building.summed_anew(store, staying, layer)
@@ -98,6 +100,8 @@ def begin(store: Store, request: Request, settings: Settings) -> Update:
     signatures.save()
     if faults:
         mending.count_again(changes, faults, signatures, store.folder)
+    if request.full:
+        mending.renew(changes, signatures)
     for each in changes.additions:
         if cut and replace(cut, limit=None) == each.slice:
             each.slice = cut

@@ -2,23 +2,34 @@
 
 import functools
 import os
+from typing import NamedTuple
 
 from titlecore.arrays import Arrays, load_arrays
 
 PATH = os.path.join(os.path.dirname(__file__), "tagging.npz")
-PARTS = ("tables", "learned")
+TERMS = (
+    "The tagger builds on titlecore's starter model and inherits its terms, CC BY-SA 4.0. Whoever passes it "
+    "on must keep the credits in titlecore/starter/MODEL_CARD.md. `train --no-starter` avoids these terms."
+)
+
+
+class Starter(NamedTuple):
+    """The scoring tables, the learned arrays, and what training needs in order to carry on from those."""
+
+    tables: Arrays
+    learned: Arrays
+    checkpoint: Arrays
 
 
 @functools.cache
-def starter_arrays() -> tuple[Arrays, Arrays]:
-    """The scoring tables and the learned arrays, for use with `default_segmenter()`."""
+def load_starter() -> Starter:
+    """For use with `default_segmenter()`."""
     stored = load_arrays(PATH)
-    tables, learned = (
+    return Starter._make(
         {
             name.removeprefix(f"{part}."): array
             for name, array in stored.items()
             if name.startswith(f"{part}.")
         }
-        for part in PARTS
+        for part in Starter._fields
     )
-    return tables, learned

@@ -20,14 +20,16 @@ EVIDENCE = {
     "boilerplate": "the corpus has it in one place across many documents",
     "quotes": "a quotation, weighed by the learned model",
     "unmarked": "unmarked text, weighed by the learned model",
-    "repeat": "the document has the same string as a title elsewhere",
-    "translation": "it is the foreign name of a title, in parentheses",
+    "repeat": "the document has it as a title elsewhere, or as part of one",
+    "translation": "it is another name of a title, in parentheses",
     "always": "it is listed as always a title",
     "never": "it is listed as never a title",
+    "citation": "it has a title's place in an entry of a reference list",
+    "labelled": "the model was trained on labels for this very text",
 }
 NAMES = list(EVIDENCE)
 MARKS, LEXICON, SENTENCE, COLON, POSSIBLE, BAYES, BOILERPLATE = range(7)
-QUOTES, UNMARKED, REPEAT, TRANSLATION, ALWAYS, NEVER = range(7, len(NAMES))
+QUOTES, UNMARKED, REPEAT, TRANSLATION, ALWAYS, NEVER, CITATION, LABELLED = range(7, len(NAMES))
 REFUSED = -1.0  # The score of a span that no threshold admits.
 # A span's start and end, and the terms of its log odds, each as [feature, value, weight].
 SpanWeights = tuple[tuple[int, int], list[list[Any]]]

@@ -6,7 +6,7 @@ What only counts matches sees them all, in chunks. What keeps them has the crowd
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,14 +72,38 @@ class StringSet(NamedTuple):
         return find_all(self.slots, self.keys, keys)
 
     def scan(self, passages: Passages) -> Iterator[Matches]:
+        return Search.of([self]).scan(passages)
+
+    def matches(self, passages: Passages, wanted: Callable[[Matches], Array] | None = None) -> Matches:
+        return Search.of([self]).matches(passages, wanted)
+
+
+class Search(NamedTuple):
+    """Looks for the strings of one set or more in one pass. An entry is that of the first set that has it."""
+
+    sets: Sequence[StringSet]
+    sieve: Array
+
+    @classmethod
+    def of(cls, sets: Sequence[StringSet]) -> Search:
+        """A key's cell is some bits of its hash, so a sieve that is repeated serves as a larger one."""
+        sieve, *smaller = sorted((each.sieve for each in sets), key=len, reverse=True)
+        for each in smaller:
+            sieve = (sieve.reshape(-1, len(each)) | each).ravel()
+        return cls(sets, sieve)
+
+    def scan(self, passages: Passages) -> Iterator[Matches]:
         """All occurrences, overlapping ones too, in one chunk or more. A chunk holds whole blocks."""
         scratch = np.empty(_BLOCK + 1, np.uint64), np.empty(_BLOCK + 1, np.uint64), np.empty(_BLOCK, np.uint8)
         room = _room(passages)
         starts, ends, keys = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.uint64)
-        at = 0 if len(self.keys) else len(passages.codes)
+        at = 0 if any(len(each.keys) for each in self.sets) else len(passages.codes)
         while True:
             count, at = _sift(passages.folded, at, self.sieve, scratch, (starts, ends, keys))
-            entries = self.find(keys[:count])
+            entries = self.sets[0].find(keys[:count])
+            for each in self.sets[1:]:
+                missing = np.flatnonzero(entries < 0)
+                entries[missing] = each.find(keys[missing])
             found = np.flatnonzero(entries >= 0)
             yield Matches(starts[found], ends[found], entries[found].astype(np.int64))
             if at == len(passages.codes):

@@ -5,6 +5,7 @@ import orjson
 
 from titlecore.counts.sample import labels_of
 from titlecore.counts.tally import Tally
+from titlecore.formats.aliases import aliases
 from titlecore.kernels.jit import Array
 from titlecore.records import Document
 from titlecore.tagging import boilerplate
@@ -26,14 +27,16 @@ CATALOGUE_VALUES = "tag/catalogue"  # Keyed by Bayes value.
 VARIANTS = "tag/variants"  # Keyed by folded string. The sub is the key of one way to spell it.
 SPELLINGS = "tag/spellings"
 DOCUMENTS = "tag/documents"  # One row: the Chinese documents.
+ALIASES = "tag/aliases"  # One row: the names that catalogue records have beside their titles.
 OTHER_LABELLED = "tag/other-labelled"  # One row: the labelled documents left out for their language.
 # Samples.
 WITH_MARKS = "tag/with-marks"
 WITH_QUOTES = "tag/with-quotes"
+WITH_NEITHER = "tag/with-neither"
 LABELLED = "tag/labelled"
 
 LONGEST_ENTRY = 40  # Longer strings enter no lexicon.
-LABELLED_CHARACTERS = 1_500_000  # Training reads so much of the labelled sample.
+LABELLED_CHARACTERS = 2_000_000  # Training reads so much of the labelled sample.
 _QUOTES_SAMPLED = 4  # One in so many documents that only quote: they are many, and teach less.
 
 
@@ -68,18 +71,30 @@ def count_text(batch: Batch, tally: Tally) -> None:
     boilerplate.count_places(passages, titles, tally)
 
     with_marks = np.bincount(titles.owners, minlength=len(batch.documents)) > 0
-    teaching = np.flatnonzero(np.bincount(spans.owners))
-    keys = span_keys(passages.raw, passages.bounds[teaching], passages.bounds[teaching + 1])
-    with_quotes = ~with_marks[teaching] & (keys % np.uint64(_QUOTES_SAMPLED) == 0)
-    for group, chosen in ((WITH_MARKS, with_marks[teaching]), (WITH_QUOTES, with_quotes)):
-        owners = teaching[chosen]
-        tally.sample(group, keys[chosen], [batch.documents[i] for i in owners.tolist()], owners=owners)
+    with_spans = np.bincount(spans.owners, minlength=len(batch.documents)) > 0
+    keys = span_keys(passages.raw, passages.bounds[:-1], passages.bounds[1:])
+    with_quotes = with_spans & ~with_marks & (keys % np.uint64(_QUOTES_SAMPLED) == 0)
+    for group, chosen in (
+        (WITH_MARKS, with_marks),
+        (WITH_QUOTES, with_quotes),
+        (WITH_NEITHER, chinese & ~with_spans),
+    ):
+        owners = np.flatnonzero(chosen)
+        tally.sample(group, keys[owners], [batch.documents[i] for i in owners.tolist()], owners=owners)
 
 
 def count_catalogue(batch: Batch, tally: Tally) -> None:
-    titles = [bare_title(document.title or "") for document in batch.documents]
-    owners = np.flatnonzero([0 < len(each) <= LONGEST for each in titles])
-    passages = Passages([Document("", None, titles[i]) for i in owners.tolist()], batch.segmenter)
+    """A record's aliases count as titles too."""
+    names = [
+        (owner, title, rank)
+        for owner, record in enumerate(batch.documents)
+        for rank, title in enumerate(dict.fromkeys(map(bare_title, [record.title or "", *aliases(record)])))
+        if 0 < len(title) <= LONGEST
+    ]
+    owners = np.array([owner for owner, _, _ in names], np.int64)
+    of_aliases = owners[np.array([rank > 0 for _, _, rank in names], bool)]
+    tally.add(ALIASES, np.zeros(len(of_aliases), np.uint64), owners=of_aliases)
+    passages = Passages([Document("", None, title) for _, title, _ in names], batch.segmenter)
     starts, ends = passages.text_starts, passages.bounds[1:] - 1
     keys = title_keys(passages.codes, starts, ends)
     tally.add(STRINGS, keys, IN_CATALOGUE, owners=owners)

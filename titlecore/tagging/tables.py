@@ -164,7 +164,7 @@ def summary(tables: Arrays) -> dict[str, Any]:
     }
 
 
-def omissions(tables: Arrays, catalogue_records: int) -> list[str]:
+def omissions(tables: Arrays, catalogue_names: int) -> list[str]:
     """A sentence for each kind of title that the tables leave out, or hold and do not search for."""
     if not tables:
         return []
@@ -174,7 +174,7 @@ def omissions(tables: Arrays, catalogue_records: int) -> list[str]:
             "`titlecore count --full` restores every catalogued and labelled one."
         )
         return [cut] if len(tables["known_keys"]) == _FORMER_MOST_STRINGS else []
-    unused = catalogue_records - tables["known_documents"][:, IN_CATALOGUE].sum()
+    unused = catalogue_names - tables["known_documents"][:, IN_CATALOGUE].sum()
     [unspelled], [pruned] = tables["unspelled_titles"], tables["pruned_strings"]
     found = []
     if unused > 0:

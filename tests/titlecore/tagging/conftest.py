@@ -37,21 +37,23 @@ CHARACTERS = "山川星月風雨花雪海雲夢影光夜秋春城島橋燈鹿鯨
 
 
 class Model:
-    def __init__(self, texts=(), catalogue=(), labelled=(), train=False, batch=1000, **options):
+    def __init__(self, texts=(), catalogue=(), labelled=(), train=False, batch=1000, starter=None, **options):
         self.segmenter, self.tally = default_segmenter(), Tally()
         self.totals = MemoryTotals(self.tally)
         documents = [each if isinstance(each, Document) else Document("", None, each) for each in texts]
         batches = [Batch(documents[i : i + batch], self.segmenter) for i in range(0, len(documents), batch)]
         for each in batches:
             statistics.count_text(each, self.tally)
-        listed = [Document("", title, "") for title in catalogue]
+        listed = [each if isinstance(each, Document) else Document("", each, "") for each in catalogue]
         statistics.count_catalogue(Batch(listed, self.segmenter), self.tally)
         statistics.count_labelled(Batch(labelled, self.segmenter), self.tally)
         candidates = lexicon.candidates(self.totals, self.segmenter)
         for each in batches:
             lexicon.count_plain(each, candidates, self.tally)
         self.tables = tables.derive(self.totals, self.segmenter, CountOptions(**options))
-        self.learned = training.fit(self.totals, self.tables, self.segmenter) if train else {}
+        self.learned, self.checkpoint = (
+            training.fit(self.totals, self.tables, self.segmenter, starter) if train else ({}, {})
+        )
 
     def tagger(self, **options):
         return Tagger(self.tables, self.learned, self.segmenter, TagOptions(**options))

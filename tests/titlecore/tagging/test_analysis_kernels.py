@@ -48,7 +48,7 @@ def test_letters_and_shapes(plain):
 def test_marks(plain):
     expected = [0] * len(plain.text)
     for span in rows_of(plain.passages.enclosed):
-        inside = noting._IN_MARKS if span.markings == MARKED else noting.IN_QUOTATION
+        inside = noting.IN_TITLE_MARKS if span.markings == MARKED else noting.IN_QUOTATION
         expected[span.opens + 1 : span.closes] = [inside] * (span.closes - span.opens - 1)
         if span.markings == MARKED:
             expected[span.opens] = expected[span.closes] = noting._PAIRED
@@ -127,18 +127,13 @@ def test_grades(model, plain):
 def test_a_training_document_does_not_see_its_own_counts(build):
     texts = ["看《山川》", "看《山川》", "看《星月》", "「山川」和星月", "「風雨」", "「風雨」"]
     model = build(texts)
-    unlabelled = {
-        "keys": np.zeros(0, np.uint64),
-        "slots": np.full(1, -1, np.int32),
-        "counts": np.zeros(0, np.int32),
-    }
-    gazetteer = Gazetteer(model.tables, {f"unlabelled_{name}": each for name, each in unlabelled.items()})
+    gazetteer = Gazetteer(model.tables, {})
     keys = string_keys(["山川", "星月", "风雨", "未见"])
 
     def counts(owner, forgotten):
         own = own_keys(keys[:3], np.zeros(3, int))
         withheld = Withheld.of(own, np.array([IN_MARKS, IN_MARKS, IN_QUOTES]), forgotten)
-        found = gazetteer.counts(gazetteer.strings.find(keys), keys, np.full(4, owner), withheld)
+        found = gazetteer.counts(keys, np.full(4, owner), withheld)
         return found[:, [IN_MARKS, IN_QUOTES, IN_PLAIN]].tolist()
 
     assert counts(1, 1.0) == [[2, 1, 0], [1, 0, 1], [0, 2, 0], [0, 0, 0]]

@@ -49,10 +49,7 @@ def gap_templates(plain, i):
 
 
 def crf_lines(analysis, tags=None):
-    size, bounds = len(analysis.letters), analysis.passages.bounds
-    lines = crf.Lines(size)
-    lines.add(analysis, np.zeros(size, np.uint8) if tags is None else tags, bounds, np.diff(bounds) > 0)
-    return lines
+    return crf.Lines.of(analysis, np.zeros(len(analysis.letters), np.uint8) if tags is None else tags)
 
 
 def test_the_templates_of_the_crf(plain):
@@ -80,10 +77,13 @@ def test_a_step_of_the_crf_follows_the_gradient(model):
     for gap, rows in enumerate(lines.rows[:, columns]):
         for row in filter(None, rows):
             squares[row] += (errors[gap : gap + 4] ** 2).sum() / 4
-            weights[row] += 0.08 * errors[gap : gap + 4].ravel() / np.sqrt(squares[row])
+            weights[row] += 0.045 * errors[gap : gap + 4].ravel() / np.sqrt(squares[row])
     used = lines.rows[:, columns]
     assert np.abs(weights).max() > 0.01
-    assert crf.train(lines, np.zeros(1, np.int64))[used] == pytest.approx(weights[used], abs=1e-5)
+    trainer = crf.Trainer()
+    trainer.learn(lines, np.zeros(1, np.int64))
+    assert trainer.squares[used] == pytest.approx(squares[used], abs=1e-5)
+    assert trainer.weights[used] == pytest.approx(weights[used], abs=1e-5)
 
 
 def is_tagging(tags):

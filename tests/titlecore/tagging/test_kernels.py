@@ -159,8 +159,7 @@ def test_the_chain_gives_the_chances_of_summing_over_all_taggings(model):
     passages = passages_of("看山川a星月")
     analysis = Analysis(passages, Gazetteer(model.tables, model.learned), model.learned)
     weights = np.random.default_rng(0).integers(-9, 9, (crf.ROWS, 16), np.int8)
-    lines = crf.Lines(100)
-    lines.add(analysis, np.zeros(9, np.uint8), passages.bounds, np.ones(1, bool))
+    lines = crf.Lines.of(analysis, np.zeros(9, np.uint8))
     scores = np.zeros((12, 4))
     for gap, rows in enumerate(lines.rows[:9]):
         scores[gap : gap + 4] += weights[rows].sum(axis=0).reshape(4, 4) / crf.SCALE

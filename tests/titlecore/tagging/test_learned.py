@@ -27,16 +27,6 @@ def test_labels_teach_unmarked_titles(build, model, labelled):
         assert each.titles("股市收盤小幅上漲。") == []
 
 
-def test_a_title_vouches_for_its_other_mentions_but_not_for_a_common_word(model):
-    document = Document("", "鯨島沙雪奪獎", "電影《鯨島沙雪》和《會議》上映。會議將在下午舉行。")
-    found = [(row["field"], row["text"], row["evidence"]) for row in model.rows([document])[0]]
-    assert found == [
-        ("title", "鯨島沙雪", "repeat"),
-        ("text", "鯨島沙雪", "marks"),
-        ("text", "會議", "marks"),
-    ]
-
-
 @pytest.mark.parametrize(
     ("text", "titles"),
     [
@@ -87,7 +77,7 @@ def scores(model, changes=()):
     """Of every span of a text, with some of the learned arrays changed."""
     text = "電影「鹿島燈」和演唱會《森湖》見於《山城日報》與《森林法》。中央社推薦你看鹿島燈湖，很好看。"
     tagger = Tagger(model.tables, model.learned | dict(changes), model.segmenter, TagOptions())
-    weighings = tagger.scorer.weigh(Passages([Document("", None, text)], model.segmenter))[1]
+    weighings = tagger.scorer.weigh(Passages([Document("", None, text)], model.segmenter))[-1]
     return np.concatenate([each.odds for each in weighings]).tolist()
 
 

@@ -88,9 +88,9 @@ def test_count_and_inspect_say_what_goes_unused(cli, tmp_path, monkeypatch):
         return json.loads(cli("inspect", "m", "--json").out)["notes"][:-1]
 
     cli("count", "a.jsonl", "--catalogue", "usable.txt", "--model", "m")
-    cli("train", "--labelled", "zh.jsonl", "--model", "m", "--full")
+    cli("train", "--labelled", "zh.jsonl", "--model", "m", "--full", "--no-starter")
     assert notes() == []
-    cli("train", "--labelled", "ja.jsonl", "--model", "m")
+    cli("train", "--labelled", "ja.jsonl", "--model", "m", "--no-starter")
     said = cli("count", "--catalogue", "odd.txt", "--model", "m", "--full").err
     *_, unused, unsearched, japanese, sampled = found = notes()
     assert unused.endswith("over 100 characters: 2.") and unsearched.endswith("over 40 or a line break: 3.")

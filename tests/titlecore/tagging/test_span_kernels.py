@@ -134,7 +134,7 @@ def test_the_features_that_count(plain, spans):
             "names a show or a broadcaster": shows or names[notes[-1].cue_ends] == "agency",
             **{
                 f"words of {group} nearby": math.log1p(sum(names[note.cue_starts] in each for note in nearby))
-                for group, each in features._CUE_GROUPS.items()
+                for group, each in features.CUE_GROUPS.items()
             },
         }
         assert {name: described[name][i].item() for name in expected} == pytest.approx(expected)
@@ -200,4 +200,4 @@ def test_the_span_scorer_is_fitted_by_adagrad():
             for row in filter(None, group) if abs(errors).sum() >= 0.02 else ():
                 squares[row] += errors**2
                 weights[row] += 0.07 * errors / np.sqrt(squares[row])
-    assert span_scorer.train(rows, labels, order)[:300] == pytest.approx(weights, abs=1e-4)
+    assert span_scorer.train(rows, labels, order)[0][:300] == pytest.approx(weights, abs=1e-4)

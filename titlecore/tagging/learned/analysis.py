@@ -27,7 +27,7 @@ from titlecore.text.segmenter import Segmenter, Tokens
 # Columns of `Analysis.notes`, a row for each character. A grade is that of the strongest known title.
 CUE_STARTS, CUE_ENDS, GRADE_STARTS, GRADE_ENDS, GRADE_GOES_ON, SHAPE, MARK = range(7)
 # What marks say of a character. Text that was cut short has title marks without their partners.
-_IN_MARKS, IN_QUOTATION, _PAIRED, LONE_OPENING, LONE_CLOSING, _AFTER_LONE, _BEFORE_LONE = range(1, 8)
+IN_TITLE_MARKS, IN_QUOTATION, _PAIRED, LONE_OPENING, LONE_CLOSING, _AFTER_LONE, _BEFORE_LONE = range(1, 8)
 _LONE_REACH = 24
 _OPENING, _CLOSING = map(ord, "《》")
 # Shapes. That of any other character is a hash of it, from `_SYMBOLS` up.
@@ -74,6 +74,22 @@ def cue_arrays(segmenter: Segmenter) -> Arrays:
     }
 
 
+def shapes(passages: Passages) -> AnalysedText:
+    """The letters and the characters' shapes, with room for all else."""
+    size, kinds = len(passages.codes), (np.int32, np.uint64, np.int16, np.uint8, np.int32)
+    words = Segmentation(*(np.empty(size + 1, kind) for kind in kinds))
+    text = AnalysedText(passages.codes, np.empty(size, np.uint32), np.zeros((size, 8), np.uint8), words)
+    _note_shapes(text, passages.raw, passages.segmenter.kinds)
+    return text
+
+
+def _numbered_parts(segmenter: Segmenter, learned: Arrays) -> Array:
+    """The model's number for each part of speech. It may have inherited those of another dictionary."""
+    own = segmenter.tag_names
+    names = [*feature_names.unpack(learned["part_names"]), *own] if "part_names" in learned else own
+    return np.array([names.index(name) for name in own], np.int16)
+
+
 class Analysis:
     def __init__(
         self,
@@ -83,27 +99,25 @@ class Analysis:
         withheld: Withheld = NOTHING_WITHHELD,
     ) -> None:
         self.passages, self._gazetteer, self._withheld = passages, gazetteer, withheld
-        segmenter, size = passages.segmenter, len(passages.codes)
-        self.letters, self.notes = np.empty(size, np.uint32), np.zeros((size, 8), np.uint8)
-        kinds = np.int32, np.uint64, np.int16, np.uint8, np.int32
-        self.words = Segmentation(*(np.empty(size + 1, kind) for kind in kinds))
-        self.text = AnalysedText(passages.codes, self.letters, self.notes, self.words)
-        _note_shapes(self.text, passages.raw, segmenter.kinds)
+        segmenter = passages.segmenter
+        self.text = shapes(passages)
+        _, self.letters, self.notes, self.words = self.text
         _note_marks(self.text, passages.enclosed)
 
         tokens = segmenter.tokens(Strings(passages.codes, passages.bounds))
         entries = find_all(segmenter.word_index, segmenter.word_keys, tokens.keys)
-        tags, frequencies = segmenter.word_tags.take(entries), segmenter.word_frequencies.take(entries)
+        tags = _numbered_parts(segmenter, learned).take(segmenter.word_tags.take(entries))
+        frequencies = segmenter.word_frequencies.take(entries)
         _fill_words(self.text, tokens, entries >= 0, tags, frequencies)
 
         cues = StringSet.stored(learned, "cue").matches(passages)
         self.cue_names = feature_names.unpack(learned["cue_names"])
         _note_cues(self.text, cues, learned["cue_classes"])
 
-        self.known = gazetteer.strings.matches(passages)
-        starts, ends, entries = self.known
+        self.known, keys = gazetteer.matches(passages)
+        starts, ends, _ = self.known
         owners = passages.owners(starts) if len(withheld.keys) else starts
-        counts = gazetteer.counts(entries, gazetteer.strings.keys[entries], owners, withheld)
+        counts = gazetteer.counts(keys, owners, withheld)
         self.strengths = strengths(counts, ends - starts)
         _note_grades(self.notes, self.known, counts, self.strengths)
 
@@ -112,7 +126,10 @@ class Analysis:
         return self.cue_names.index(name) if name in self.cue_names else len(self.cue_names)
 
     def document_counts(self, keys: Array, owners: Array) -> Array:
-        return self._gazetteer.counts(self._gazetteer.strings.find(keys), keys, owners, self._withheld)
+        return self._gazetteer.counts(keys, owners, self._withheld)
+
+    def is_boilerplate(self, keys: Array) -> Array:
+        return np.isin(keys, self._gazetteer.boilerplate)
 
 
 @hot
@@ -143,7 +160,7 @@ def _note_marks(text: AnalysedText, enclosed: Enclosed) -> None:
     opens, closes, markings = enclosed.opens, enclosed.closes, enclosed.markings
     for span in range(len(opens)):
         for i in range(opens[span] + 1, closes[span]):
-            notes[i, MARK] = _IN_MARKS if markings[span] == MARKED else IN_QUOTATION
+            notes[i, MARK] = IN_TITLE_MARKS if markings[span] == MARKED else IN_QUOTATION
         if markings[span] == MARKED:
             notes[opens[span], MARK] = notes[closes[span], MARK] = _PAIRED
     for i in range(len(codes)):

@@ -5,6 +5,8 @@ character, and each has one row of 16 weights: those four tags, for the two char
 feature costs one read of memory. With no transition weights, the chain has two states, in and out.
 """
 
+from __future__ import annotations
+
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,7 +35,7 @@ SCALE = 40  # Stored weights are bytes, in these fractions of 1.
 LONGEST_PROPOSAL = 40
 _BLOCK = 512
 _LIMIT = 25
-_RATE = 0.08
+_RATE = 0.045
 _DAMPING = 0.2
 _DROPOUT = 0.25
 
@@ -221,36 +223,41 @@ def _span_chances(chances: Array, starts: Array, ends: Array) -> Array:
     return found
 
 
-class Lines:
-    """Training text, up to `room` characters. Line `i` is `bounds[i]:bounds[i + 1]` of the three arrays."""
+def titles(tags: Array) -> tuple[Array, Array]:
+    """The starts and ends of the titles that the tags spell."""
+    single = tags == SINGLE
+    return np.flatnonzero(single | (tags == BEGIN)), np.flatnonzero(single | (tags == END)) + 1
 
-    def __init__(self, room: int) -> None:
-        self.rows = np.empty((room, FEATURES), np.int32)
-        self.letters, self.tags = np.empty(room, np.uint32), np.empty(room, np.uint8)
-        self.bounds = np.zeros(1, np.int64)
 
-    def add(self, analysis: Analysis, tags: Array, bounds: Array, chosen: Array) -> int:
-        """Adds as many of the chosen lines as fit, and returns their number."""
-        sizes, first = np.diff(bounds), self.bounds[-1]
-        chosen = chosen & (first + np.cumsum(sizes * chosen) <= len(self.tags))
-        self.bounds = np.append(self.bounds, first + np.cumsum(sizes[chosen]))
-        kept = np.flatnonzero(np.repeat(chosen, sizes))
+class Lines(NamedTuple):
+    """Training text. Line `i` is `bounds[i]:bounds[i + 1]` of the other arrays."""
+
+    rows: Array
+    letters: Array
+    tags: Array
+    bounds: Array
+
+    @classmethod
+    def of(cls, analysis: Analysis, tags: Array) -> Lines:
         rows = np.empty((len(tags), FEATURES), np.int32)
         _describe(analysis.text, 0, rows)
-        for target, source in ((self.rows, rows), (self.letters, analysis.letters), (self.tags, tags)):
-            target[first : self.bounds[-1]] = source.take(kept, axis=0)
-        return int(chosen.sum())
+        return cls(rows, analysis.letters, tags, analysis.passages.bounds)
 
 
-def train(lines: Lines, order: Array) -> Array:
-    """Float weights, by AdaGrad over the lines in `order`, in which they may recur."""
-    weights = np.zeros((ROWS, LANES), np.float32)
-    longest = int(np.diff(lines.bounds).max(initial=0))
-    scores = np.empty(4 * (longest + 3), np.float32)
-    scratch = scores, scores[4:].reshape(-1, 4), np.empty(longest), np.empty((longest, FEATURES), np.int32)
-    text = lines.rows, lines.letters, lines.tags, lines.bounds
-    _train(text, order, weights, np.full(ROWS, _DAMPING, np.float32), scratch, _EXPONENTIALS)
-    return weights
+class Trainer:
+    """Fits float `weights` by AdaGrad, a batch at a time. `squares` sums each row's squared gradients."""
+
+    def __init__(self, start: tuple[Array, Array] | None = None) -> None:
+        self.weights, self.squares = np.zeros((ROWS, LANES), np.float32), np.full(ROWS, _DAMPING, np.float32)
+        if start:
+            self.weights[:], self.squares[:] = start
+
+    def learn(self, lines: Lines, chosen: Array) -> None:
+        longest = int(np.diff(lines.bounds).max(initial=0))
+        scores = np.empty(4 * (longest + 3), np.float32)
+        rows = np.empty((longest, FEATURES), np.int32)
+        scratch = scores, scores[4:].reshape(-1, 4), np.empty(longest), rows
+        _train(lines, chosen, self.weights, self.squares, scratch, _EXPONENTIALS)
 
 
 def quantised(weights: Array) -> Array:
@@ -258,7 +265,7 @@ def quantised(weights: Array) -> Array:
 
 
 @hot
-def _train(text: Any, order: Array, weights: Array, squares: Array, scratch: Any, table: Array) -> None:
+def _train(text: Lines, order: Array, weights: Array, squares: Array, scratch: Any, table: Array) -> None:
     all_rows, letters, tags, bounds = text
     scores, odds, ahead, rows = scratch
     noise = np.uint64(1)

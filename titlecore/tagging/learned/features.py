@@ -34,14 +34,14 @@ from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS, IN_Q
 Features = dict[str, Array]
 LENGTH = "length of the document"
 
-_CUE_GROUPS = {
+CUE_GROUPS = {
     "works": ("screen", "book", "music", "game", "stage", "work", "measure"),
     "making and release": ("making", "release", "creator"),
     "enjoying": ("enjoying",),
     "chat": ("chat",),
 }
-_GROUP_OF = {name: group for group, names in enumerate(_CUE_GROUPS.values()) for name in names}
-_WORKS, _NO_GROUP = list(_CUE_GROUPS).index("works"), len(_CUE_GROUPS)
+_GROUP_OF = {name: group for group, names in enumerate(CUE_GROUPS.values()) for name in names}
+_WORKS, NO_GROUP = list(CUE_GROUPS).index("works"), len(CUE_GROUPS)
 _NEARBY = 60
 _STOPS = tuple(map(ord, chinese.CLAUSE_ENDS))
 _COLON = ord(":")
@@ -57,7 +57,7 @@ def of_text(analysis: Analysis, spans: Spans) -> Features:
     first_word, last_word = words.at[starts], words.at[ends - 1]
     cut_before, cut_after = words.at[starts - 1] == first_word, words.at[ends] == last_word
     one_word = (first_word == last_word) & ~cut_before & ~cut_after
-    group_of = np.array([_GROUP_OF.get(name, _NO_GROUP) for name in analysis.cue_names], np.uint8)
+    group_of = cue_groups(analysis)
     nearby = _cues_nearby(notes, analysis.passages.bounds, spans, group_of)
     before, after = notes[spans.befores - 1], notes[spans.afters]
     return {
@@ -68,10 +68,16 @@ def of_text(analysis: Analysis, spans: Spans) -> Features:
         "documents that leave it unlabelled": logs[:, LEFT_UNLABELLED],
         "marked elsewhere": counts[:, IN_MARKS] > 0,
         "in a catalogue": counts[:, IN_CATALOGUE] > 0,
+        "catalogue records that have it": logs[:, IN_CATALOGUE],
         "share of uses as a title": 2 * strengths(counts, lengths),
         "length": np.log(lengths / 4),
         "two characters or fewer": lengths <= 2,
         "frequency as a dictionary word": one_word * words.ranks[first_word] / 3,
+        "words for each character": 2 * (last_word - first_word + 1) / lengths - 1,
+        "frequency of its first word": words.ranks[first_word] / 4 - 1,
+        "frequency of its last word": words.ranks[last_word] / 4 - 1,
+        "frequency of the word before": words.ranks[words.at[spans.befores - 1]] / 4 - 1,
+        "frequency of the word after": words.ranks[words.at[spans.afters]] / 4 - 1,
         "starts inside a word": cut_before,
         "ends inside a word": cut_after,
         "a known title runs on before": (notes[starts - 1, GRADE_GOES_ON] >> LEVEL_SHIFT) / 4,
@@ -88,8 +94,13 @@ def of_text(analysis: Analysis, spans: Spans) -> Features:
         "precedes a symbol": after[:, SHAPE] > FOREIGN,
         "follows a colon": analysis.letters[spans.befores - 1] == _COLON,
         "precedes a parenthesis": spans.afters - ends > 2,
-        **{f"words of {name} nearby": np.log1p(nearby[:, i]) for i, name in enumerate(_CUE_GROUPS)},
+        **{f"words of {name} nearby": np.log1p(nearby[:, i]) for i, name in enumerate(CUE_GROUPS)},
     }
+
+
+def cue_groups(analysis: Analysis) -> Array:
+    """For each class of cues, its place in `CUE_GROUPS`, or `NO_GROUP`."""
+    return np.array([_GROUP_OF.get(name, NO_GROUP) for name in analysis.cue_names], np.uint8)
 
 
 def of_document(analysis: Analysis, spans: Spans) -> Features:
@@ -119,6 +130,33 @@ def of_crf(analysis: Analysis, spans: Spans, posterior: Posterior) -> Features:
         "a likely title just before": _at_edges(spans.ends + 1, spans.starts, chance),
         "a likely title just after": _at_edges(spans.starts - 1, spans.ends, chance),
     }
+
+
+def of_rivals(spans: Spans, posterior: Posterior) -> Features:
+    """The CRF's chances of the spans that overlap each, and of the other mentions of its string."""
+    chances = posterior.of_spans(spans.starts, spans.ends)[0]
+    together, longer, shorter = 2 * _overlapping(spans.starts, spans.ends, chances)
+    return {
+        "chance of the spans that overlap it": together,
+        "chance of a longer span": longer,
+        "chance of a shorter span": shorter,
+        "chance of its other mentions": 2 * _of_others(groups(spans)[:, 0], chances)[1],
+    }
+
+
+@compiled
+def _overlapping(starts: Array, ends: Array, chances: Array) -> Array:
+    """Of the spans that overlap each: the summed chances, and the best of the longer and of the others."""
+    found = np.zeros((3, len(starts)))
+    for first in range(len(starts)):
+        for second in range(first + 1, len(starts)):
+            if starts[second] >= ends[first]:
+                break
+            for span, rival in ((first, second), (second, first)):
+                row = 1 if ends[rival] - starts[rival] > ends[span] - starts[span] else 2
+                found[0, span] += chances[rival]
+                found[row, span] = max(found[row, span], chances[rival])
+    return found
 
 
 def _at_edges(edges: Array, wanted: Array, chances: Array) -> Array:
@@ -206,7 +244,7 @@ def _holds_cue(notes: Array, spans: Spans, cue_class: int) -> Array:
 
 @compiled
 def _cues_nearby(notes: Array, bounds: Array, spans: Spans, group_of: Array) -> Array:
-    counts = np.zeros((len(spans.starts), _NO_GROUP + 1), np.float32)
+    counts = np.zeros((len(spans.starts), NO_GROUP + 1), np.float32)
     for span in range(len(counts)):
         start, end, owner = spans.starts[span], spans.ends[span], spans.owners[span]
         for i in range(max(start - _NEARBY, bounds[owner]), min(end + _NEARBY, bounds[owner + 1])):

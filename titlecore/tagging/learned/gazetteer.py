@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from titlecore.arrays import Arrays
 from titlecore.kernels.jit import Array, compiled
-from titlecore.tagging.matching import StringSet
+from titlecore.tagging.matching import Matches, Search, StringSet
+from titlecore.tagging.passages import Passages
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS, IN_QUOTES
-from titlecore.text.keys import build_index, extend, find
+from titlecore.text.keys import build_index, extend, find, find_all, span_keys
 
 # Counts of documents have the four columns of `statistics.STRINGS`, and these. The tables hold five.
 IN_PLAIN = 4  # The documents that have the string only as ordinary text.
@@ -50,43 +51,56 @@ def own_keys(keys: Array, owners: Array) -> Array:
 
 
 class Gazetteer:
-    def __init__(self, tables: Arrays, learned: Arrays) -> None:
-        self.strings = StringSet.stored(tables, "known")
-        self._documents = tables["known_documents"]
-        self._unlabelled = tuple(learned[f"unlabelled_{part}"] for part in ("keys", "slots", "counts"))
+    """A string that the model has both counted and inherited gets the higher of each pair of counts."""
 
-    def counts(self, entries: Array, keys: Array, owners: Array, withheld: Withheld) -> Array:
-        """A row of `COLUMNS` document counts for each of `entries`, which may be -1."""
-        own = own_keys(keys, owners) if len(withheld.keys) else keys
-        return _counts(entries.astype(np.int64), keys, own, self._documents, self._unlabelled, withheld)
+    def __init__(self, tables: Arrays, learned: Arrays) -> None:
+        self._own = StringSet.stored(tables, "known")
+        self._documents, self._learned = tables["known_documents"], learned
+        self.boilerplate = tables["boilerplate_keys"]
+        self._inherited = StringSet.stored(learned, "inherited") if "inherited_keys" in learned else None
+        self._search = Search.of([self._own, self._inherited] if self._inherited else [self._own])
+
+    def matches(self, passages: Passages) -> tuple[Matches, Array]:
+        """The known strings in the passages, and their keys."""
+        found = self._search.matches(passages)
+        return found, span_keys(passages.codes, found.starts, found.ends)
+
+    def counts(self, keys: Array, owners: Array, withheld: Withheld = NOTHING_WITHHELD) -> Array:
+        """A row of `COLUMNS` document counts for each string. Those of an unknown one are 0."""
+        learned, counts = self._learned, np.zeros((len(keys), COLUMNS), np.int32)
+        _raise(counts, self._own.find(keys), self._documents, 0)
+        if "unlabelled_keys" in learned:
+            entries = find_all(learned["unlabelled_slots"], learned["unlabelled_keys"], keys)
+            _raise(counts, entries, learned["unlabelled_counts"].reshape(-1, 1), LEFT_UNLABELLED)
+        if self._inherited:
+            _raise(counts, self._inherited.find(keys), learned["inherited_documents"], 0)
+        _withhold(counts, own_keys(keys, owners) if len(withheld.keys) else keys, withheld)
+        return counts
 
 
 @compiled
-def _counts(
-    entries: Array, keys: Array, own: Array, documents: Array, unlabelled: Any, withheld: Withheld
-) -> Array:
-    unlabelled_keys, unlabelled_slots, unlabelled_counts = unlabelled
-    counts = np.zeros((len(entries), COLUMNS), np.int32)
+def _raise(counts: Array, entries: Array, table: Array, first_column: int) -> None:
+    """Raises each row of `counts` to its entry's row of `table`, if it has an entry."""
     for i in range(len(entries)):
-        if entries[i] < 0:
-            continue
-        for column in range(LEFT_UNLABELLED):
-            counts[i, column] = documents[entries[i], column]
-        found = find(unlabelled_slots, unlabelled_keys, keys[i])
-        if found >= 0:
-            counts[i, LEFT_UNLABELLED] = unlabelled_counts[found]
+        for column in range(table.shape[1] if entries[i] >= 0 else 0):
+            counts[i, first_column + column] = max(
+                counts[i, first_column + column], table[entries[i], column]
+            )
+
+
+@compiled
+def _withhold(counts: Array, own: Array, withheld: Withheld) -> None:
+    for i in range(len(counts)):
         found = find(withheld.slots, withheld.keys, own[i])
         if found >= 0:
+            kept = extend(own[i], 0) & np.uint64(1023) >= withheld.forgotten * 1024
             for column in range(COLUMNS):
-                counts[i, column] = max(counts[i, column] - (withheld.columns[found] >> column & 1), 0)
-            if extend(keys[i], 0) & np.uint64(1023) < withheld.forgotten * 1024:
-                counts[i, IN_MARKS] = counts[i, IN_QUOTES] = 0
+                counts[i, column] = kept * max(counts[i, column] - (withheld.columns[found] >> column & 1), 0)
         # The tables keep no more than this of a string that was never a title.
         if counts[i, IN_MARKS] + counts[i, IN_CATALOGUE] + counts[i, IN_LABELS] == 0:
             counts[i, IN_PLAIN] = counts[i, LEFT_UNLABELLED] = 0
             if counts[i, IN_QUOTES] < 2:
                 counts[i, IN_QUOTES] = 0
-    return counts
 
 
 def strengths(counts: Array, lengths: Array) -> Array:

@@ -20,7 +20,7 @@ ROWS = 1 << _ROW_BITS
 SCALE = 50
 # A row of weights has a feature's weight within its group, and among all. Training adds two columns.
 _ALONE, _TOGETHER, _ALONE_SQUARES, _TOGETHER_SQUARES = range(4)
-_RATE = 0.07
+_RATE, _DAMPING = 0.07, 0.3
 # How many characters, words or cues a template takes: on one side of a span, and then within it.
 _BESIDE, _CLOSE, _BAG, _NEAREST, _MOST_CUES = 3, 4, 10, 2, 10
 _MOST_WORDS, _MOST_CHARACTERS, _MOST_PAIRS = 6, 12, 10
@@ -204,12 +204,15 @@ def score(rows: Array, weights: Array) -> Array:
     return scores
 
 
-def train(rows: Array, labels: Array, order: Array) -> Array:
-    """Float weights, by AdaGrad over the examples in `order`."""
+def train(
+    rows: Array, labels: Array, order: Array, start: tuple[Array, Array] | None = None
+) -> tuple[Array, Array]:
+    """Float weights, by AdaGrad over the examples in `order`, and the sums of their squared gradients."""
     state = np.zeros((ROWS, 4), np.float32)
-    state[:, _ALONE_SQUARES:] = 0.3
+    weights, squares = state[:, :_ALONE_SQUARES], state[:, _ALONE_SQUARES:]
+    weights[:], squares[:] = start or (0, _DAMPING)
     _train(rows, labels, order, state, np.empty(len(SCORES), np.float32))
-    return state[:, :_ALONE_SQUARES]
+    return weights, squares
 
 
 def quantised(weights: Array) -> Array:

@@ -15,7 +15,8 @@ from titlecore.tagging.matching import WEIGHED_DENSITY, Matches, thinned
 from titlecore.tagging.passages import Passages
 
 _LONGEST_QUOTATION = 50
-_LEAST_CHANCE = 0.03
+_LEAST_CHANCE, _ALWAYS_WEIGHED = 0.03, 0.25
+_SHORT_PASSAGE = 60
 _LEAST_STRENGTH = 0.3
 _LONGEST_ASIDE = 80
 _JOINERS = tuple(map(ord, chinese.LIST_JOINERS))
@@ -50,12 +51,25 @@ def enclosed_spans(passages: Passages) -> Spans:
     return Spans(starts, ends, befores, afters, spans.markings, spans.owners, spans.keys, lists)
 
 
-def unmarked_spans(analysis: Analysis, posterior: Posterior) -> Spans:
+def least_chances(passages: Passages, marks_titles: Array) -> Array:
+    """For each passage, the chance that the CRF must give a span for it to be weighed.
+
+    Weighing takes time, and few unmarked spans are titles in a long document or in one that marks its titles.
+    """
+    longer = (np.diff(passages.bounds) / _SHORT_PASSAGE).clip(1, 4)
+    return (_LEAST_CHANCE * longer * np.where(marks_titles, 3, 1)).clip(max=_ALWAYS_WEIGHED)
+
+
+def unmarked_spans(analysis: Analysis, posterior: Posterior, least: Array | None = None) -> Spans:
     """What the CRF proposes, the gazetteer's likely titles, and what stands in lesser brackets."""
     passages, enclosed = analysis.passages, analysis.passages.enclosed
     size = len(passages.codes)
+    proposed = posterior.proposals(_LEAST_CHANCE)
+    if least is not None:
+        likely = posterior.of_spans(*proposed)[0] >= least[passages.owners(proposed[0])]
+        proposed = proposed[0][likely], proposed[1][likely]
     sources = (
-        posterior.proposals(_LEAST_CHANCE),
+        proposed,
         analysis.known.take(analysis.strengths >= _LEAST_STRENGTH),
         enclosed.take(enclosed.markings == BRACKETED),
     )
@@ -67,6 +81,10 @@ def unmarked_spans(analysis: Analysis, posterior: Posterior) -> Spans:
     held = [np.searchsorted(marks, ends) - np.searchsorted(marks, starts) for marks in (opens, closes)]
     free &= held[0] == held[1]
     starts, ends, _ = thinned(passages, [Matches(starts, ends, starts).take(free)], WEIGHED_DENSITY)
+    return plain_spans(passages, starts, ends)
+
+
+def plain_spans(passages: Passages, starts: Array, ends: Array) -> Spans:
     keys, markings = title_keys(passages.codes, starts, ends), np.full(len(starts), PLAIN, np.uint8)
     return Spans(starts, ends, starts, ends, markings, passages.owners(starts), keys, np.arange(len(starts)))
 

@@ -1,6 +1,7 @@
 """The learned method: weigh the marked, quoted and likely unmarked spans, then make them consistent."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,20 +13,33 @@ from titlecore.learning.logistic import probability
 from titlecore.learning.network import Network
 from titlecore.tagging import decisions
 from titlecore.tagging.decisions import REFUSED, Decisions, SpanWeights
-from titlecore.tagging.learned import consistency, crf, features, format_1, span_scorer
+from titlecore.tagging.learned import (
+    crf,
+    describing,
+    features,
+    format_1,
+    format_2,
+    habits,
+    labelled_texts,
+    other_names,
+    span_scorer,
+)
 from titlecore.tagging.learned.analysis import Analysis
+from titlecore.tagging.learned.citations import cited_titles
+from titlecore.tagging.learned.consistency import make_consistent
+from titlecore.tagging.learned.describing import Described
 from titlecore.tagging.learned.features import Features
 from titlecore.tagging.learned.gazetteer import Gazetteer
-from titlecore.tagging.learned.spans import Spans, enclosed_spans, unmarked_spans
+from titlecore.tagging.learned.spans import Spans, enclosed_spans
 from titlecore.tagging.marks import MARKED, PLAIN, QUOTED
 from titlecore.tagging.options import TagOptions
 from titlecore.tagging.passages import Passages
 
-FORMAT = 2  # Of the learned arrays. Features are found by name, so adding or moving one does not change it.
+FORMAT = 3  # Of the learned arrays. Features are found by name, so adding or moving one does not change it.
 NETWORKS = {MARKED: "marked", QUOTED: "quoted", PLAIN: "unmarked"}
+REPEAT = "repeat"
 _EVIDENCE = np.array([decisions.MARKS, decisions.QUOTES, decisions.UNMARKED])
-# Log odds for a quotation by a writer who has title marks for titles. Hidden marks cannot teach this.
-_QUOTED_BESIDE_MARKS = -2.5
+_CITED_CHANCE, _CITED_RANK = 0.95, MARKED - 0.5  # A cited title wins over a marked one inside it.
 _LEAST_EXPLAINED = 0.1  # Smaller shares of the log odds are listed together.
 
 
@@ -35,15 +49,7 @@ class Weighing(NamedTuple):
     spans: Spans
     features: Features
     odds: Array
-    habit: Array
-
-
-def describe(analysis: Analysis, spans: Spans, posterior: crf.Posterior | None) -> tuple[Array, Features]:
-    """The span scorer's hashed features, and the named ones that do not depend on its scores."""
-    described = features.of_text(analysis, spans)
-    if posterior is not None:
-        described |= features.of_document(analysis, spans) | features.of_crf(analysis, spans, posterior)
-    return span_scorer.describe(analysis, spans), described
+    habit: Features
 
 
 def stored_network(learned: Arrays, name: str) -> Network:
@@ -53,60 +59,82 @@ def stored_network(learned: Arrays, name: str) -> Network:
 class LearnedTagger:
     def __init__(self, tables: Arrays, learned: Arrays, options: TagOptions) -> None:
         found = int(learned["format"][0])
-        feature_names.check_format("learned tagger", found, (1, FORMAT))
+        feature_names.check_format("learned tagger", found, (1, 2, FORMAT))
         self.arrays = learned = learned | format_1.names() if found == 1 else learned
-        self._networks = {marking: stored_network(learned, name) for marking, name in NETWORKS.items()}
+        self._is_older = found < FORMAT
+        names = [*NETWORKS.values()] if self._is_older else [*NETWORKS.values(), REPEAT]
+        self._networks = {name: stored_network(learned, name) for name in names}
         self._untrained_crf = crf.TEMPLATES.untrained_columns(learned)
         self._untrained_scorer = span_scorer.TEMPLATES.untrained_columns(learned)
         self._gazetteer = Gazetteer(tables, learned)
-        self._boilerplate = tables["boilerplate_keys"]
 
-    def weigh(self, passages: Passages) -> tuple[Analysis, list[Weighing]]:
+    def weigh(self, passages: Passages) -> tuple[Analysis, crf.Posterior, list[Weighing]]:
         analysis = Analysis(passages, self._gazetteer, self.arrays)
         posterior = crf.run(analysis, self.arrays["sequence"], self._untrained_crf)
-        enclosed = self._weigh(analysis, enclosed_spans(passages), None)
-        spans = enclosed.spans
-        no_titles = features.is_law(analysis, spans) | np.isin(spans.keys, self._boilerplate)
-        works = (spans.markings == MARKED) & ~no_titles
-        marks_titles = np.bincount(spans.owners[works], minlength=len(passages.bounds)) > 0
-        enclosed.habit[marks_titles[spans.owners] & (spans.markings == QUOTED)] = _QUOTED_BESIDE_MARKS
-        return analysis, [enclosed, self._weigh(analysis, unmarked_spans(analysis, posterior), posterior)]
+        spans = enclosed_spans(passages)
+        if self._is_older:
+            habit, described = format_2.describe(analysis, spans, posterior)
+        else:
+            counts, marks = self.arrays["ngrams"], habits.marks_titles(analysis, spans)
+            habit = habits.of_quotations(analysis, spans, marks)
+            described = (
+                describing.enclosed(analysis, spans, counts),
+                describing.unmarked(analysis, posterior, counts, marks),
+            )
+        enclosed = self._weigh(described[0], "enclosed", MARKED, QUOTED)._replace(habit=habit)
+        return analysis, posterior, [enclosed, self._weigh(described[1], "unmarked", PLAIN)]
 
-    def _weigh(self, analysis: Analysis, spans: Spans, posterior: crf.Posterior | None) -> Weighing:
-        rows, described = describe(analysis, spans, posterior)
+    def _weigh(self, described: Described, scorer: str, *markings: int, network: str = "") -> Weighing:
+        spans, rows, named = described
         rows[:, self._untrained_scorer] = 0
-        weights = self.arrays["enclosed_wording" if posterior is None else "unmarked_wording"]
-        described |= features.of_span_scorer(span_scorer.score(rows, weights), features.groups(spans))
+        scores = span_scorer.score(rows, self.arrays[f"{scorer}_wording"])
+        named = named | features.of_span_scorer(scores, features.groups(spans))
         odds = np.zeros(len(rows))
-        for marking in (MARKED, QUOTED) if posterior is None else (PLAIN,):
-            network, chosen = self._networks[marking], spans.markings == marking
-            odds[chosen] = network.log_odds(network.inputs(described)[chosen])
-        return Weighing(spans, described, odds, np.zeros(len(rows)))
+        for marking in markings:
+            weights, chosen = self._networks[network or NETWORKS[marking]], spans.markings == marking
+            inputs = weights.inputs(named)
+            odds[chosen] = weights.log_odds(inputs if chosen.all() else inputs[chosen])
+        return Weighing(spans, named, odds, {})
 
     def decide(self, passages: Passages) -> Decisions:
-        return consistency.make_consistent(*self.judge(passages))
+        analysis, posterior, weighed = self.judge(passages)
+        if self._is_older:
+            steps = other_names.with_foreign_names, format_2.repeats
+            return make_consistent(weighed, *(partial(step, analysis) for step in steps))
+        cited = Decisions.of(*cited_titles(passages), _CITED_CHANCE, decisions.CITATION, _CITED_RANK)
+        weighed = make_consistent(
+            Decisions.join([weighed, cited]),
+            partial(other_names.with_all_names, analysis),
+            partial(self._repeats, analysis, posterior),
+        )
+        return labelled_texts.apply(self.arrays, passages, weighed)
 
-    def judge(self, passages: Passages) -> tuple[Analysis, Decisions]:
+    def _repeats(self, analysis: Analysis, posterior: crf.Posterior, titles: Decisions) -> Decisions:
+        described, vouchers = describing.repeated(analysis, posterior, self.arrays["ngrams"], titles)
+        spans, _, odds, _ = self._weigh(described, "unmarked", PLAIN, network=REPEAT)
+        return Decisions.of(spans.starts, spans.ends, vouchers * probability(odds), decisions.REPEAT, PLAIN)
+
+    def judge(self, passages: Passages) -> tuple[Analysis, crf.Posterior, Decisions]:
         """Each span by itself, ranked by its marking."""
-        analysis, weighings = self.weigh(passages)
+        analysis, posterior, weighings = self.weigh(passages)
         parts = []
         for spans, _, odds, habit in weighings:
-            is_boilerplate = np.isin(spans.keys, self._boilerplate)
-            scores = np.where(is_boilerplate, REFUSED, probability(odds + habit))
+            is_boilerplate = analysis.is_boilerplate(spans.keys)
+            scores = np.where(is_boilerplate, REFUSED, probability(odds + sum(habit.values())))
             evidence = np.where(is_boilerplate, decisions.BOILERPLATE, _EVIDENCE[spans.markings])
             parts.append(Decisions.of(spans.starts, spans.ends, scores, evidence, spans.markings))
-        return analysis, Decisions.join(parts)
+        return analysis, posterior, Decisions.join(parts)
 
     def weights(self, passages: Passages) -> Iterator[SpanWeights]:
-        for spans, described, _, habits in self.weigh(passages)[1]:
+        for spans, described, _, habit in self.weigh(passages)[-1]:
             for span, marking in enumerate(spans.markings.tolist()):
-                name, network = NETWORKS[marking], self._networks[marking]
+                name = NETWORKS[marking]
+                network = self._networks[name]
                 inputs = network.inputs({each: values[span : span + 1] for each, values in described.items()})
                 base, (shares,) = network.shares(inputs, self.arrays[f"{name}_usual"])
                 shown = [i for i in np.argsort(-np.abs(shares)) if abs(shares[i]) >= _LEAST_EXPLAINED]
                 rows: list[list[Any]] = [[f"a usual {name} span", None, base]]
                 rows += [[network.names[i], f"{inputs[0, i]:.2f}", float(shares[i])] for i in shown]
                 rows.append(["all other features", None, float(shares.sum() - shares[shown].sum())])
-                if habits[span]:
-                    rows.append(["the writer has title marks for titles", None, float(habits[span])])
+                rows += [[reason, None, float(odds[span])] for reason, odds in habit.items() if odds[span]]
                 yield (int(spans.starts[span]), int(spans.ends[span])), rows

@@ -1,79 +1,91 @@
-"""Fits the learned tagger.
-
-The CRF and the span scorer are fitted once for each fold, without that fold, and averaged. The networks
-learn from the scores that each example got from the model that had not seen it, so they know how far to
-trust those on new text.
-"""
+"""Trains the learned tagger: gathers its text, and fits each part in turn on its views of that."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
 from titlecore.arrays import Arrays
 from titlecore.counts.totals import Totals
 from titlecore.kernels.jit import Array
-from titlecore.learning import adam, feature_names
 from titlecore.learning.logistic import probability
-from titlecore.records import Document, batched
-from titlecore.tagging import statistics
-from titlecore.tagging.learned import crf, span_scorer
+from titlecore.memory import release_freed
+from titlecore.records import Document
+from titlecore.starter import Starter
+from titlecore.tagging import decisions, statistics
+from titlecore.tagging.decisions import Decisions
+from titlecore.tagging.learned import (
+    augmentation,
+    crf,
+    describing,
+    habits,
+    inheritance,
+    labelled_texts,
+    ngrams,
+    span_scorer,
+    views,
+    weak_labels,
+)
 from titlecore.tagging.learned.analysis import cue_arrays
-from titlecore.tagging.learned.examples import Examples, Inputs, gather
-from titlecore.tagging.learned.spans import enclosed_spans, unmarked_spans
-from titlecore.tagging.learned.tagger import FORMAT, stored_network
-from titlecore.tagging.learned.weak_labels import Labeller, TaggedText, left_unlabelled
-from titlecore.tagging.marks import MARKED
+from titlecore.tagging.learned.describing import Described
+from titlecore.tagging.learned.examples import Examples, Reader, TaggedBatch, gather
+from titlecore.tagging.learned.fitting import Fitter
+from titlecore.tagging.learned.gazetteer import Gazetteer
+from titlecore.tagging.learned.spans import enclosed_spans
+from titlecore.tagging.learned.tagged_text import FOLDS
+from titlecore.tagging.learned.tagger import FORMAT, REPEAT, stored_network
+from titlecore.tagging.learned.views import Corpus, View
+from titlecore.tagging.marks import MARKED, PLAIN
+from titlecore.tagging.published.lexicon import spell
 from titlecore.text.segmenter import Segmenter
 
-_FOLDS = 3
 _FEWEST_TITLES = 10
 # These bound time and memory, whatever the corpus.
-_HIDDEN_CHARACTERS = 2_000_000
-_QUOTING_CHARACTERS = 2_500_000
-_MOST_CHARACTERS = 3_600_000  # Of the CRF's lines.
+_OTHER_CHARACTERS = 2_500_000  # Of the documents with only quotations, and of those with no marks at all.
+_MOST_CATALOGUED = 200_000
 
-_LONGEST_LINE = 200
-_EMPTY_LINES_KEPT = 0.15
-_LABELLED_EPOCHS, _HIDDEN_EPOCHS, _SCORER_EPOCHS = 9, 2, 3
-_LABELLED_TITLE_WEIGHT = 1.25  # Labels miss titles more often than they invent them.
-_HIDDEN_TITLE_WEIGHT = 0.15  # Writers leave fewer titles unmarked than hiding the marks makes.
+_CRF_FORGOTTEN = 0.4  # The share of the gazetteer that the CRF does without.
+_SCORER_EPOCHS = 2
 _QUOTED_PRIOR = 0.2  # The share of titles among the quotations of a writer who has no title marks.
 _SUSPECT = 0.5  # The chance over which an unlabelled quotation is not used as a non-title.
-_USUAL_CHANCES = {"marked": 0.97, "quoted": _QUOTED_PRIOR, "unmarked": 0.05}
-_NETWORK = adam.Settings(units=32, batch=64, steps=0, rate=0.004, bias=0, decay=0.05)
-_NETWORK_EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 8, 600, 12_000
-
-_Label = Callable[[list[Document]], TaggedText]
 
 
-def fit(totals: Totals, tables: Arrays, segmenter: Segmenter) -> Arrays:
-    """Returns {} where there are too few marked or labelled titles to learn from."""
+class Trained(NamedTuple):
+    """`checkpoint` is needed only to build another tagger on this one."""
+
+    learned: Arrays
+    checkpoint: Arrays
+
+
+def fit(totals: Totals, tables: Arrays, segmenter: Segmenter, starter: Starter | None = None) -> Trained:
+    """Gives no arrays where there is no Chinese, or no `starter` and too few titles to learn from."""
     if not tables:
-        return {}
-    labelled = _first(totals.sample(statistics.LABELLED), statistics.LABELLED_CHARACTERS)
-    quoting = _first(totals.sample(statistics.WITH_QUOTES), _QUOTING_CHARACTERS)
-    marking = totals.sample(statistics.WITH_MARKS)
+        return Trained({}, {})
+    labelled = totals.sample(statistics.LABELLED)
     learned = {
         "format": np.array([FORMAT]),
         **crf.TEMPLATES.arrays(),
         **span_scorer.TEMPLATES.arrays(),
         **cue_arrays(segmenter),
-        **left_unlabelled(labelled, tables, segmenter),
+        **inheritance.inherited(starter, segmenter),
+        **labelled_texts.remember(labelled, segmenter),
     }
-    labeller = Labeller(tables, learned, segmenter)
-    if not labelled and not marking:
-        return {}
-
-    enclosed = gather(_enclosed_examples(labeller, labelled, quoting + marking))
-    hidden = _first(marking, _HIDDEN_CHARACTERS)
-    del marking
-    titles = sum(len((document.meta or {})["titles"]) for document in labelled)
-    if titles + (enclosed.titles & ~enclosed.labelled).sum() < _FEWEST_TITLES:
-        return {}
-    learned |= _fit_enclosed(enclosed)
-    del enclosed
-    return learned | _fit_unmarked(labeller, labelled, hidden, _first(quoting, _HIDDEN_CHARACTERS // 3))
+    labelled = _first(labelled, statistics.LABELLED_CHARACTERS)
+    learned |= weak_labels.left_unlabelled(labelled, Gazetteer(tables, learned), segmenter)
+    reader = Reader(segmenter, Gazetteer(tables, learned), learned)
+    corpus = _corpus(totals, tables, reader, labelled, starter)
+    del labelled
+    release_freed()
+    titles = sum(len(each.titles()) for each in corpus.labelled + corpus.marking)
+    if not starter and titles < _FEWEST_TITLES:
+        return Trained({}, {})
+    fitter = Fitter(starter.learned | starter.checkpoint if starter else {})
+    counts, by_fold = _count_ngrams(reader, corpus, starter)
+    learned |= {"ngrams": counts, **_fit_enclosed(fitter, reader, corpus, by_fold)}
+    learned |= _fit_unmarked(fitter, reader, corpus, by_fold)
+    seen = inheritance.text_keys(corpus.labelled + corpus.marking + corpus.others + corpus.catalogued)
+    return Trained(learned, fitter.checkpoint | {"seen": np.unique(seen)})
 
 
 def _first(documents: list[Document], characters: int) -> list[Document]:
@@ -81,35 +93,46 @@ def _first(documents: list[Document], characters: int) -> list[Document]:
     return documents[: np.searchsorted(sizes, characters) + 1]
 
 
-def _enclosed_examples(
-    labeller: Labeller, labelled: list[Document], others: list[Document]
-) -> Iterator[Examples]:
-    """Folded by string, so that the networks learn what the words of a new title are worth."""
-    for documents, label in ((labelled, labeller.labelled), (others, labeller.unlabelled)):
-        for batch in batched(documents):
-            tagged = label(batch)
-            spans = enclosed_spans(tagged.analysis.passages)
-            folds = (spans.keys >> np.uint64(8)).astype(np.int64) % _FOLDS
-            yield Examples.of(tagged, spans, None, folds)
+def _corpus(
+    totals: Totals, tables: Arrays, reader: Reader, labelled: list[Document], starter: Starter | None
+) -> Corpus:
+    marking = list(weak_labels.by_marks(totals.sample(statistics.WITH_MARKS), *reader))
+    others = [
+        tagged
+        for group in (statistics.WITH_QUOTES, statistics.WITH_NEITHER)
+        for tagged in weak_labels.by_marks(_first(totals.sample(group), _OTHER_CHARACTERS), *reader)
+    ]
+    Random(0).shuffle(others)
+    keys = tables["known_keys"][tables["known_documents"][:-1, statistics.IN_CATALOGUE] > 0]
+    catalogued = weak_labels.as_titles(spell(totals, keys[:_MOST_CATALOGUED])[1])
+    texts = list(weak_labels.by_labels(labelled, reader.segmenter)), marking, others, catalogued
+    return Corpus(*(inheritance.with_seen_apart(each, starter) for each in texts))
 
 
-def _fit_enclosed(examples: Examples) -> Arrays:
+def _fit_enclosed(fitter: Fitter, reader: Reader, corpus: Corpus, counts: list[Array]) -> Arrays:
     """Marks are hidden from the features, so marked titles teach which quotations are titles."""
+
+    def describe(tagged: TaggedBatch, fold: int) -> Described:
+        return describing.enclosed(tagged.analysis, enclosed_spans(tagged.analysis.passages), counts[fold])
+
+    examples = _examples(reader, views.of_enclosed(corpus, Random(0)), describe)
+    # Folded by string, so that the networks learn what the words of a new title are worth.
+    examples = examples._replace(folds=(examples.keys >> np.uint64(8)).astype(np.int64) % FOLDS)
     marked = examples.markings == MARKED
     importance = examples.importance()
     # That a marked span was left unlabelled says what the labels leave out, and nothing of quotations.
     importance[marked & examples.labelled & ~examples.titles] = 0
-    inputs = examples.inputs(_fit_span_scorer(examples, importance, 1)[1])
-    first = _fit_network("quoted", inputs, examples.titles, _with_prior(examples, importance))
+    inputs = examples.scored(fitter.span_scorer("enclosed_wording", examples, importance, 1)[1]).inputs()
+    first = fitter.network("quoted", inputs, examples.titles, _with_prior(examples, importance))
     # Some writers quote their titles. Quotations that look just like titles are taken out of the non-titles.
     chances = probability(stored_network(first, "quoted").log_odds(inputs.values))
     importance[~marked & ~examples.labelled & (chances > _SUSPECT)] = 0
-    weights, scores = _fit_span_scorer(examples, importance, _SCORER_EPOCHS)
-    inputs = examples.inputs(scores)
+    weights, by_fold = fitter.span_scorer("enclosed_wording", examples, importance, _SCORER_EPOCHS + 1)
+    inputs = examples.scored(by_fold).inputs()
     return {
         "enclosed_wording": weights,
-        **_fit_network("quoted", inputs, examples.titles, _with_prior(examples, importance)),
-        **_fit_network("marked", inputs, examples.titles, examples.importance() * marked),
+        **fitter.network("quoted", inputs, examples.titles, _with_prior(examples, importance)),
+        **fitter.network("marked", inputs, examples.titles, examples.importance() * marked),
     }
 
 
@@ -120,102 +143,66 @@ def _with_prior(examples: Examples, importance: Array) -> Array:
     return np.where(examples.titles & (examples.markings == MARKED), importance * scale, importance)
 
 
-def _fit_unmarked(
-    labeller: Labeller, labelled: list[Document], hidden: list[Document], quoting: list[Document]
-) -> Arrays:
-    crfs = _fit_crf(labeller, labelled, hidden)
-    sources: list[tuple[list[Document], _Label]] = [
-        (labelled, labeller.labelled),
-        (hidden, partial(labeller.unlabelled, hide_marks=True)),
-        (_first(hidden, _HIDDEN_CHARACTERS // 3) + quoting, partial(labeller.unlabelled, doubt=True)),
-    ]
-    examples = gather(_unmarked_examples(sources, crfs))
-    importance = examples.importance()
-    weights, scores = _fit_span_scorer(examples, importance, _SCORER_EPOCHS)
-    importance[examples.titles & examples.labelled] *= _LABELLED_TITLE_WEIGHT
-    # The press, though, is as often named without marks as with them.
-    importance[examples.titles & ~examples.labelled & ~examples.periodicals] *= _HIDDEN_TITLE_WEIGHT
-    return {
-        "sequence": crf.quantised(np.mean(crfs, axis=0)),
-        "unmarked_wording": weights,
-        **_fit_network("unmarked", examples.inputs(scores), examples.titles, importance),
-    }
+def _fit_unmarked(fitter: Fitter, reader: Reader, corpus: Corpus, counts: list[Array]) -> Arrays:
+    release_freed()
+    random = Random(0)
+    sequence, crfs = fitter.crf(reader.batches(views.crf_lines(corpus, random), _CRF_FORGOTTEN))
+
+    def unmarked(tagged: TaggedBatch, fold: int) -> Described:
+        analysis = tagged.analysis
+        marks = habits.marks_titles(analysis, enclosed_spans(analysis.passages))
+        return describing.unmarked(analysis, crf.run(analysis, crfs[fold]), counts[fold], marks)
+
+    def repeated(tagged: TaggedBatch, fold: int) -> Described:
+        analysis, titles = tagged.analysis, Decisions.of(*crf.titles(tagged.tags), 1, decisions.MARKS, PLAIN)
+        return describing.repeated(analysis, crf.run(analysis, crfs[fold]), counts[fold], titles)[0]
+
+    examples = _examples(reader, views.of_unmarked(corpus, random), unmarked)
+    weights, scorers = fitter.span_scorer("unmarked_wording", examples, examples.importance(), _SCORER_EPOCHS)
+    examples = examples.scored(scorers)
+    inputs, titles, importance = examples.inputs(), examples.titles, examples.weighted()
+    del examples
+    fitted = fitter.network("unmarked", inputs, titles, importance)
+    examples = _examples(reader, views.of_repeats(corpus, random), repeated)
+    # Here a mention that its writer left plain is a non-title, though elsewhere it is unknown.
+    examples = examples._replace(known=examples.known | ~examples.labelled)
+    fitted |= fitter.network(REPEAT, examples.scored(scorers).inputs(), examples.titles, examples.weighted())
+    return {"sequence": sequence, "unmarked_wording": weights, **fitted}
 
 
-def _unmarked_examples(sources: list[tuple[list[Document], _Label]], crfs: list[Array]) -> Iterator[Examples]:
-    stored = [crf.quantised(weights) for weights in crfs]
-    for documents, label in sources:
-        for fold in range(_FOLDS):
-            for batch in batched(documents[fold::_FOLDS]):
-                tagged = label(batch)
-                posterior = crf.run(tagged.analysis, stored[fold])
-                spans = unmarked_spans(tagged.analysis, posterior)
-                yield Examples.of(tagged, spans, posterior, np.full(len(spans.starts), fold))
+def _count_ngrams(reader: Reader, corpus: Corpus, starter: Starter | None) -> tuple[Array, list[Array]]:
+    """The table of all the text, and for each fold that of the others."""
+    random, counts = Random(0), [ngrams.no_counts() for _ in range(FOLDS)]
+    for fold, own in enumerate(counts):
+        for texts in (corpus.labelled, corpus.marking, corpus.others, corpus.catalogued):
+            hidden = (augmentation.without_marks(each, random) for each in texts if each.fold == fold)
+            for letters, tags in reader.letters(hidden):
+                in_context = texts is not corpus.catalogued
+                ngrams.count_titles(letters, *crf.titles(tags), own, in_context=in_context)
+                ngrams.count_plain(letters, (tags == crf.OUTSIDE) & in_context, own)
+    inherited = [ngrams.restored(starter.learned["ngrams"])] if starter else []
+    others = (ngrams.added(*inherited, *counts[:fold], *counts[fold + 1 :]) for fold in range(FOLDS))
+    return ngrams.stored(ngrams.added(*inherited, *counts)), list(map(ngrams.stored, others))
 
 
-def _fit_span_scorer(examples: Examples, importance: Array, epochs: int) -> tuple[Array, Array]:
-    """The averaged weights, and each example's scores from the model that did not see it."""
-    random = np.random.default_rng(0)
-    total = np.zeros((span_scorer.ROWS, 2), np.float32)
-    scores = np.zeros((len(importance), len(span_scorer.SCORES)), np.float32)
-    for fold in range(_FOLDS):
-        held = examples.folds == fold
-        # A light example is seen less often rather than more faintly, which takes less time.
-        chosen = [np.flatnonzero(~held & (random.random(len(held)) < importance)) for _ in range(epochs)]
-        order = np.concatenate([random.permutation(each) for each in chosen])
-        weights = span_scorer.train(examples.rows, examples.titles, order)
-        scores[held] = span_scorer.score(examples.rows[held], span_scorer.quantised(weights))
-        total += weights
-    return span_scorer.quantised(total / _FOLDS), scores
+def _examples(
+    reader: Reader, wanted: list[View], describe: Callable[[TaggedBatch, int], Described]
+) -> Examples:
+    """`describe` is told the batch's fold, and must use nothing that was learned from it."""
 
+    def parts() -> Iterator[Examples]:
+        for number, view in enumerate(wanted):
+            texts, room = list(view.texts), 0
+            for fold in range(FOLDS + view.revises):
+                room += view.most // FOLDS if fold < FOLDS else 0
+                own = (each for each in texts if each.fold == fold)
+                for tagged in reader.batches(own, view.forgotten, doubt=view.doubt):
+                    part = Examples.of(tagged, describe(tagged, fold % FOLDS), number, view.weights).first(
+                        room
+                    )
+                    yield part
+                    if not (room := room - len(part.rows)):
+                        break
 
-def _fit_network(name: str, inputs: Inputs, titles: Array, importance: Array) -> Arrays:
-    """It starts at its usual chance, and the fewer the examples, the less it departs from that."""
-    random = np.random.default_rng(0)
-    chosen = np.flatnonzero(random.random(len(titles)) < importance * 3)
-    values, importance, size = inputs.values[chosen], importance[chosen].clip(min=1 / 3), len(chosen)
-    importance *= size / max(importance.sum(), 1 / 3)
-    examples = adam.Examples(values, *np.array([titles[chosen], importance, np.zeros(size)], np.float32))
-    steps = min(max(_NETWORK_EPOCHS * size // _NETWORK.batch, min(size, _FEWEST_STEPS)), _MOST_STEPS)
-    bias = np.log(_USUAL_CHANCES[name] / (1 - _USUAL_CHANCES[name]))
-    return {
-        f"{name}_network": adam.fit(examples, _NETWORK._replace(steps=steps, bias=bias), random),
-        f"{name}_usual": (values.sum(axis=0, dtype=float) / max(size, 1)).astype(np.float32),
-        f"{name}_inputs": feature_names.pack(inputs.names),
-    }
-
-
-def _fit_crf(labeller: Labeller, labelled: list[Document], hidden: list[Document]) -> list[Array]:
-    """For each fold, weights that have not seen it."""
-    random = np.random.default_rng(0)
-    lines = crf.Lines(_MOST_CHARACTERS)
-    folds, epochs = [], []
-    for documents, label, hide, empty_share, times in (
-        (labelled, labeller.labelled, False, 1.0, _LABELLED_EPOCHS),
-        (labelled, labeller.labelled, True, 0.0, _LABELLED_EPOCHS // 2),
-        (hidden, labeller.unlabelled, True, _EMPTY_LINES_KEPT, _HIDDEN_EPOCHS),
-    ):
-        for fold in range(_FOLDS):
-            for batch in batched(each for each in documents[fold::_FOLDS] if not hide or _has_marks(each)):
-                tagged = label(batch, hide_marks=hide)
-                bounds = _cut_lines(tagged)
-                titled = np.add.reduceat(tagged.tags < crf.OUTSIDE, bounds[:-1]) > 0
-                chosen = titled | (random.random(len(titled)) < empty_share)
-                added = lines.add(tagged.analysis, tagged.tags, bounds, chosen)
-                folds += [fold] * added
-                epochs += [times] * added
-    line_folds, line_epochs = np.array(folds, np.int64), np.array(epochs, np.int64)
-    orders = (np.repeat(np.arange(len(folds)), line_epochs * (line_folds != fold)) for fold in range(_FOLDS))
-    return [crf.train(lines, random.permutation(order)) for order in orders]
-
-
-def _has_marks(document: Document) -> bool:
-    return any("《" in field or "〈" in field for field in (document.text, document.title or ""))
-
-
-def _cut_lines(tagged: TaggedText) -> Array:
-    """Bounds before each passage, and in long passages before each full stop that is outside titles."""
-    letters, passages = tagged.analysis.letters, tagged.analysis.passages
-    cuts = np.flatnonzero((letters == ord("。")) & (tagged.tags == crf.OUTSIDE))
-    cuts = cuts[np.diff(passages.bounds)[passages.owners(cuts)] > _LONGEST_LINE]
-    return np.sort(np.append(passages.bounds, cuts))
+    release_freed()
+    return gather(parts(), sum(view.most for view in wanted))

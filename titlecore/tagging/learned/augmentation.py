@@ -1,0 +1,112 @@
+"""Rewrites tagged text as other writers might have written it. The titles stay titles."""
+
+import itertools
+import re
+from collections.abc import Container, Iterator, Sequence
+from random import Random
+
+from titlecore.tagging.languages import chinese
+from titlecore.tagging.learned.tagged_text import Edit, TaggedText
+from titlecore.tagging.marks import STOP
+
+_TITLE_MARKS = re.compile(f"[{''.join(chinese.TITLE_MARKS)}]+")
+_SENTENCE_END = re.compile(f"[。！？!?\n{chr(STOP)}][\\s」』”]*")
+_CLAUSE_END = re.compile(r"[，,；;：:。！？!?（(）)\s]+")
+_PUNCTUATION = re.compile(r"[^\w\n\u2029·]+")
+_HAN_RUN = re.compile("[\u4e00-\u9fff]{2,}")
+_AS_QUOTES = str.maketrans("《》〈〉", "「」「」")
+_PERIODICAL = re.compile("[报報刊志誌]$")
+
+
+def without_marks(tagged: TaggedText, random: Random) -> TaggedText:
+    """Where two titles would touch, something else comes between them."""
+    separator = random.choice("、、，  ")
+    return tagged.edited(
+        Edit.plain(*marks.span(), separator if marks[0] in ("》《", "〉〈") else "")
+        for marks in _outside_titles(_TITLE_MARKS, tagged)
+    )
+
+
+def with_closing_title(tagged: TaggedText, title: str, random: Random) -> TaggedText:
+    """Appends a title where `with_footer` appends none."""
+    end, opening = len(tagged.text), random.choice(["《", " 《", "\n《"])
+    return tagged.edited(
+        [Edit.plain(end, end, opening), Edit.title(end, end, title), Edit.plain(end, end, "》")]
+    )
+
+
+def with_quotation_marks(tagged: TaggedText) -> TaggedText:
+    return tagged._replace(text=tagged.text.translate(_AS_QUOTES))
+
+
+def without_punctuation(tagged: TaggedText, random: Random) -> TaggedText:
+    """As in transcribed speech and hasty posts, which have spaces or nothing in its place."""
+    gap = random.choice(["", " "])
+    return tagged.edited(
+        Edit.plain(*run.span(), gap if run.start() and run.end() < len(tagged.text) else "")
+        for run in _outside_titles(_PUNCTUATION, tagged)
+    )
+
+
+def sentences(tagged: TaggedText, random: Random, cut_share: float = 1.0) -> Iterator[TaggedText]:
+    """The text in pieces, cut after `cut_share` of its sentences."""
+    ends = [end.end() for end in _outside_titles(_SENTENCE_END, tagged) if random.random() < cut_share]
+    for start, end in itertools.pairwise([0, *ends, len(tagged.text)]):
+        text = tagged.text[start:end]
+        if len(kept := text.strip()) > 1:
+            first = start + text.index(kept[0])
+            yield tagged.cut(first, first + len(kept))
+
+
+def fragment(tagged: TaggedText, random: Random) -> TaggedText:
+    """One or two clauses. If the text has titles, one of them is in the fragment."""
+    size, titles = len(tagged.text), tagged.titles()
+    breaks = [(0, 0), *(each.span() for each in _outside_titles(_CLAUSE_END, tagged)), (size, size)]
+    clauses = [(start, end) for (_, start), (end, _) in itertools.pairwise(breaks) if start < end]
+    if not clauses:
+        return tagged
+    at = random.choice(titles or clauses)[0]
+    first = last = max(i for i, (start, _) in enumerate(clauses) if start <= at)
+    if random.random() < 0.25:
+        first = max(first - 1, 0)
+    elif random.random() < 0.33:
+        last = min(last + 1, len(clauses) - 1)
+    return tagged.cut(clauses[first][0], clauses[last][1])
+
+
+def as_sentence(tagged: TaggedText, random: Random) -> TaggedText:
+    end = len(tagged.text)
+    return tagged.edited([Edit.plain(end, end, random.choice("。。？！"))])
+
+
+def with_footer(tagged: TaggedText, other: str, random: Random) -> TaggedText:
+    """Appends a few characters of an `other` text in title marks, as no title."""
+    end, words = len(tagged.text), random.choice(_HAN_RUN.findall(other) or ["全文"])
+    space, trail = random.choice(["", " ", "\n"]), random.choice(["", "", "...", "…", "……", ">>"])
+    return tagged.edited([Edit.plain(end, end, f"{space}《{words[: random.randint(2, 7)]}{trail}》")])
+
+
+def with_namesake(tagged: TaggedText, titles: Container[str], random: Random) -> TaggedText:
+    """Appends some of its plain words as a title: one of `titles` if there is one, or else any."""
+    runs = _HAN_RUN.findall(tagged.text)
+    phrases = [run[i : i + size] for run in runs for size in (2, 3, 4) for i in range(len(run) - size + 1)]
+    if not phrases:
+        return tagged
+    end, name = len(tagged.text), random.choice([each for each in phrases if each in titles] or phrases)
+    return tagged.edited([Edit.plain(end, end, "\n"), Edit.title(end, end, name)])
+
+
+def with_other_titles(tagged: TaggedText, titles: Sequence[str], random: Random) -> TaggedText:
+    """So that a context is learned apart from the name in it. Periodicals have contexts of their own."""
+    own = {span: tagged.text[slice(*span)] for span in tagged.titles()}
+    others = {name: random.choice(titles) for name in own.values() if not _PERIODICAL.search(name)}
+    return tagged.edited(Edit.title(*span, others[name]) for span, name in own.items() if name in others)
+
+
+def _outside_titles(pattern: re.Pattern[str], tagged: TaggedText) -> Iterator[re.Match[str]]:
+    for match in pattern.finditer(tagged.text):
+        if not tagged.tags[match.start() : match.end()].strip("O?~"):
+            yield match
+        else:  # A title may start or end with punctuation.
+            for part in re.compile("[O?~]+").finditer(tagged.tags, *match.span()):
+                yield from pattern.finditer(tagged.text, *part.span())

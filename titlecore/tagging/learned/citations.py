@@ -1,0 +1,52 @@
+"""The titles in lists of references, which a citation style sets apart by their place in an entry."""
+
+import re
+
+import numpy as np
+
+from titlecore.kernels.jit import Array
+from titlecore.tagging.marks import LONGEST
+from titlecore.tagging.passages import Passages
+from titlecore.text.codes import gather
+
+# These read folded text, which has small letters and narrow punctuation. Each group is a title.
+_TITLE = rf"([^\s.。\[\]][^.。\[\]\n\u2029]{{1,{LONGEST - 1}}}?)"
+_PERIODICAL = r"([^\W\d][^.。,:(\n\u2029]{1,60}?)"
+_MEDIUM = r"(?:/(?:ol|cd|dk|mt))?"
+_AUTHOR = r"(?:[^\W\d]{2,4}(?:等|主?编|著|译)*|[^\W\d]{2,16}(?:[部局会院所]|中心)|[a-z][a-z .'-]{1,30})"
+_STYLES = (
+    # GB/T 7714: Author. Title[J]. Periodical, 2015. The letter says what kind of source it is.
+    re.compile(
+        rf"[.。] *{_TITLE} *\[(?:[mdcag]{_MEDIUM}\](?= *[.。,/])"
+        rf"|[jn]{_MEDIUM}\] *[.。,](?: *{_PERIODICAL} *[,(.])?)"
+    ),
+    # APA: Author (2006). Title. Periodical, 68, or Place: Publisher.
+    re.compile(
+        rf"(?:^|(?<=[\u2029、,&.\]]))\s?{_AUTHOR} ?\([12]\d{{3}}[a-z]?\)[.。] *"
+        rf"{_TITLE}(?:\([^()\n]{{1,30}}\))?[.。] *(?:{_PERIODICAL}, *\d+[(,.。]|[^\W\d]{{2,8}}: ?\w)",
+        re.MULTILINE,
+    ),
+)
+_BRACKET, _PARENTHESIS, _FULL_STOP, _POINT, _ZERO, _NINE, _A, _Z = map(ord, "[)。.09az")
+
+
+def cited_titles(passages: Passages) -> tuple[Array, Array]:
+    """Their starts and ends. A title that has marks of its own is left to those."""
+    codes, bounds = passages.codes, passages.bounds
+    brackets, parentheses = np.flatnonzero(codes == _BRACKET), np.flatnonzero(codes == _PARENTHESIS)
+    kinds, years, stops = codes[brackets + 1], codes[parentheses - 2], codes[parentheses + 1]
+    after_year = (years >= _ZERO) & (years <= _NINE) & ((stops == _FULL_STOP) | (stops == _POINT))
+    citing = np.unique(
+        passages.owners(np.append(brackets[(kinds >= _A) & (kinds <= _Z)], parentheses[after_year]))
+    )
+    texts = gather(codes, bounds[citing], bounds[citing + 1]).decode()
+    spans = [
+        (origin + entry.start(group), origin + entry.end(group))
+        for origin, text in zip(bounds[citing].tolist(), texts, strict=True)
+        for style in _STYLES
+        for entry in style.finditer(text)
+        for group in (1, 2)
+        if entry[group] and not (entry[group][0] in "《〈「“" and entry[group][-1] in "》〉」”")
+    ]
+    starts, ends = np.array(spans, np.int64).reshape(-1, 2).T.copy()
+    return starts, ends

@@ -1,0 +1,69 @@
+"""Text with a tag for each character, which is what the learned tagger is trained on."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterable
+from typing import NamedTuple
+
+# A title is B, M… and E, or S alone, and O is no title. These letters are in the order of the CRF's tags.
+LETTERS = "BMESO?~"
+OUTSIDE = "O"
+UNKNOWN = "?"  # There may be a title or none.
+DOUBTFUL = "~"  # The writer did not mark it, but it may well be a title.
+FOLDS = 3
+_TITLE = re.compile("BM*E|S")
+
+
+class TaggedText(NamedTuple):
+    """`tags` has one of `LETTERS` for each character of `text`.
+
+    The tags of a `labelled` text come from a labelled file, and those of others from title marks. Whatever
+    is made of a text stays in its `fold` of the cross-validation.
+    """
+
+    text: str
+    tags: str
+    labelled: bool
+    fold: int
+
+    @property
+    def has_titles(self) -> bool:
+        return "B" in self.tags or "S" in self.tags
+
+    def titles(self) -> list[tuple[int, int]]:
+        return [match.span() for match in _TITLE.finditer(self.tags)]
+
+    def cut(self, start: int, end: int) -> TaggedText:
+        return TaggedText(self.text[start:end], self.tags[start:end], self.labelled, self.fold)
+
+    def edited(self, edits: Iterable[Edit]) -> TaggedText:
+        """The edits come in order, and do not overlap."""
+        texts: list[str] = []
+        tags: list[str] = []
+        done = 0
+        for start, end, text, new_tags in edits:
+            texts += self.text[done:start], text
+            tags += self.tags[done:start], new_tags
+            done = end
+        return TaggedText(
+            "".join(texts) + self.text[done:], "".join(tags) + self.tags[done:], self.labelled, self.fold
+        )
+
+
+class Edit(NamedTuple):
+    """Replaces `start:end` of a tagged text."""
+
+    start: int
+    end: int
+    text: str
+    tags: str
+
+    @classmethod
+    def title(cls, start: int, end: int, title: str) -> Edit:
+        return cls(start, end, title, sys.intern("S" if len(title) == 1 else f"B{'M' * (len(title) - 2)}E"))
+
+    @classmethod
+    def plain(cls, start: int, end: int, text: str) -> Edit:
+        return cls(start, end, text, OUTSIDE * len(text))
