@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from titlecore.storage import FileSystem, is_url
-from titlecore.tables import printable, render
+from titlecore.tables import MOST_ROWS, printable, render
 
 _SECONDS_BETWEEN_LINES = 15
 
@@ -26,12 +26,13 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
 
 
-def show(result: dict[str, Any], as_json: bool) -> None:
+def show(result: dict[str, Any], as_json: bool, most_rows: int = MOST_ROWS) -> None:
     """Prints a result's tables and notes, or all of it as JSON, on standard output."""
     if as_json:
         print(json.dumps(result, ensure_ascii=False, indent=2))
     else:
-        print("\n\n".join([*map(render, result["tables"]), *map(printable, result.get("notes", ()))]))
+        tables = [render(each, most_rows) for each in result["tables"]]
+        print("\n\n".join([*tables, *map(printable, result.get("notes", ()))]))
 
 
 @functools.cache

@@ -5,6 +5,7 @@ from pipelines.options import (
     Command,
     InProcess,
     NamesModel,
+    Prints,
     group,
     metrics_file_option,
     option,
@@ -34,6 +35,16 @@ class Index(Command):
     overwrite: bool = option(False, "replace the results of another kind of job")
     quiet: bool = option(False, "no progress and no summary", short="-q")
     runner: RunnerOptions = group(RunnerOptions, "the runner")
+
+
+class Diff(Prints):
+    """Compare two outputs of `titlecore tag`, by work and with examples."""
+
+    folders: tuple[str, ...] = option(
+        (), "two outputs of `titlecore tag`, the old one first", "TAGS", positional=True, required=True
+    )
+    top: int = option(20, "show the N works that have changed most (default: 20)", "N", least=0)
+    examples: int = option(3, "show up to N examples for each work (default: 3)", "N", least=0)
 
 
 class WritesFile(InProcess):
@@ -85,6 +96,10 @@ class ExportLabelStudio(ExportSpans):
         short="-o",
         required=True,
     )
+    least_certain: int | None = option(
+        None, "export only the N documents with the lowest-scoring spans, the lowest first", "N", least=1
+    )
+    work: str | None = option(None, "export only the documents that mention this work", "TITLE")
 
 
 class ExportCsv(WritesFile):

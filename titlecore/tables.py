@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+MOST_ROWS = 60
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
@@ -27,7 +28,7 @@ def cell(value: Any) -> str:
     return f"{value:,}" if isinstance(value, int) else printable(str(value))
 
 
-def render(shown: dict[str, Any], most_rows: int = 60) -> str:
+def render(shown: dict[str, Any], most_rows: int = MOST_ROWS) -> str:
     """Plain text, as wide as it needs to be: a cut or folded cell would mislead a reader and break `grep`."""
     from rich.console import Console
     from rich.table import Table

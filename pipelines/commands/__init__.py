@@ -15,6 +15,7 @@ COMMANDS: dict[str, tuple[type[options.Command], str]] = {
     "explain headline": (options.ExplainHeadline, "explain"),
     "report": (result_options.Report, "report"),
     "index": (result_options.Index, "index"),
+    "diff": (result_options.Diff, "diff"),
     "export lexicon": (result_options.ExportLexicon, "export"),
     "export bio": (result_options.ExportBio, "export"),
     "export label-studio": (result_options.ExportLabelStudio, "export"),

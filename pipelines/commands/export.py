@@ -5,14 +5,14 @@ import itertools
 import os
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
 from pipelines.console import Console, plural
 from pipelines.result_options import ExportCsv, ExportLabelStudio, ExportLexicon, ExportSpans, WritesFile
 from titlecore.errors import UsageError
 from titlecore.exports import bio, destination, jieba_dictionary, label_studio, spreadsheet
-from titlecore.exports.texts import tagged_texts
+from titlecore.exports.texts import Tagged, picked_texts, tagged_texts
 from titlecore.model.store import Store
 from titlecore.results.job_output import JobOutput
 from titlecore.storage import FileSystem
@@ -65,10 +65,19 @@ def _lexicon(options: ExportLexicon, files: FileSystem) -> list[str]:
     return [f"{plural(len(lexicon), 'title')} in {plural(lines, 'spelling')}", advice if cut else ""]
 
 
+def _documents(options: ExportSpans, output: JobOutput, left_out: Counter[str]) -> Iterable[Tagged]:
+    if not isinstance(options, ExportLabelStudio) or (options.work is None and not options.least_certain):
+        return tagged_texts(output, options.field, left_out)
+    if options.work is not None and not options.work.strip():
+        raise UsageError("--work is empty")
+    most = options.least_certain and min(options.least_certain, options.limit or options.least_certain)
+    return picked_texts(output, options.field, left_out, options.work, most)
+
+
 def _spans(options: ExportSpans, files: FileSystem) -> list[str]:
     output = _opened(options, files, "tag")
     left_out: Counter[str] = Counter()
-    documents = itertools.islice(tagged_texts(output, options.field, left_out), options.limit)
+    documents = itertools.islice(_documents(options, output, left_out), options.limit)
     target, notes = _created(options.output, options, output.inputs, files), []
     if isinstance(options, ExportLabelStudio):
         if options.output == "-":
