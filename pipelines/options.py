@@ -102,6 +102,7 @@ class ScoringJob(UsesModel, PartsJob):
         None, "answer for this text at once; so does standard input, as INPUT -", "TEXT"
     )
     with_text: bool = option(False, "put each document's title and text in its row")
+    refresh: bool = option(False, "score again the parts that another version of the model scored")
 
 
 class Tag(ScoringJob):

@@ -8,6 +8,7 @@ from titlecore.corpus.splits import Split
 from titlecore.kernels.jit import Array
 from titlecore.results import duplicates
 from titlecore.results.folder import OutputFolder
+from titlecore.results.refreshing import Refresh, refresh
 from titlecore.results.revising import Revision, revise
 from titlecore.results.scoring import Scoring, score_split
 from transforms.models import mapped
@@ -21,6 +22,16 @@ def ScoreSplits(splits: beam.PCollection[Split], *, work: Scoring) -> beam.PColl
         return score_split(split, work, mapped(work.store, work.version)).name
 
     return splits | "Score" >> beam.Map(score)
+
+
+@beam.ptransform_fn
+def RefreshParts(groups: beam.PCollection, *, work: Scoring) -> beam.PCollection[str]:
+    """Lists of `Refresh`es → the names of the new parts that could be made, which are committed likewise."""
+
+    def score(group: Iterable[Refresh]) -> Iterator[str]:
+        return refresh(group, work, mapped(work.store, work.version))
+
+    return groups | "Refresh" >> beam.FlatMap(score)
 
 
 @beam.ptransform_fn

@@ -14,6 +14,7 @@ from titlecore.results.folder import OutputFolder
 from titlecore.results.rows import RowMaker
 from titlecore.results.schemas import avro_name
 from titlecore.results.scoring import Scoring
+from titlecore.results.staleness import model_checksum
 from titlecore.storage import absolute
 
 
@@ -53,7 +54,8 @@ def run(options: Ingest | Tag | Headline) -> None:
             with Scorers.using(store, uses.model_version) as scorers:
                 method = maker.check(scorers)
                 dedup = isinstance(options, Ingest) and options.dedup
-                work = Scoring(maker, options.reading, folder, store, scorers.version, dedup)
+                checksum = model_checksum(job, scorers.version)
+                work = Scoring(maker, options.reading, folder, store, scorers.version, dedup, checksum)
                 first, overwrite = overwrite, False
                 ScoringRun(options, work, session, outcome).run(listed["text"], method, overwrite=first)
 

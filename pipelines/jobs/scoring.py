@@ -10,19 +10,21 @@ import orjson
 from pipelines.console import Console, duration, plural
 from pipelines.jobs.history import Outcome
 from pipelines.jobs.run_record import JobFailed, RunRecord, changed
-from pipelines.options import PartsJob
+from pipelines.options import PartsJob, ScoringJob
 from pipelines.runners.session import Session
 from pipelines.runners.startup import import_beam
 from titlecore.corpus import accounts, splits
 from titlecore.corpus.outcome import check_only_grown, content_read
 from titlecore.corpus.splits import Slice, Split
 from titlecore.errors import TitlecoreError, UsageError
-from titlecore.results import closing, damage, examples, ledger, opening, resuming, summary
+from titlecore.results import closing, damage, examples, ledger, opening, refreshing, resuming, summary
 from titlecore.results.ledger import Ledger, Part
 from titlecore.results.parts import write_part
 from titlecore.results.revising import Revision
 from titlecore.results.scoring import Scoring
+from titlecore.results.staleness import stale_parts
 from titlecore.storage import FileInfo, absolute, join, real
+from titlecore.tables import first_few
 
 _DOCUMENTS_A_SHARD = 2_000_000
 
@@ -52,6 +54,14 @@ def _stages() -> Any:
     return transforms.parts
 
 
+def _amount(parts: Sequence[Part]) -> dict[str, int]:
+    return {"parts": len(parts), "documents": sum(part.documents for part in parts)}
+
+
+def _in_words(parts: Sequence[Part]) -> str:
+    return f"{plural(len(parts), 'part')} with {plural(_amount(parts)['documents'], 'document')}"
+
+
 class ScoringRun:
     """One run of the job. What the last one published stays whole until this one publishes in its turn."""
 
@@ -59,6 +69,8 @@ class ScoringRun:
         self._options, self._work, self._session, self._outcome = options, work, session, outcome
         self._folder, self._files = work.folder, work.folder.files
         self._record, self._console = RunRecord(work.maker.job, options), Console(options.job.quiet)
+        self._refreshes = isinstance(options, ScoringJob) and options.refresh
+        self._refreshed: list[Part] = []
 
     def run(self, listed: Sequence[FileInfo], method: str | None, *, overwrite: bool) -> None:
         wholes = self._checked(listed)
@@ -72,6 +84,9 @@ class ScoringRun:
                 with self._record.timed("run"):
                     self._score(book, todo)
             resuming.apply_updates(book)
+            if self._refreshes:
+                with self._record.timed("refresh"):
+                    self._refresh(book)
             found = closing.revisions(book)
             if replaced := closing.rows_replaced(book):
                 self._console.say(f"Removing {plural(replaced, 'row')} of inputs that have changed.")
@@ -113,6 +128,28 @@ class ScoringRun:
         for update in book.updates:
             read = receipts[update.slice.reading]
             check_only_grown(content_read(update.entry.content, read), read, self._files)
+
+    def _stale(self, book: Ledger) -> list[Part]:
+        return stale_parts(book, self._work.model_checksum, self._work.version)
+
+    def _refresh(self, book: Ledger) -> None:
+        """It comes after the new inputs, so that the rows which those replace are not scored in vain."""
+        work, folder = self._work, self._folder
+        if not (todo := refreshing.plan(book, self._stale(book), work)):
+            return
+        ledger.save(book, folder)
+        refresh, weights = (
+            _stages().RefreshParts(work=work),
+            [sum(x.documents for x in each) for each in todo],
+        )
+        self._files.delete_folder(folder.progress)
+        self._session.start(len(todo))
+        with self._console.progress("refresh", sum(weights), folder.progress, self._files):
+            made = set(
+                self._session.run(todo, lambda each: each | refresh, weights=weights, scratch=folder.scratch)
+            )
+        self._require([name for name in opening.take_commits(book, folder) if name in made])
+        self._refreshed = [part for part in book.parts if part.name in made]
 
     def _require(self, missing: list[str]) -> None:
         if missing:
@@ -158,6 +195,15 @@ class ScoringRun:
         outcome.new, outcome.documents = accounts.counters(new), counters["documents"]
         outcome.model_version = work.version.number if work.version else None
         outcome.warn(*accounts.warnings(new))
+        stale = self._stale(book)
+        if work.model_checksum:
+            facts |= {"stale": _amount(stale), "refreshed": _amount(self._refreshed)}
+        if stale and self._refreshes:
+            inputs = first_few(sorted({each.slice.path for part in stale for each in part.receipts}))
+            outcome.warn(
+                f"{_in_words(stale)} could not be scored again, for inputs that are gone or have changed: "
+                f"{inputs}. Their rows stay as {self._other_model(stale)} scored them"
+            )
         # A mere retry of a night that failed must not look like a good night.
         judged = book.unjudged or summary.still_there(book, book.failed)
         too_many = summary.too_many_rejects(book, judged, self._options.job.max_reject_share, folder.path)
@@ -177,11 +223,18 @@ class ScoringRun:
         folder.publish(run, set(book.published), book.retired)
         book.failed, book.unjudged, book.losses = judged if too_many else [], [], []
         ledger.save(book, folder)
-        self._tell(facts, kept, sum(entry.is_gone for entry in book.entries))
+        self._tell(facts, kept, sum(entry.is_gone for entry in book.entries), stale)
         if failure:
             raise JobFailed(failure)
 
-    def _tell(self, facts: dict[str, Any], kept: int, gone: int) -> None:
+    def _other_model(self, stale: list[Part]) -> str:
+        if not (version := self._work.version):
+            return "an older starter model"
+        numbers = sorted({part.model_version or 0 for part in stale})
+        which = "an older" if numbers[-1] < version.number else "another"
+        return f"{which} version of the model ({first_few(list(map(str, numbers)))}, not {version.number})"
+
+    def _tell(self, facts: dict[str, Any], kept: int, gone: int, stale: list[Part]) -> None:
         job, console, path = self._work.maker.job, self._console, self._folder.path
         counters, new, seconds = facts["counters"], self._outcome.new, self._record.seconds
         found = [
@@ -193,6 +246,12 @@ class ScoringRun:
             console.say(
                 f"  {plural(kept, 'part')} kept from before; {plural(new['documents'], 'document')} new"
             )
+        if self._refreshed:
+            console.say(f"  {_in_words(self._refreshed)} scored again")
+        if stale and not self._refreshes:
+            console.say(
+                f"  {_in_words(stale)} scored by {self._other_model(stale)}; --refresh scores them again"
+            )
         if gone:
             console.say(f"  {plural(gone, 'input')} gone, whose rows stay; --overwrite drops them")
         if copies := sum(len(each.get("copies", ())) for each in facts["files"]):
@@ -203,7 +262,7 @@ class ScoringRun:
                 "for want of a model with titles in their language"
             )
         console.losses(counters, facts["files"], path)
-        if new["documents"]:
+        if new["documents"] and not self._refreshed:
             rate = (
                 f"{new['documents'] / seconds:,.0f} documents ({new['characters'] / seconds:,.0f} characters)"
             )

@@ -1,6 +1,8 @@
 """What each format version stored must still open. `make.sh` makes an archive; never make one again."""
 
 import gzip
+import json
+import shutil
 import tarfile
 from dataclasses import replace
 from pathlib import Path
@@ -107,6 +109,23 @@ def test_stored_results_are_exported_and_indexed_as_they_are(cli):
     cli("index", "tags", "-o", "index", "--workers=1")
     assert run_json("index")["counters"]["mentions"] == run_json("tags")["counters"]["titles"] > 0
     assert len(cli("export", "csv", "headlines").out.splitlines()) == 1 + len(results("headlines"))
+
+
+def test_stored_tags_are_refreshed_and_compared_with_what_they_were(cli):
+    shutil.copytree("tags", "before")
+    words = ("tag", "new", "-o", "tags", "--model", "model")
+    assert "--refresh" not in cli(*words).err
+    cli("train", "corpus", "new", *OTHERS, "--model", "model")
+    assert "an older version of the model (1, not 2)" in cli(*words).err
+    cli(*words, "--refresh")
+    cli("tag", "new", "-o", "fresh", "--model", "model")
+    assert results("tags") == results("fresh") and run_json("tags")["refreshed"]["documents"] == 12
+
+    cli("tag", "new", "-o", "other", "--model", "model", "--method=rules")
+    Path("other/.titlecore").rename("lost")  # So the context must come by way of the stored folder.
+    found = json.loads(cli("diff", "before", "other", "--json").out)
+    assert found["documents"]["compared"] + found["documents"]["unserved"] == 12
+    assert found["works"] and all(each["context"] for work in found["works"] for each in work["examples"])
 
 
 def test_a_stored_model_knows_its_inputs_wherever_it_is_unpacked(cli):

@@ -85,7 +85,7 @@ def reject_row(reject: Reject) -> Row:
     return row
 
 
-def _weigh(document: Document) -> int:
+def weigh(document: Document) -> int:
     """The title and the other fields fill memory too, and may far outweigh the text."""
     size = weight(document) + len(document.title or "")
     return size + len(to_json(document.meta)) // 8 if document.meta else size
@@ -130,7 +130,7 @@ class SplitReader(contextlib.AbstractContextManager["SplitReader"]):
             receipt.digest = range_digest(part.file, part.start, part.end, view)
         log, documents = self._documents(receipt, view, is_packed)
         receipt.fields = log.fields
-        for batch, size in weighed_batches(itertools.islice(documents, part.limit), _weigh):
+        for batch, size in weighed_batches(itertools.islice(documents, part.limit), weigh):
             receipt.counters["documents"] += len(batch)
             receipt.counters["characters"] += sum([len(document.text) for document in batch])
             receipt.useless += sum(map(self.is_empty, batch))

@@ -28,6 +28,8 @@ _LONGEST_HEADLINE = 100
 def unfinished(folder: OutputFolder, job: Row) -> JobOutput:
     """What a job that was stopped, or is still running, has committed."""
     book = opening.read_ledger(folder) or Ledger(job)
+    best = {id(receipt) for found in book.receipts().values() for receipt in found}
+    book.parts = [part for part in book.parts if not best.isdisjoint(map(id, part.receipts))]  # Not redone.
     run = {
         "command": job["command"],
         "error": "it has not finished, and this shows only its finished parts. The same command carries on.",

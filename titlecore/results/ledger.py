@@ -27,6 +27,7 @@ from titlecore.storage import from_json, to_json
 # What may be wrong with a part's rows. Altered ones can all still be read.
 ALTERED, UNREADABLE, MISSING = "altered", "unreadable", "missing"
 _BY_GRAVITY = (None, ALTERED, UNREADABLE, MISSING)
+MODEL = "model"  # Among a part's checksums, that of the model which scored it.
 _HELD_BYTES = 16 << 20
 _COPIES = ("ledger.jsonl", "ledger-copy.jsonl")
 
@@ -175,17 +176,19 @@ class Ledger:
     def receipts(self, *, sound: bool | None = None) -> defaultdict[str, list[Receipt]]:
         """By the key of their reading: all, or only those that are or are not `sound`.
 
-        Of a slice that has been read more than once, there is only the receipt whose rows are best kept.
+        Of a slice that has been read more than once, there is only the receipt whose rows are best kept. Of
+        sound ones, that is the latest, since a slice is read again only to replace it.
         """
         found: defaultdict[str, list[Receipt]] = defaultdict(list)
-        starts, unsound = set(), []
+        latest, unsound = {}, []
         for part in self.parts:
             for position, receipt in enumerate(part.receipts):
                 if not part.is_sound(position):
                     unsound.append((_BY_GRAVITY.index(part.damage), receipt))
-                elif (start := (receipt.slice.reading, receipt.slice.start)) not in starts:
-                    starts.add(start)
-                    found[receipt.slice.reading].append(receipt)
+                else:
+                    latest[receipt.slice.reading, receipt.slice.start] = receipt
+        for receipt in latest.values():
+            found[receipt.slice.reading].append(receipt)
         lost: defaultdict[str, list[Receipt]] = defaultdict(list)
         for _, receipt in sorted(unsound, key=lambda each: each[0]) if not sound else ():
             key = receipt.slice.reading

@@ -14,7 +14,7 @@ from titlecore.kernels.jit import Array
 from titlecore.records import Row
 from titlecore.results import duplicates, examples
 from titlecore.results.folder import OutputFolder
-from titlecore.results.ledger import Part
+from titlecore.results.ledger import MODEL, Part
 from titlecore.results.parts import PartWriter, read_part, write_part
 from titlecore.results.scoring import Scoring
 from titlecore.storage import join
@@ -58,12 +58,13 @@ def revise(revision: Revision, work: Scoring) -> str:
         position: replace(receipt, counters=Counter(receipt.counters))
         for position, receipt in itertools.compress(enumerate(old.receipts), revision.keep)
     }
-    new = replace(old, name=revision.name, receipts=list(receipts.values()), checksums={}, signatures={})
+    new = replace(old, name=revision.name, receipts=list(receipts.values()), signatures={})
+    new.checksums = {kind: checksum for kind, checksum in old.checksums.items() if kind == MODEL}
     was_dropped = is_dropped = np.zeros(old.documents, bool)
     if work.dedup:
         was_dropped, is_dropped = _revise_hashes(revision, new, folder)
     _copy_rows(revision, new, receipts, (was_dropped, is_dropped), work)
-    _copy_rejects(revision, receipts, folder)
+    copy_rejects(revision, receipts, folder)
     if old.damage:
         del new.checksums["rows"]  # It would pass the altered rows as sound.
     for receipt in new.receipts:
@@ -128,7 +129,7 @@ def _rows(part: Part, was_dropped: Array, folder: OutputFolder) -> Iterator[tupl
             yield position, next(streams[dropped])
 
 
-def _copy_rejects(revision: Revision, receipts: dict[int, Receipt], folder: OutputFolder) -> None:
+def copy_rejects(revision: Revision, receipts: dict[int, Receipt], folder: OutputFolder) -> None:
     """Takes the reject of each cut line out of the file and out of its receipt."""
     with contextlib.ExitStack() as exits:
         old = folder.files.info(folder.rejects(revision.part.name))  # The user may have cleared it away.

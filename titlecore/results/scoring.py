@@ -15,7 +15,7 @@ from titlecore.records import BATCH_CHARACTERS, Document, Row, weighed_batches
 from titlecore.results import duplicates
 from titlecore.results.examples import add_examples
 from titlecore.results.folder import OutputFolder
-from titlecore.results.ledger import Part
+from titlecore.results.ledger import MODEL, Part
 from titlecore.results.parts import write_part
 from titlecore.results.rows import RowMaker
 from titlecore.storage import join
@@ -31,9 +31,17 @@ class Scoring:
     store: Store | None = None
     version: Version | None = None
     dedup: bool = False
+    model_checksum: str | None = None
+
+    def new_part(self, name: str, receipts: list[Receipt], scorers: Scorers) -> Part:
+        """It says what scored it, and has yet to be sealed."""
+        number, method = self.version.number if self.version else None, self.maker.check(scorers)
+        return Part(
+            name, receipts, number, method, {MODEL: self.model_checksum} if self.model_checksum else {}
+        )
 
 
-class _Portion(NamedTuple):
+class Portion(NamedTuple):
     """Documents of the slice at `position` of a split."""
 
     position: int
@@ -42,15 +50,15 @@ class _Portion(NamedTuple):
     weight: int
 
 
-def _portions(split: Split, reader: SplitReader) -> Iterator[_Portion]:
+def _portions(split: Split, reader: SplitReader) -> Iterator[Portion]:
     for position, part in enumerate(split.slices):
         for documents, weight in reader.batches(part):
-            yield _Portion(position, reader.receipts[-1], documents, weight)
+            yield Portion(position, reader.receipts[-1], documents, weight)
 
 
-def _scored(
-    portions: Iterable[_Portion], maker: RowMaker, scorers: Scorers
-) -> Iterator[tuple[_Portion, list[Row]]]:
+def scored(
+    portions: Iterable[Portion], maker: RowMaker, scorers: Scorers
+) -> Iterator[tuple[Portion, list[Row]]]:
     """Small files share a batch, since a batch's fixed cost is many times that of one summary."""
     for shared, _ in weighed_batches(portions, lambda portion: portion.weight, BATCH_CHARACTERS // 4):
         rows = iter(maker.bare_rows([each for portion in shared for each in portion.documents], scorers))
@@ -68,7 +76,7 @@ def score_split(split: Split, work: Scoring, scorers: Scorers) -> Part:
         SplitReader(work.reading, files, folder.rejects(name), join(folder.progress, name)) as reader,
         write_part(folder.part(name), work.maker.columns, files) as writer,
     ):
-        for (position, receipt, documents, _), rows in _scored(_portions(split, reader), work.maker, scorers):
+        for (position, receipt, documents, _), rows in scored(_portions(split, reader), work.maker, scorers):
             if work.dedup:
                 hashes.append(duplicates.hashes(rows, position))
             work.maker.count(rows, receipt.counters)
@@ -77,9 +85,7 @@ def score_split(split: Split, work: Scoring, scorers: Scorers) -> Part:
             work.maker.add_kept(documents, rows, receipt.fields)
             add_examples(examples, documents, rows, position)
             writer.write(rows)
-    part = Part(
-        name, reader.receipts, work.version.number if work.version else None, work.maker.check(scorers)
-    )
+    part = work.new_part(name, reader.receipts, scorers)
     part.seal("rows", writer.checksum, folder)
     if work.dedup:
         duplicates.save_hashes(part, hashes, folder)

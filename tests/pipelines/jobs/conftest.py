@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.corpora import rows, run_json
+from pipelines.cli import main
+from tests.corpora import rows, run_json, write_lines
 
 
 class Project:
@@ -55,3 +56,15 @@ def project(cli, tmp_path, monkeypatch):
     (tmp_path / "project").mkdir()
     monkeypatch.chdir(tmp_path / "project")
     return Project(cli)
+
+
+@pytest.fixture(scope="session")
+def two_versions(tmp_path_factory):
+    """A model whose second version, unlike its first, knows the title 霧港燈塔. Tests must not change it."""
+    folder = tmp_path_factory.mktemp("versions")
+    for number, title in enumerate(["紅樓夢", "霧港燈塔"]):
+        corpus = write_lines(
+            folder / f"{number}.jsonl", [{"text": f"第{i}人讀《{title}》。"} for i in range(3)]
+        )
+        assert main(["count", str(corpus), "--model", str(folder / "model"), "--workers=1", "-q"]) == 0
+    return folder / "model"

@@ -1,5 +1,6 @@
 """Real processes, killed for real."""
 
+import functools
 import os
 import random
 import resource
@@ -86,6 +87,28 @@ def test_tag_killed_at_any_moment(cli, sample_model, archive, tmp_path):
         cli(*arguments)
         assert (results(out), run_json(out)["counters"]) == expected
         assert not list(out.glob(".unfinished*"))
+
+
+def test_a_refresh_killed_at_any_moment(cli, two_versions, tmp_path):
+    for i in range(70):  # They share a part, which must give up all but the one that is gone.
+        write_lines(tmp_path / f"in/{i}.jsonl", [{"id": i, "text": f"第{i}篇談霧港燈塔。"}])
+    out = tmp_path / "out"
+    arguments = ["tag", tmp_path / "in", "--model", two_versions, "--method=rules", "-o", out]
+    cli(*arguments, "--model-version=1", "--split-bytes=150000")
+    shutil.copytree(out, tmp_path / "saved")
+    (tmp_path / "in/3.jsonl").unlink()
+    before = cli("export", "csv", out).out
+    cli(*arguments, "--refresh")
+    expected, after = (results(out), run_json(out)["counters"]), cli("export", "csv", out).out
+    assert sum(bool(row["titles"]) for row in expected[0].values()) == 69
+    reset = functools.partial(restore, tmp_path / "saved", out)
+    for moment in killed_runs([*arguments, "--refresh"], reset, "run.json", 30):
+        assert cli("export", "csv", out).out in (before, after)
+        if moment % 2:
+            cli(*arguments)
+            assert results(out).keys() == expected[0].keys()
+        cli(*arguments, "--refresh")
+        assert (results(out), run_json(out)["counters"]) == expected
 
 
 @pytest.mark.parametrize("job", ["headline", "ingest --dedup", "index"])
