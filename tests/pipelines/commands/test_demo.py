@@ -11,6 +11,12 @@ from tests.results_fixture import rows_of, titlecore
 from titlecore.demo import SAMPLE
 
 
+def submit(tasks, corrected):
+    """As Label Studio exports tasks whose predictions were all accepted."""
+    submitted = [{**task, "annotations": task["predictions"]} for task in json.loads(tasks.read_bytes())]
+    corrected.write_text(json.dumps(submitted))
+
+
 @pytest.mark.slow
 def test_the_demo_runs_twice_and_its_commands_and_the_manuals_run_as_shown(tmp_path, monkeypatch):
     folder = tmp_path / "my demo"
@@ -30,8 +36,15 @@ def test_the_demo_runs_twice_and_its_commands_and_the_manuals_run_as_shown(tmp_p
 
     manual = (Path(__file__).parents[3] / "docs" / "results.md").read_text("utf-8")
     monkeypatch.chdir(folder)
-    for command in re.findall("^titlecore (.*)", manual, re.MULTILINE):
-        run(*shlex.split(command))
+    for program, command in re.findall("^(titlecore|cp) (.*)", manual, re.MULTILINE):
+        if "corrected.json" in command:
+            submit(folder / "doubtful.json", folder / "corrected.json")
+        if program == "cp":
+            subprocess.run([program, *shlex.split(command)], check=True)
+        else:
+            run(*shlex.split(command))
+    tags, summary = rows_of(folder / "tags"), json.loads((folder / "tags/run.json").read_bytes())
+    assert summary["refreshed"]["documents"] == len(tags)
     exec(re.search("```python(.*?)```", manual, re.DOTALL)[1], names := {})
     assert len(names["spans"]) == sum(n for _, n in names["works"]) == sum(len(row["titles"]) for row in tags)
 
