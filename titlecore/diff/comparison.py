@@ -10,7 +10,7 @@ import orjson
 
 from titlecore.diff import pairing
 from titlecore.diff.examples import Example, described
-from titlecore.diff.spans import CHANGES, Span, changes
+from titlecore.diff.spans import CHANGES, KEPT, Span, changes
 from titlecore.errors import TitlecoreError
 from titlecore.index.works import work_key
 from titlecore.records import Row
@@ -32,14 +32,18 @@ from {_PAIRED}
 """
 
 # A span that has moved from one work to another stands under both. `in_old` and `in_new` say on which sides
-# it is a mention of this work. `pair` is the old rowid, and `spans` is null if the span was kept.
+# it is a mention of this work. `pair` is the old document's rowid.
 _MENTIONS = "create table mentions (work, spelling, change, in_old, in_new, pair, spans)"
 
 _WORKS = """
-select work, sum(in_old) as old, sum(in_new) as new, sum(change = 'added') as added,
-    sum(change = 'removed') as removed, sum(change = 'moved') as moved, count(*) over () as works
-from mentions where work in (select work from mentions where change != 'kept')
-group by work order by added + removed + moved desc, work limit ?
+select work, count(*) over () as works from mentions where change != 'kept'
+group by work order by count(*) desc, work limit ?
+"""
+
+_COUNTS = """
+select sum(in_old) as old, sum(in_new) as new,
+    sum(change = 'added') as added, sum(change = 'removed') as removed, sum(change = 'moved') as moved
+from mentions where work = ?
 """
 
 _SPELLING = "select spelling from mentions where work = ? group by 1 order by count(*) desc, 1 limit 1"
@@ -61,10 +65,13 @@ def compare(old: JobOutput, new: JobOutput, most_works: int, most_examples: int)
         pairing.pair(database, *sides)
         documents = {name: int(n) for name, n in dict(database.execute(_DOCUMENTS).fetchone()).items()}
         database.execute(_MENTIONS)
-        database.executemany("insert into mentions values (?, ?, ?, ?, ?, ?, ?)", _mentions(database, spans))
-        database.execute("create index by_work on mentions (work)")
+        database.executemany("insert into mentions values (?, ?, ?, ?, ?, ?, ?)", _changed(database, spans))
         found = database.execute(_WORKS, [max(most_works, 1)]).fetchall()
-        works = [_work(database, each, most_examples) for each in found[:most_works]]
+        keys = [each["work"] for each in found[:most_works]]
+        kept = _unchanged(database, set(keys), spans)
+        database.executemany("insert into mentions values (?, ?, 'kept', 1, 1, null, null)", kept)
+        database.execute("create index by_work on mentions (work)")
+        works = [_work(database, key, most_examples) for key in keys]
     examples = described([each for work in works for each in work["examples"]], *sides)
     return {
         "documents": documents,
@@ -88,28 +95,35 @@ def _temporary_database() -> Iterator[sqlite3.Connection]:
         ) from error
 
 
-def _mentions(database: sqlite3.Connection, totals: Counter[str]) -> Iterator[tuple[Any, ...]]:
-    """Also counts each change in `totals`."""
-    served = "length(a.spans) + length(b.spans) > 4"  # Null if either is unserved, and 4 for two empty lists.
-    for pair, *stored in database.execute(f"select old, a.spans, b.spans from {_PAIRED} where {served}"):
+def _changed(database: sqlite3.Connection, totals: Counter[str]) -> Iterator[tuple[Any, ...]]:
+    """The mentions in the documents that have changed. It counts their spans in `totals`."""
+    query = f"select old, a.spans, b.spans from {_PAIRED} where a.spans != b.spans"
+    for pair, *stored in database.execute(query):
         old, new = ([Span(*each) for each in orjson.loads(spans)] for spans in stored)
         for change, a, b in changes(old, new):
             totals[change] += 1
-            keys = a and work_key(a.text), b and work_key(b.text)
-            spans = None if a == b else orjson.dumps([a and list(a), b and list(b)])
+            keys, spans = (a and work_key(a.text), b and work_key(b.text)), orjson.dumps([a, b], list)
             for key, span in dict(zip(keys, (a, b), strict=True)).items():
                 if span:
-                    spelling = "".join(span.text.splitlines())
-                    yield key, spelling, change, key == keys[0], key == keys[1], pair, spans
+                    yield key, span.text, change, key == keys[0], key == keys[1], pair, spans
 
 
-def _work(database: sqlite3.Connection, counts: sqlite3.Row, most_examples: int) -> Row:
+def _unchanged(
+    database: sqlite3.Connection, keys: set[str], totals: Counter[str]
+) -> Iterator[tuple[str, str]]:
+    """Likewise for the other documents, which are most. Only the mentions of these works are needed."""
+    for (stored,) in database.execute(f"select a.spans from {_PAIRED} where a.spans = b.spans"):
+        for *_, text in orjson.loads(stored):
+            totals[KEPT] += 1
+            if (key := work_key(text)) in keys:
+                yield key, text
+
+
+def _work(database: sqlite3.Connection, key: str, most_examples: int) -> Row:
     examples = [
         Example(change, tuple(each and Span(*each) for each in orjson.loads(spans)), tuple(numbers))
-        for change, spans, *numbers in database.execute(_EXAMPLES, [counts["work"], most_examples])
+        for change, spans, *numbers in database.execute(_EXAMPLES, [key, most_examples])
     ]
-    return {
-        "title": database.execute(_SPELLING, [counts["work"]]).fetchone()[0],
-        **{name: counts[name] for name in ("old", "new", "added", "removed", "moved")},
-        "examples": examples,
-    }
+    (spelling,) = database.execute(_SPELLING, [key]).fetchone()
+    counts = dict(database.execute(_COUNTS, [key]).fetchone())
+    return {"title": "".join(spelling.splitlines()), **counts, "examples": examples}

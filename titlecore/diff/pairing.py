@@ -64,5 +64,5 @@ def _documents(side: int, texts: RowTexts, contents: dict[str, int]) -> Iterator
             source, name = row["source"], os.path.basename(stem(row["source"]))
         id = own_id(row["id"], row["source"])
         spans = [(each["field"], each["start"], each["end"], each["text"]) for each in row["titles"]]
-        stored = None if row.get("reason") else orjson.dumps(spans)
-        yield side, number, earlier + offset, content, source, name, id, id != row["id"], stored
+        stored = None if row.get("reason") else orjson.dumps(spans).decode()  # Text binds faster than bytes.
+        yield side, number, earlier + offset, content, source, name, id, int(id != row["id"]), stored

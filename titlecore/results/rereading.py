@@ -88,19 +88,22 @@ class Rereader:
 
     def __init__(self, options: ReadOptions, files: FileSystem) -> None:
         self._options, self._files = options, files
-        self._piece: reading.Piece | None = None
+        self._piece: tuple[str, int] | None = None
         self._documents: Iterator[Document] = iter(())
         self._passed = 0
 
     def document(self, place: Place, number: int, row: Row) -> Document:
         """The document of `row`, which is at `number` among its receipt's, with the row's id and source."""
-        piece, wanted = reading.Piece(place.file.path, place.start), place.skipped + number
+        piece, wanted = (place.file.path, place.start), place.skipped + number
         if piece != self._piece or wanted < self._passed:
             self._piece, self._passed = piece, 0
-            self._documents = reading.read(piece, self._options, files=self._files)
+            self._documents = reading.read(reading.Piece(*piece), self._options, files=self._files)
         document = next(itertools.islice(self._documents, wanted - self._passed, None), None)
         self._passed = wanted + 1
-        if not document or own_id(document.id, document.source) != own_id(row["id"], row["source"]):
+        if not document or (
+            document.id != row["id"]
+            and own_id(document.id, document.source) != own_id(row["id"], row["source"])
+        ):
             raise InputLost(f"{place.file.path} no longer has the document {row['id']} where it was")
         document.id, document.source = row["id"], row["source"]
         return document
