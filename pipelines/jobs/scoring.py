@@ -138,10 +138,8 @@ class ScoringRun:
         if not (todo := refreshing.plan(book, self._stale(book), work)):
             return
         ledger.save(book, folder)
-        refresh, weights = (
-            _stages().RefreshParts(work=work),
-            [sum(x.documents for x in each) for each in todo],
-        )
+        refresh = _stages().RefreshParts(work=work)
+        weights = [sum(each.documents for each in group) for group in todo]
         self._files.delete_folder(folder.progress)
         self._session.start(len(todo))
         with self._console.progress("refresh", sum(weights), folder.progress, self._files):
