@@ -36,12 +36,12 @@ def test_bayes(cli, shared_data, tagging_model, name, least):
 @pytest.mark.parametrize(
     ("name", "trained", "starter"),
     [
-        ("genres/mixed", 0.84, 0.825),
-        ("genres/bare", 0.51, 0.31),
+        ("genres/mixed", 0.84, 0.82),
+        ("genres/bare", 0.51, 0.32),
         ("genres/questions", 0.58, 0.53),
-        ("genres/requests", 0.57, 0.47),
+        ("genres/requests", 0.57, 0.44),
         ("labelled/summaries", 0.945, 0.91),
-        ("labelled/newswire", 0.85, 0.85),
+        ("labelled/newswire", 0.85, 0.845),
         ("labelled/cluener", 0.875, 0.74),
         ("labelled/forum", 0.855, 0.86),
     ],

@@ -19,6 +19,7 @@ from titlecore.storage import FileSystem, absolute, join
 
 Build = Callable[[Any], Any]  # Attaches steps to the PCollection that it is given.
 _CANCEL_SECONDS = 5
+_MANY_BYTES = 1 << 20
 
 
 class StockEngine:
@@ -52,9 +53,12 @@ class StockEngine:
             each.pipeline | "Once" >> beam.Impulse() | "Save outputs" >> beam.Map(save, outputs)
 
         self.run(items, weights, build_and_save)
-        gc.collect()  # A finished pipeline is full of cycles, which hold its elements.
         with files.open(path) as stream:
-            outputs = [pickle.loads(each) for each in pickle.load(stream)]
+            pickles = pickle.load(stream)
+        # A finished pipeline is full of cycles, which hold its elements. Looking for them takes time.
+        if sum(map(len, pickles)) > _MANY_BYTES:
+            gc.collect()
+        outputs = [pickle.loads(each) for each in pickles]
         files.delete(path)
         return outputs
 

@@ -2,6 +2,7 @@
 
 `python tests/stored/scores.py [MODEL] >scores-NAME.json` stores them, for the starter model if no other is
 named. Run it with the release that made the model, and never again: later code must give the same scores.
+The starter's are stored anew whenever it is rebuilt.
 """
 
 import json

@@ -1,5 +1,6 @@
 """What a model holds, as plain data for `inspect` and the report."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from titlecore.counts.sample import BUDGET
@@ -48,7 +49,18 @@ def notes(store: Store, version: Version, state: State) -> list[str]:
             f"{LABELLED_CHARACTERS:,}, and knows the titles of the rest. It keeps the labels of up to "
             f"{BUDGET >> 20} MB of texts."
         )
-    return [*found, *_inherited_terms(store, version)]
+    return [*found, *_of_the_tagger(store, version), *_inherited_terms(store, version)]
+
+
+def _of_the_tagger(store: Store, version: Version) -> Iterator[str]:
+    learned = store.arrays(version, "tagging-learned")
+    if version.trained and "tagging" in version.parts and not learned:
+        yield "No learned tagger was fitted, for want of marked or labelled titles, so no labels apply."
+    if disputed := learned.get("labelled_disputes", [0])[0]:
+        yield (
+            f"Texts that are labelled twice, in different ways: {disputed:,}. The spans on which the labels "
+            "differ are left to the model. `--forget FILE` withdraws the outdated labels."
+        )
 
 
 def _inherited_terms(store: Store, version: Version) -> feature_names.Names:

@@ -70,16 +70,25 @@ class Passages:
         """The passage that each offset lies in."""
         return np.searchsorted(self.bounds, offsets, "right") - 1
 
-    def labels(self, name: str) -> tuple[Array, Array]:
+    def labels(self, name: str, *, trimmed: bool = False) -> tuple[Array, Array]:
         """The starts and ends of the documents' `titles` or `neutral` spans."""
         spans = [
             (offset + start, offset + end)
             for each, offset in zip(self.documents, self.text_starts.tolist(), strict=True)
-            for start, end in sorted((each.meta or {}).get(name) or ())
-            if 0 <= start < end <= len(each.text)
+            for start, end in labelled_spans(each, name, trimmed=trimmed)
         ]
         starts, ends = np.array(spans, np.int64).reshape(-1, 2).T.copy()
         return starts, ends
+
+
+def labelled_spans(document: Document, name: str, *, trimmed: bool) -> list[tuple[int, int]]:
+    """By start. Some labels take in spaces, which no result may, and which `trimmed` spans lose."""
+    spans = []
+    for start, end in (document.meta or {}).get(name) or ():
+        if 0 <= start < end <= len(document.text):
+            own = document.text[start:end]
+            spans.append((end - len(own.lstrip()), start + len(own.rstrip())) if trimmed else (start, end))
+    return sorted((start, end) for start, end in spans if start < end)
 
 
 @compiled

@@ -30,7 +30,7 @@ def test_a_model_knows_what_the_starter_knew_and_says_so(cli, tmp_path):
     assert "nothing has changed" in cli("train", NEWS, "--model", tmp_path).err
 
     assert "CC BY-SA" not in cli("train", NEWS, "--model", tmp_path, "--no-starter").err
-    assert titles(tmp_path, POST) == [] and terms(cli, tmp_path) == []
+    assert titles(tmp_path, POST) != titles(None, POST) and terms(cli, tmp_path) == []
     assert "nothing has changed" in cli("train", NEWS, "--model", tmp_path, "--no-starter").err
 
 

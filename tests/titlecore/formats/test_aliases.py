@@ -11,6 +11,8 @@ from titlecore.records import Document
         ({"又名": "甲乙/丙，丁 / Face/Off；戊"}, ["甲乙", "丙，丁", "Face/Off", "戊"]),
         ({"Original Title": "Fog", "別名": ["甲/乙", None, 3]}, ["Fog", "甲/乙"]),
         ({"aka": None, "aliases": 3, "作者": "某人"}, []),
+        ({"又名": "霧城(港) / 山城（台）、霧2/霧續集"}, ["霧城", "山城", "霧2", "霧續集"]),
+        ({"aka": '["甲/乙", "Fog"]', "又名": "暂无 | N/A | -"}, ["甲/乙", "Fog"]),
         (None, []),
     ],
 )

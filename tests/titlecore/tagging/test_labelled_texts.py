@@ -3,6 +3,8 @@
 import pytest
 
 from titlecore.records import Document
+from titlecore.tagging.learned import weak_labels
+from titlecore.text.segmenter import default_segmenter
 
 SLOGAN = "市府推動「青年安居」政策已有三年。\n她主演的電影「鹿島燈」下週上映。"
 FILM = "她主演的電影《鯨霧橋》下週上映，他的長篇小說《森湖》去年出版。"
@@ -43,3 +45,19 @@ def test_another_text_is_left_to_the_model(corrected):
 
 def test_the_lists_of_a_run_come_before_the_labels(corrected):
     assert corrected.titles(SLOGAN, always=("鹿島燈",), never=("青年安居",)) == [("鹿島燈", "always")]
+
+
+@pytest.mark.parametrize("space", [" ", "\t", "\n", "\u3000", " \r\n"])
+def test_a_label_loses_the_spaces_at_its_edges(space):
+    texts = [f"我愛看教父{space}", f"{space}飄很好看。", f"好看{space}。"]
+    documents = list(map(labelled, texts, [f"教父{space}", f"{space}飄", space]))
+    found = weak_labels.by_labels(documents, default_segmenter())
+    assert [[each.text[start:end] for start, end in each.titles()] for each in found] == [
+        ["教父"],
+        ["飄"],
+        [],
+    ]
+
+
+def test_disputed_texts_are_counted(corrected):
+    assert corrected.learned["labelled_disputes"].tolist() == [1]

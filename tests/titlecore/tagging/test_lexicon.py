@@ -89,10 +89,10 @@ def test_count_and_inspect_say_what_goes_unused(cli, tmp_path, monkeypatch):
 
     cli("count", "a.jsonl", "--catalogue", "usable.txt", "--model", "m")
     cli("train", "--labelled", "zh.jsonl", "--model", "m", "--full", "--no-starter")
-    assert notes() == []
+    assert [note[:28] for note in notes()] == ["No learned tagger was fitted"]
     cli("train", "--labelled", "ja.jsonl", "--model", "m", "--no-starter")
     said = cli("count", "--catalogue", "odd.txt", "--model", "m", "--full").err
-    *_, unused, unsearched, japanese, sampled = found = notes()
+    *_, unused, unsearched, japanese, sampled, _ = found = notes()
     assert unused.endswith("over 100 characters: 2.") and unsearched.endswith("over 40 or a line break: 3.")
     assert japanese.endswith("Japanese or Korean: 1.") and "have 14 characters" in sampled
     assert all(note in said for note in found)

@@ -10,10 +10,14 @@ CLAUSE_ENDS = ",。!?;"
 TRAILING = ".…⋯>→»"  # What a phrase that trails off ends with.
 TITLE_JOINTS = ":之—-–~( "  # What may come between a title and its subtitle.
 POSSESSIVE = "的"
-# What introduces another name of a work in parentheses, such as 港译 (Hong Kong's translation).
-OTHER_NAME = (
+# What introduces a work's name in another region, such as 港译 (Hong Kong's translation).
+TRANSLATED_AS = (
     "(?:香港|港澳|港台|港|台湾|台|(?:中国)?(?:大陆|内地)|中国|陆|新加坡|马来西亚|又|另|或|亦|暂|直|旧|中文?)"
-    "(?:地区|版)?(?:译名|译作|译为|译|片名|剧名|书名)|又名|又称|又叫|原名|别名|简称|译名"
+    "(?:地区|版)?(?:译名|译作|译为|译|片名|剧名|书名)"
+)
+ALSO_NAMED = "又名|又称|又叫|原名|别名|简称|译名"  # These introduce the other names of people too.
+NO_NAME = (
+    "(?<=[译名])[本版者文名称]|同名|相同|不详|未定|待定|过来|[该此这]"  # After either, these begin no name.
 )
 LIST_JOINERS = "、,和与及跟或/ "  # The last character between two members of a list.
 NEWSPAPER = "报"  # Ends the name of a periodical, where it is a word by itself.

@@ -28,7 +28,7 @@ def without_marks(tagged: TaggedText, random: Random) -> TaggedText:
 
 
 def with_closing_title(tagged: TaggedText, title: str, random: Random) -> TaggedText:
-    """Appends a title where `with_footer` appends none."""
+    """Appends a real title in title marks, so that place alone does not make a footer."""
     end, opening = len(tagged.text), random.choice(["《", " 《", "\n《"])
     return tagged.edited(
         [Edit.plain(end, end, opening), Edit.title(end, end, title), Edit.plain(end, end, "》")]
@@ -52,10 +52,13 @@ def sentences(tagged: TaggedText, random: Random, cut_share: float = 1.0) -> Ite
     """The text in pieces, cut after `cut_share` of its sentences."""
     ends = [end.end() for end in _outside_titles(_SENTENCE_END, tagged) if random.random() < cut_share]
     for start, end in itertools.pairwise([0, *ends, len(tagged.text)]):
-        text = tagged.text[start:end]
-        if len(kept := text.strip()) > 1:
-            first = start + text.index(kept[0])
-            yield tagged.cut(first, first + len(kept))
+        first, last = start, end
+        while first < last and tagged.is_blank(first):
+            first += 1
+        while first < last and tagged.is_blank(last - 1):
+            last -= 1
+        if last - first > 1:
+            yield tagged.cut(first, last)
 
 
 def fragment(tagged: TaggedText, random: Random) -> TaggedText:

@@ -10,20 +10,23 @@ from titlecore.tagging.passages import Passages
 from titlecore.text.codes import gather
 
 # These read folded text, which has small letters and narrow punctuation. Each group is a title.
-_TITLE = rf"([^\s.。\[\]][^.。\[\]\n\u2029]{{1,{LONGEST - 1}}}?)"
-_PERIODICAL = r"([^\W\d][^.。,:(\n\u2029]{1,60}?)"
+_WORDS = r"(?:[^.。\[\]\n\u2029]|(?<=\d)\.(?=\d))"  # A point may stand in a number.
+_TITLE = rf"(?!(?<=\d\.)\d)([^\s.。\[\]]{_WORDS}{{1,{LONGEST - 1}}}?) *"
+_PERIODICAL = r"([^\W\d][^.。,:(\n\u2029]{1,60}?) *"
 _MEDIUM = r"(?:/(?:ol|cd|dk|mt))?"
+_YEAR = r"(?:1[5-9]|20)\d\d"
 _AUTHOR = r"(?:[^\W\d]{2,4}(?:等|主?编|著|译)*|[^\W\d]{2,16}(?:[部局会院所]|中心)|[a-z][a-z .'-]{1,30})"
 _STYLES = (
     # GB/T 7714: Author. Title[J]. Periodical, 2015. The letter says what kind of source it is.
     re.compile(
-        rf"[.。] *{_TITLE} *\[(?:[mdcag]{_MEDIUM}\](?= *[.。,/])"
-        rf"|[jn]{_MEDIUM}\] *[.。,](?: *{_PERIODICAL} *[,(.])?)"
+        rf"[.。] *{_TITLE}\[(?=[^\[\n\u2029]{{2,100}}?[,.。(] *{_YEAR}(?![\d年]))"
+        rf"(?:[mdcag]{_MEDIUM}\] *[.。,/]|[jn]{_MEDIUM}\] *[.。,](?: *{_PERIODICAL}[,(.])?)"
     ),
-    # APA: Author (2006). Title. Periodical, 68, or Place: Publisher.
+    # APA: Author (2006). Title. Periodical, 68(2), 41-104. Or else, after the title, Place: Publisher.
     re.compile(
-        rf"(?:^|(?<=[\u2029、,&.\]]))\s?{_AUTHOR} ?\([12]\d{{3}}[a-z]?\)[.。] *"
-        rf"{_TITLE}(?:\([^()\n]{{1,30}}\))?[.。] *(?:{_PERIODICAL}, *\d+[(,.。]|[^\W\d]{{2,8}}: ?\w)",
+        rf"(?:^|(?<=[\u2029、,&.\]]))\s?{_AUTHOR} ?\({_YEAR}[a-z]?\)[.。] *{_TITLE}(?:\([^()\n]{{1,30}}\))?"
+        rf"[.。] *(?:{_PERIODICAL}, *\d+(?:\(\d|, *\d+[-–]\d)"
+        rf"|[^\W\d]{{2,8}}: ?\w{{2,20}}[.。]? *(?![^\n\u2029]))",
         re.MULTILINE,
     ),
 )

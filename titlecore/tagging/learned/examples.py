@@ -18,7 +18,15 @@ from titlecore.tagging.learned.analysis import Analysis, shapes
 from titlecore.tagging.learned.describing import Described
 from titlecore.tagging.learned.gazetteer import IN_PLAIN, LEFT_UNLABELLED, Gazetteer, Withheld, own_keys
 from titlecore.tagging.learned.spans import Spans
-from titlecore.tagging.learned.tagged_text import DOUBTFUL, FOLDS, LETTERS, OUTSIDE, UNKNOWN, TaggedText
+from titlecore.tagging.learned.tagged_text import (
+    DOUBTFUL,
+    FOLDS,
+    LETTERS,
+    NEVER_HELD_OUT,
+    OUTSIDE,
+    UNKNOWN,
+    TaggedText,
+)
 from titlecore.tagging.marks import MARKED, title_keys
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.statistics import IN_LABELS, IN_MARKS, IN_QUOTES
@@ -165,7 +173,7 @@ class Examples(NamedTuple):
 
     def weighted(self) -> Array:
         """The importance for a network, to which the texts that no fold holds out teach nothing."""
-        return self.importance() * self.weights * (self.folds < FOLDS)
+        return self.importance() * self.weights * (self.folds != NEVER_HELD_OUT)
 
     def scored(self, scorers: list[Array]) -> Examples:
         """In place of `rows`, the scores of the span scorer that was fitted without each one's fold."""

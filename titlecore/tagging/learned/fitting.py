@@ -6,6 +6,7 @@ trust those on new text.
 """
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,20 +19,24 @@ from titlecore.tagging.learned.examples import Examples, Inputs, TaggedBatch
 from titlecore.tagging.learned.tagged_text import FOLDS
 from titlecore.tagging.learned.tagger import stored_network
 
+
+class _Plan(NamedTuple):
+    settings: adam.Settings
+    usual_chance: float  # Of a span of which the network knows nothing.
+    rehearsed: int  # How many of its inputs a checkpoint keeps.
+
+
 _SMALL = adam.Settings(units=32, batch=128, steps=0, rate=0.006, bias=0, decay=0.05)
-# Each network's settings, its chance for a span of which it knows nothing, and the examples that it keeps.
 _NETWORKS = {
-    "marked": (_SMALL, 0.97, 4000),
-    "quoted": (_SMALL, 0.2, 8000),
-    "unmarked": (_SMALL._replace(units=64, batch=256, rate=0.008), 0.05, 32_000),
-    "repeat": (_SMALL._replace(units=16), 0.7, 3000),
+    "marked": _Plan(_SMALL, usual_chance=0.97, rehearsed=4000),
+    "quoted": _Plan(_SMALL, usual_chance=0.2, rehearsed=8000),
+    "unmarked": _Plan(_SMALL._replace(units=64, batch=256, rate=0.008), usual_chance=0.05, rehearsed=32_000),
+    "repeat": _Plan(_SMALL._replace(units=16), usual_chance=0.7, rehearsed=3000),
 }
 _EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 8, 600, 8000
 _RESUMED_RATE = 0.7  # As a share of the rate from nothing.
-_INPUT_STEPS, _SQUARE_STEPS = (
-    24,
-    8,
-)  # Stored inputs, and the logarithms of squares, are bytes in these parts of 1.
+# A checkpoint's inputs, and the logarithms of its squares, are bytes in these fractions of 1.
+_INPUT_STEPS, _SQUARE_STEPS = 24, 8
 
 
 class Fitter:
@@ -39,6 +44,7 @@ class Fitter:
 
     A checkpoint is what keeps later training from undoing this one: AdaGrad's sums of squared gradients,
     which are large for well-attested weights, and a sample of each network's inputs, which are rehearsed.
+    Only training from nothing makes one.
     """
 
     def __init__(self, start: Arrays) -> None:
@@ -52,13 +58,12 @@ class Fitter:
         return self._start[name] / np.float32(scale), squares
 
     def _keep_squares(self, name: str, squares: Array) -> None:
-        self.checkpoint[f"{name}_squares"] = (
-            np.rint(np.log(squares) * _SQUARE_STEPS).clip(-128, 127).astype(np.int8)
-        )
+        if not self._start:
+            self.checkpoint[f"{name}_squares"] = _as_bytes(np.log(squares) * _SQUARE_STEPS)
 
     def crf(self, batches: Iterable[TaggedBatch]) -> tuple[Array, list[Array]]:
         """The averaged weights, and for each fold those that have not seen it."""
-        trainers = [crf.Trainer(self._resumed("sequence", crf.SCALE)) for _ in range(FOLDS)]
+        trainers = list(map(crf.Trainer, [self._resumed("sequence", crf.SCALE)] * FOLDS))
         for tagged in batches:
             lines = crf.Lines.of(tagged.analysis, tagged.tags)
             for fold, trainer in enumerate(trainers):
@@ -70,7 +75,7 @@ class Fitter:
     def span_scorer(
         self, name: str, examples: Examples, importance: Array, epochs: int
     ) -> tuple[Array, list[Array]]:
-        """As `crf`."""
+        """The averaged weights, and for each fold those that have not seen it."""
         random, start = np.random.default_rng(0), self._resumed(name, span_scorer.SCALE)
         total, by_fold = np.zeros((2, span_scorer.ROWS, 2), np.float32), []
         for fold in range(FOLDS):
@@ -86,45 +91,44 @@ class Fitter:
 
     def network(self, name: str, inputs: Inputs, titles: Array, importance: Array) -> Arrays:
         """The fewer the examples, the less it departs from where it starts."""
-        random, (settings, usual_chance, kept) = np.random.default_rng(0), _NETWORKS[name]
+        random, plan = np.random.default_rng(0), _NETWORKS[name]
         chosen = np.flatnonzero(random.random(len(titles)) < importance * 3)
-        size = len(chosen)
-        own = inputs.values[chosen], titles[chosen].astype(np.float32), importance[chosen].clip(min=1 / 3)
-        values, labels, importance = (
-            map(np.concatenate, zip(own, self._rehearsed(name), strict=True)) if self._start else own
-        )
-        total = importance.sum(dtype=float)
-        sampled = (
-            random.choice(len(values), min(kept, len(values)), p=importance / importance.sum())
-            if total
-            else chosen
-        )
-        self.checkpoint[f"{name}_rehearsed"] = (
-            np.rint(values[sampled] * _INPUT_STEPS).clip(-127, 127).astype(np.int8)
-        )
-        self.checkpoint[f"{name}_importance"] = np.array([total])
-
-        examples = adam.Examples(
-            values,
-            labels,
-            (importance * len(values) / max(total, 1 / 3)).astype(np.float32),
-            np.zeros_like(labels),
-        )
-        steps = max(_EPOCHS * size // settings.batch, 0 if self._start else min(size, _FEWEST_STEPS))
-        settings = settings._replace(
-            steps=min(steps, _MOST_STEPS),
-            rate=settings.rate * (_RESUMED_RATE if self._start else 1),
-            bias=np.log(usual_chance / (1 - usual_chance)),
-        )
+        values, labels = inputs.values[chosen], titles[chosen].astype(np.float32)
+        importance = importance[chosen].clip(min=1 / 3)
+        steps, rate = min(_EPOCHS * len(chosen) // plan.settings.batch, _MOST_STEPS), plan.settings.rate
+        if self._start:
+            both = zip((values, labels, importance), self._rehearsed(name, steps), strict=True)
+            (values, labels, importance), rate = map(np.concatenate, both), rate * _RESUMED_RATE
+        else:
+            steps = max(steps, min(len(chosen), _FEWEST_STEPS))
+            self._keep_inputs(name, values, importance, random)
+        importance = (importance * len(values) / max(importance.sum(dtype=float), 1 / 3)).astype(np.float32)
+        examples = adam.Examples(values, labels, importance, np.zeros_like(labels))
+        bias = np.log(plan.usual_chance / (1 - plan.usual_chance))
+        settings = plan.settings._replace(steps=steps, rate=rate, bias=bias)
         return {
             f"{name}_network": adam.fit(examples, settings, random, self._start.get(f"{name}_network")),
             f"{name}_usual": (values.sum(axis=0, dtype=float) / max(len(values), 1)).astype(np.float32),
             f"{name}_inputs": feature_names.pack(inputs.names),
         }
 
-    def _rehearsed(self, name: str) -> tuple[Array, Array, Array]:
-        """Earlier inputs, with the earlier network's chances as labels. They weigh as all its examples."""
-        values = self._start[f"{name}_rehearsed"] / np.float32(_INPUT_STEPS)
+    def _keep_inputs(self, name: str, values: Array, importance: Array, random: np.random.Generator) -> None:
+        if size := min(_NETWORKS[name].rehearsed, len(values)):
+            values = values[random.choice(len(values), size, p=importance / importance.sum())]
+        self.checkpoint[f"{name}_rehearsed"] = _as_bytes(values * _INPUT_STEPS)
+        self.checkpoint[f"{name}_importance"] = np.array([importance.sum(dtype=float)])
+
+    def _rehearsed(self, name: str, steps: int) -> tuple[Array, Array, Array]:
+        """As many earlier inputs as the steps can use, with the earlier network's chances as their labels.
+
+        Together they weigh as much as all the examples that it was trained on.
+        """
+        stored = self._start[f"{name}_rehearsed"][: (steps + 4) * _NETWORKS[name].settings.batch]
+        values = stored / np.float32(_INPUT_STEPS)
         labels = probability(stored_network(self._start, name).log_odds(values)).astype(np.float32)
-        importance = np.full(len(values), self._start[f"{name}_importance"][0] / len(values), np.float32)
-        return values.astype(np.float16), labels, importance
+        importance = np.full(len(values), self._start[f"{name}_importance"][0] / max(len(values), 1))
+        return values.astype(np.float16), labels, importance.astype(np.float32)
+
+
+def _as_bytes(values: Array) -> Array:
+    return np.rint(values).clip(-127, 127).astype(np.int8)

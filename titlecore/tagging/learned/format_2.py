@@ -22,7 +22,7 @@ _QUOTED_REPEAT, _PLAIN_REPEAT, _SHORT_REPEAT, _WORD_REPEAT = 0.97, 0.9, 0.6, 0.2
 def describe(
     analysis: Analysis, enclosed: Spans, posterior: Posterior
 ) -> tuple[Features, tuple[Described, Described]]:
-    """The log odds of the writer's habit, and both sets of spans. It has no counts of n-grams."""
+    """The log odds of the writer's habit, and both sets of spans."""
     others = features.is_law(analysis, enclosed) | analysis.is_boilerplate(enclosed.keys)
     marks = np.isin(enclosed.owners, enclosed.owners[(enclosed.markings == MARKED) & ~others])
     habit = {habits.HAS_MARKS: habits.QUOTED_BESIDE_MARKS * (marks & (enclosed.markings == QUOTED))}
@@ -35,7 +35,7 @@ def describe(
 
 
 def repeats(analysis: Analysis, sure: Decisions) -> Decisions:
-    """It has no network for them."""
+    """Scores the further mentions of the titles by fixed chances."""
     passages, words = analysis.passages, analysis.words
     strings, _, (starts, ends, firsts) = mentions(passages, sure.starts, sure.ends)
     best = np.zeros(len(strings))

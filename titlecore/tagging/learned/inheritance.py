@@ -12,7 +12,7 @@ from titlecore.kernels.jit import Array
 from titlecore.learning import feature_names
 from titlecore.starter import TERMS, Starter
 from titlecore.tagging.learned.gazetteer import Gazetteer
-from titlecore.tagging.learned.tagged_text import FOLDS, TaggedText
+from titlecore.tagging.learned.tagged_text import NEVER_HELD_OUT, TaggedText
 from titlecore.tagging.matching import StringSet
 from titlecore.text.keys import string_keys
 from titlecore.text.segmenter import Segmenter
@@ -37,7 +37,7 @@ def text_keys(texts: Sequence[TaggedText]) -> Array:
 
 
 def with_seen_apart(texts: list[TaggedText], starter: Starter | None) -> list[TaggedText]:
-    """The texts that the starter was trained on go to the fold `FOLDS`, which is never held out.
+    """The texts that the starter was trained on go to the fold `NEVER_HELD_OUT`.
 
     Its weights know their answers, so they would teach the networks to trust those weights too far.
     """
@@ -45,5 +45,6 @@ def with_seen_apart(texts: list[TaggedText], starter: Starter | None) -> list[Ta
         return texts
     seen = np.isin(text_keys(texts), starter.checkpoint["seen"])
     return [
-        each._replace(fold=FOLDS) if old else each for each, old in zip(texts, seen.tolist(), strict=True)
+        each._replace(fold=NEVER_HELD_OUT) if old else each
+        for each, old in zip(texts, seen.tolist(), strict=True)
     ]

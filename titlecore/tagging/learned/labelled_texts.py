@@ -15,7 +15,7 @@ from titlecore.tagging import decisions
 from titlecore.tagging.decisions import REFUSED, Decisions
 from titlecore.tagging.marks import BLANK
 from titlecore.tagging.matching import covered
-from titlecore.tagging.passages import Passages
+from titlecore.tagging.passages import Passages, labelled_spans
 from titlecore.text.characters import SPACE
 from titlecore.text.keys import EMPTY, extend
 from titlecore.text.segmenter import Segmenter
@@ -33,23 +33,24 @@ def remember(documents: Sequence[Document], segmenter: Segmenter) -> Arrays:
         for key, document in zip(keys.tolist(), batch, strict=True):
             copies[key].append(document)
     rows: list[tuple[int, int, bool]] = []
-    bounds = [0]
+    bounds, disputed = [0], 0
     for key in sorted(copies):
         titles = [_spans(each, "titles") for each in copies[key]]
         agreed = set.intersection(*titles)
         named = set().union(*titles, *(_spans(each, "neutral") for each in copies[key]))
         rows += ((*span, span in agreed) for span in sorted(named))
         bounds.append(len(rows))
+        disputed += any(each != agreed for each in titles)
     return {
         "labelled_keys": np.array(sorted(copies), np.uint64),
+        "labelled_disputes": np.array([disputed]),
         "labelled_bounds": np.array(bounds, np.int32),
         "labelled_spans": np.array(rows, np.int32).reshape(-1, 3),
     }
 
 
 def _spans(document: Document, name: str) -> set[_Span]:
-    listed = (document.meta or {}).get(name) or ()
-    return {(start, end) for start, end in listed if 0 <= start < end <= len(document.text)}
+    return set(labelled_spans(document, name, trimmed=True))
 
 
 def apply(learned: Arrays, passages: Passages, weighed: Decisions) -> Decisions:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from titlecore.kernels.jit import Array, hot, inlined, prefetch
+from titlecore.kernels.jit import Array, compiled, hot, inlined, prefetch
 from titlecore.tagging.learned.analysis import Analysis
 from titlecore.tagging.learned.spans import Spans
 from titlecore.tagging.marks import LINE_FEED
@@ -39,6 +39,8 @@ _MEASURES = (
     "the {} across its end in plain text",
 )
 _WIDTH = len(_MEASURES)
+# Where the pairs of measures of the four edges start, and the last two measures.
+_EDGES, _ACROSS_START, _ACROSS_END = 4, 12, 13
 _NAMES = [measure.format(size) for size in _SIZES for measure in _MEASURES]
 _USUAL = np.repeat(np.array([1.5, 0.75, 0.25], np.float32), _WIDTH)[:, np.newaxis]
 
@@ -47,20 +49,35 @@ def no_counts() -> Array:
     return np.zeros(2 << _BITS, np.uint16)
 
 
-def added(*counts: Array) -> Array:
-    total = no_counts()
-    for each in counts:
-        total += np.minimum(each, _MOST - total)
+def added(first: Array, *others: Array) -> Array:
+    total = first.copy()
+    for each in others:
+        _add_all(total, each)
     return total
 
 
 def stored(counts: Array) -> Array:
-    return np.rint(np.log1p(np.arange(_MOST + 1)) * _STEPS).astype(np.uint8)[counts]
+    return _looked_up(np.rint(np.log1p(np.arange(_MOST + 1)) * _STEPS).astype(np.uint8), counts)
 
 
 def restored(table: Array) -> Array:
     """The counts that were `stored`, to within 3%."""
-    return np.rint(np.expm1(np.arange(256) / _STEPS)).clip(max=_MOST).astype(np.uint16)[table]
+    return _looked_up(np.rint(np.expm1(np.arange(256) / _STEPS)).clip(max=_MOST).astype(np.uint16), table)
+
+
+@hot
+def _add_all(total: Array, counts: Array) -> None:
+    for i in range(len(total)):
+        total[i] = min(np.uint32(total[i]) + counts[i], _MOST)
+
+
+@compiled
+def _looked_up(values: Array, places: Array) -> Array:
+    """NumPy would first copy the places to 64 bits."""
+    found = np.empty(len(places), values.dtype)
+    for i in range(len(places)):
+        found[i] = values[places[i]]
+    return found
 
 
 def count_titles(letters: Array, starts: Array, ends: Array, counts: Array, *, in_context: bool) -> None:
@@ -154,7 +171,7 @@ def _describe(
                 prefetch(table, _cell(keys[size, i], _PLAIN))
                 prefetch(table, _cell(keys[size, i], _INSIDE))
         for size in range(1, _LONGEST + 1):
-            row, last = (size - 1) * _WIDTH, stop - size
+            row, first, last = (size - 1) * _WIDTH, np.int64(_LONGEST), stop - size
             for place in range(_PLAIN, _INSIDE + 1 if last >= _LONGEST else 0):
                 least, total = 255, 0
                 for i in range(_LONGEST, last + 1):
@@ -162,11 +179,11 @@ def _describe(
                     least, total = min(least, count), total + count
                 found[row + 2 * place, span] = least
                 found[row + 2 * place + 1, span] = total / (last + 1 - _LONGEST)
-            edges = (_LONGEST + 0, _FIRST), (last, _LAST), (_LONGEST - size, _BEFORE), (stop, _AFTER)
+            edges: Any = (first, _FIRST), (last, _LAST), (first - size, _BEFORE), (stop, _AFTER)
             for edge in range(0 if last >= _LONGEST else 2, 4):
                 i, place = edges[edge]
-                found[row + 4 + 2 * edge, span] = table[_cell(keys[size, i], _PLAIN)]
-                found[row + 5 + 2 * edge, span] = table[_cell(keys[size, i], place)]
+                found[row + _EDGES + 2 * edge, span] = table[_cell(keys[size, i], _PLAIN)]
+                found[row + _EDGES + 2 * edge + 1, span] = table[_cell(keys[size, i], place)]
             if size > 1:
-                found[row + 12, span] = table[_cell(keys[size, _LONGEST - 1], _PLAIN)]
-                found[row + 13, span] = table[_cell(keys[size, last + 1], _PLAIN)]
+                found[row + _ACROSS_START, span] = table[_cell(keys[size, _LONGEST - 1], _PLAIN)]
+                found[row + _ACROSS_END, span] = table[_cell(keys[size, last + 1], _PLAIN)]

@@ -18,9 +18,11 @@ _CHANCE = 0.92  # That another name is a title if the first is.
 _OPENING, _CLOSING, _COMMA, _SEMICOLON, _COLON = map(ord, "(),;:")
 _MARKS = list(map(ord, "「」"))  # As all paired marks are among the letters of an analysis.
 # In folded text: the names after a label, up to the next label or note; or a quotation that fills the aside.
-_LABEL = f"(?:{chinese.OTHER_NAME})"
+# A label that could be about a person must open the aside.
+_LABEL = f"(?:{chinese.TRANSLATED_AS}|{chinese.ALSO_NAMED})"
 _NAMES = re.compile(
-    rf"(?<=[(,;、/ ]){_LABEL}(?![本版者文名称])(?:为|作)? *:? *((?:(?![、/ ]{_LABEL})[^,;()])+)"
+    rf"(?:(?<=[(,;、/ ])(?:{chinese.TRANSLATED_AS})|(?<=\()(?:{chinese.ALSO_NAMED}))"
+    rf"(?![为作]? *:? *[「『“]?(?:{chinese.NO_NAME}))[为作]? *:? *((?:(?![、/ ]{_LABEL})[^,;。()])+)"
     r"|\(([「『“][^「『“」』”]+[」』”])\)"
 )
 _NAME = re.compile(r"《[^》]*》|[「『“]([^」』”]+)[」』”]|(\w(?:[^、/《「『“]*[\w!?])?)")

@@ -13,6 +13,7 @@ OUTSIDE = "O"
 UNKNOWN = "?"  # There may be a title or none.
 DOUBTFUL = "~"  # The writer did not mark it, but it may well be a title.
 FOLDS = 3
+NEVER_HELD_OUT = FOLDS  # The fold of the texts that the starter model was trained on.
 _TITLE = re.compile("BM*E|S")
 
 
@@ -34,6 +35,10 @@ class TaggedText(NamedTuple):
 
     def titles(self) -> list[tuple[int, int]]:
         return [match.span() for match in _TITLE.finditer(self.tags)]
+
+    def is_blank(self, offset: int) -> bool:
+        """Whether the character is a space, and in no title."""
+        return self.text[offset].isspace() and self.tags[offset] not in "BMES"
 
     def cut(self, start: int, end: int) -> TaggedText:
         return TaggedText(self.text[start:end], self.tags[start:end], self.labelled, self.fold)

@@ -33,7 +33,7 @@ from titlecore.tagging.learned.examples import Examples, Reader, TaggedBatch, ga
 from titlecore.tagging.learned.fitting import Fitter
 from titlecore.tagging.learned.gazetteer import Gazetteer
 from titlecore.tagging.learned.spans import enclosed_spans
-from titlecore.tagging.learned.tagged_text import FOLDS
+from titlecore.tagging.learned.tagged_text import FOLDS, NEVER_HELD_OUT
 from titlecore.tagging.learned.tagger import FORMAT, REPEAT, stored_network
 from titlecore.tagging.learned.views import Corpus, View
 from titlecore.tagging.marks import MARKED, PLAIN
@@ -52,7 +52,7 @@ _SUSPECT = 0.5  # The chance over which an unlabelled quotation is not used as a
 
 
 class Trained(NamedTuple):
-    """`checkpoint` is needed only to build another tagger on this one."""
+    """`checkpoint` is needed only to build another tagger on this one, and is empty if this builds on one."""
 
     learned: Arrays
     checkpoint: Arrays
@@ -84,6 +84,8 @@ def fit(totals: Totals, tables: Arrays, segmenter: Segmenter, starter: Starter |
     counts, by_fold = _count_ngrams(reader, corpus, starter)
     learned |= {"ngrams": counts, **_fit_enclosed(fitter, reader, corpus, by_fold)}
     learned |= _fit_unmarked(fitter, reader, corpus, by_fold)
+    if starter:
+        return Trained(learned, {})
     seen = inheritance.text_keys(corpus.labelled + corpus.marking + corpus.others + corpus.catalogued)
     return Trained(learned, fitter.checkpoint | {"seen": np.unique(seen)})
 
@@ -193,8 +195,8 @@ def _examples(
     def parts() -> Iterator[Examples]:
         for number, view in enumerate(wanted):
             texts, room = list(view.texts), 0
-            for fold in range(FOLDS + view.revises):
-                room += view.most // FOLDS if fold < FOLDS else 0
+            for fold in [*range(FOLDS), NEVER_HELD_OUT] if view.with_seen else range(FOLDS):
+                room += view.most // FOLDS if fold != NEVER_HELD_OUT else 0
                 own = (each for each in texts if each.fold == fold)
                 for tagged in reader.batches(own, view.forgotten, doubt=view.doubt):
                     part = Examples.of(tagged, describe(tagged, fold % FOLDS), number, view.weights).first(

@@ -8,15 +8,14 @@ from random import Random
 from typing import NamedTuple
 
 from titlecore.tagging.learned import augmentation as rewrite
-from titlecore.tagging.learned.tagged_text import FOLDS, TaggedText
+from titlecore.tagging.learned.tagged_text import FOLDS, NEVER_HELD_OUT, TaggedText
 
 _LONGEST_NAME = 16  # Of a title that is swapped in.
 _EMPTY_CHARACTERS = 2_500_000  # Of each kind of document, to take sentences without titles from.
 _EMPTY_LINES = 25_000  # In one epoch of the CRF.
 _TITLED_LINES, _FEWEST_EPOCHS, _MOST_EPOCHS = 80_000, 2, 4  # In all. A small corpus gets more epochs.
-_FEWEST_FOR_FOOTERS = (
-    2000  # Titled sentences. With fewer, footers would teach that plain words are no titles.
-)
+# With fewer titled sentences than this, footers would teach that plain words in marks are no titles.
+_FEWEST_FOR_FOOTERS = 2000
 _CUT_SHARE = 0.7  # Of the ends of sentences, so that some pieces have several.
 
 
@@ -78,7 +77,7 @@ class Corpus:
             for start, end in each.titles():
                 if 1 < end - start <= _LONGEST_NAME:
                     names[each.fold][each.text[start:end]] = None
-        names[FOLDS] |= {name: None for own in names[:FOLDS] for name in own}
+        names[NEVER_HELD_OUT] |= {name: None for own in names[:FOLDS] for name in own}
         return [list(each) for each in names]
 
     def with_other_titles(self, tagged: TaggedText, random: Random) -> TaggedText:
@@ -96,7 +95,7 @@ def _shortened(tagged: TaggedText, random: Random) -> TaggedText:
 
 
 def crf_lines(corpus: Corpus, random: Random) -> Iterator[TaggedText]:
-    """Of all epochs. Each has other titles swapped in, and other lines without a title."""
+    """What the CRF learns from. Each epoch has other titles swapped in, and other lines without a title."""
     titled = len(corpus.sentences.titled) + sum(each.has_titles for each in corpus.sentences.labelled)
     for _ in range(min(max(_TITLED_LINES // max(titled, 1), _FEWEST_EPOCHS), _MOST_EPOCHS)):
         yield from _epoch(corpus, random)
@@ -121,7 +120,7 @@ class View(NamedTuple):
     """A view gives up to `most` spans. `weights` are those of its non-titles and its titles, for a network.
 
     A share of the gazetteer is `forgotten` while it is read. Without `doubt`, doubtful text is no title.
-    One that `revises` fills any spare room with texts that the starter model has seen, for the span scorer.
+    With `with_seen`, spare room goes to the texts that the starter model has seen, for the span scorer.
     """
 
     texts: Iterable[TaggedText]
@@ -129,7 +128,7 @@ class View(NamedTuple):
     weights: tuple[float, float] = (1, 1)
     forgotten: float = 0.3
     doubt: bool = True
-    revises: bool = False
+    with_seen: bool = False
 
 
 def of_enclosed(corpus: Corpus, random: Random) -> list[View]:
@@ -161,15 +160,15 @@ def of_unmarked(corpus: Corpus, random: Random) -> list[View]:
     empty_weight = min(1 + len(titled) / 10_000, 3.5)
     return [
         # Labels miss titles more often than they invent them.
-        View(corpus.labelled, 55_000, (1, 1.4), revises=True),
+        View(corpus.labelled, 55_000, weights=(1, 1.4), with_seen=True),
         View(hidden(corpus.labelled), 20_000),
-        View(short(labelled), 30_000, revises=True),
-        View(hidden(first(corpus.marking, 3e6)), 35_000, (1, 0.7)),
+        View(short(labelled), 30_000, with_seen=True),
+        View(hidden(first(corpus.marking, 3e6)), 35_000, weights=(1, 0.7)),
         View(first(corpus.marking, 1e6), 8_000),
         View(first(corpus.others, 1.5e6), 15_000),
         View(short(titled), 60_000),
         View(swapped, 60_000, forgotten=0.6),
-        View(short(first(empty, 3e6)), 45_000, (empty_weight, 1)),
+        View(short(first(empty, 3e6)), 45_000, weights=(empty_weight, 1)),
     ]
 
 
@@ -190,6 +189,6 @@ def of_repeats(corpus: Corpus, random: Random) -> list[View]:
     )
     return [
         View(labelled, 10_000),
-        View(texts, 40_000, (0.6, 1), 0.5),
+        View(texts, 40_000, weights=(0.6, 1), forgotten=0.5),
         View(namesakes, 15_000, forgotten=0.7),
     ]

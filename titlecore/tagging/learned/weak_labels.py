@@ -28,13 +28,11 @@ _LETTERS = np.array(list(map(ord, LETTERS)), np.uint32)
 def by_labels(documents: Sequence[Document], segmenter: Segmenter) -> Iterator[TaggedText]:
     for batch in batched(documents):
         passages = Passages(batch, segmenter)
-        starts, ends = passages.labels("titles")
+        starts, ends = passages.labels("titles", trimmed=True)
         tags = np.full(len(passages.codes), crf.OUTSIDE, np.uint8)
         tags[_cover(passages.bounds[:-1], passages.text_starts)] = crf.UNKNOWN
         tags[_cover(*passages.labels("neutral"))] = crf.UNKNOWN
-        spaces = passages.codes == ord(" ")  # Some labels take in a space, which no result may.
-        wide = ends - starts > 2
-        _tag_titles(tags, starts + (spaces[starts] & wide), ends - (spaces[ends - 1] & wide))
+        _tag_titles(tags, starts, ends)
         yield from _texts(passages, tags, labelled=True)
 
 
