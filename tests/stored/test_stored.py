@@ -12,7 +12,7 @@ import pytest
 from tests.corpora import counts, read_lines, results, run_json, stamps, tables, write_lines
 from titlecore.formats import fields
 from titlecore.formats.reading import read
-from titlecore.model import store
+from titlecore.model import state, store
 from titlecore.results import folder, schemas
 
 NEWEST = max(store.FORMAT_VERSION, folder.FORMAT_VERSION, schemas.FORMAT_VERSION, fields.FORMAT_VERSION)
@@ -133,7 +133,20 @@ def test_a_stored_model_knows_its_inputs_wherever_it_is_unpacked(cli):
     summaries.write_bytes(summaries.read_bytes() + '{"text": "他讀《紅樓夢》。"}\n'.encode())
     summaries.rename("corpus/dated.jsonl")
     changed = read_lines(write_lines(news, read_lines(news)[1:]))
-    cli("train", "corpus", *OTHERS, "--model", "model", "--append", "--full")
+    cli("count", "corpus", "--model", "model", "--append")
     assert run_json("model")["counters"]["documents"] == 1 + len(changed)
+    cli("train", "corpus", *OTHERS, "--model", "model", "--append", "--full")
     cli("train", "corpus", *OTHERS, "--model", "fresh", "--dictionary", "words.txt")
     assert counts("model") == counts("fresh") and tables("model") == tables("fresh")
+
+
+def test_full_counts_again_once_what_an_earlier_edition_counted(cli):
+    def is_outdated():
+        return "an earlier titlecore counted" in cli("inspect", "model").out
+
+    opened = store.Store("model")
+    is_older = any(source.edition < state.EDITION for source in opened.state(opened.version()).sources)
+    assert is_outdated() == is_older
+    said = cli("count", "corpus", "--catalogue", "catalogue.txt", "--model", "model", "--full").err
+    assert ("4 files counted again" in said) == is_older and not is_outdated()
+    assert "nothing has changed" in cli("count", "corpus", "--model", "model", "--full").err

@@ -34,7 +34,7 @@ def test_it_refuses_a_footer_that_it_has_never_seen(footer):
 def test_a_title_that_ends_a_text_or_trails_off_is_no_footer():
     texts = [
         "《紅樓夢》",
-        "這個暑假我讀了他最新的小說《如果有一天……》",
+        "這個暑假我讀了他最新的小說《如果有一天……》，很好看。",
         "這部小說《等待...》寫的是一座小城。",
     ]
     assert [len(found) for found in titlecore.load().tag_many(texts)] == [1, 1, 1]

@@ -29,6 +29,7 @@ from titlecore.learning import adam
 from titlecore.learning.feature_names import Names
 from titlecore.learning.logistic import probability
 from titlecore.learning.network import BIASES, LINEAR, Network, matrix
+from titlecore.memory import release_freed
 from titlecore.records import Document, batched
 from titlecore.text.codes import gather
 from titlecore.text.segmenter import Segmenter
@@ -72,6 +73,8 @@ def fit(totals: Totals, tables: Arrays, segmenter: Segmenter) -> Arrays:
             _vocabulary(documents + totals.sample(statistic(language, "bodies")), segmenter) if spaced else []
         )
         trainer = _Trainer(documents, int(sizes[len(documents) - 1]), Counts(arrays), endings, segmenter)
+        del documents
+        release_freed()
         learned[language] = {**trainer.fit(), "endings": endings}
     return join_languages(learned, ranker.VERSION)
 
@@ -99,6 +102,7 @@ class _Trainer:
             kept_words = sum(len(each.words.keys) for each in self._folds)
             if start < _NETWORK_DOCUMENTS and kept_words < _NETWORK_WORDS:
                 self._folds.append(fold)
+            del fold  # Or else it would be held while the next is made.
         self._copied = 1 - sum(map(len, absent)) / max(sum(len(each.firsts) for each in titles), 1)
         self._lexicon = TitleLexicon.learn(titles, endings)
         targets = []
@@ -110,6 +114,7 @@ class _Trainer:
 
     def fit(self) -> Arrays:
         examples = [self._word_examples(fold) for fold in self._folds]
+        release_freed()
         first = _fit_network(examples)
         # The linear unit takes over the log odds that it has learned to correct.
         guess = first.names.index(FIRST_GUESS)

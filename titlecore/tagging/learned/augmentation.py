@@ -89,6 +89,15 @@ def with_footer(tagged: TaggedText, other: str, random: Random) -> TaggedText:
     return tagged.edited([Edit.plain(end, end, f"{space}《{words[: random.randint(2, 7)]}{trail}》")])
 
 
+def with_subtitles(tagged: TaggedText, random: Random) -> TaggedText:
+    """Gives each title's first mention an invented subtitle, so that its other mentions are short forms."""
+    firsts = {tagged.text[start:end]: (start, end) for start, end in reversed(tagged.titles())}
+    names = list(firsts)
+    return tagged.edited(
+        sorted(Edit.title(*span, f"{name}：{random.choice(names)[::-1]}") for name, span in firsts.items())
+    )
+
+
 def with_namesake(tagged: TaggedText, titles: Container[str], random: Random) -> TaggedText:
     """Appends some of its plain words as a title: one of `titles` if there is one, or else any."""
     runs = _HAN_RUN.findall(tagged.text)

@@ -181,6 +181,7 @@ def of_repeats(corpus: Corpus, random: Random) -> list[View]:
         rewrite.with_quotation_marks(each) if random.random() < 0.2 else rewrite.without_marks(each, random)
         for each in first(corpus.marking, 6e6)
     )
+    texts = (rewrite.with_subtitles(each, random) if random.random() < 0.2 else each for each in texts)
     labelled = (rewrite.without_marks(each, random) for each in corpus.labelled if each.has_titles)
     _, titled, empty = corpus.sentences
     names = {each.text[start:end] for each in titled for start, end in each.titles()}
