@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from titlecore.kernels.jit import Array
+from titlecore.kernels.jit import Array, compiled
 from titlecore.tagging.marks import LONGEST
 from titlecore.tagging.passages import Passages
 from titlecore.text.codes import gather
@@ -36,12 +36,7 @@ _BRACKET, _PARENTHESIS, _FULL_STOP, _POINT, _ZERO, _NINE, _A, _Z = map(ord, "[)ã
 def cited_titles(passages: Passages) -> tuple[Array, Array]:
     """Their starts and ends. A title that has marks of its own is left to those."""
     codes, bounds = passages.codes, passages.bounds
-    brackets, parentheses = np.flatnonzero(codes == _BRACKET), np.flatnonzero(codes == _PARENTHESIS)
-    kinds, years, stops = codes[brackets + 1], codes[parentheses - 2], codes[parentheses + 1]
-    after_year = (years >= _ZERO) & (years <= _NINE) & ((stops == _FULL_STOP) | (stops == _POINT))
-    citing = np.unique(
-        passages.owners(np.append(brackets[(kinds >= _A) & (kinds <= _Z)], parentheses[after_year]))
-    )
+    citing = _may_cite(codes, bounds)
     texts = gather(codes, bounds[citing], bounds[citing + 1]).decode()
     spans = [
         (origin + entry.start(group), origin + entry.end(group))
@@ -53,3 +48,16 @@ def cited_titles(passages: Passages) -> tuple[Array, Array]:
     ]
     starts, ends = np.array(spans, np.int64).reshape(-1, 2).T.copy()
     return starts, ends
+
+
+@compiled
+def _may_cite(codes: Array, bounds: Array) -> Array:
+    """The passages that have a letter after a bracket, or a year in parentheses before a stop."""
+    found = np.zeros(len(bounds) - 1, np.bool_)
+    for passage in range(len(found)):
+        for i in range(np.uint64(bounds[passage] + 2), np.uint64(bounds[passage + 1] - 1)):
+            if codes[i] == _BRACKET:
+                found[passage] |= _A <= codes[np.int64(i) + 1] <= _Z
+            elif codes[i] == _PARENTHESIS and np.int64(codes[np.int64(i) + 1]) in (_FULL_STOP, _POINT):
+                found[passage] |= _ZERO <= codes[np.int64(i) - 2] <= _NINE
+    return np.flatnonzero(found)

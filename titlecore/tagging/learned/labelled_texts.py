@@ -22,14 +22,18 @@ from titlecore.text.segmenter import Segmenter
 
 _Span = tuple[int, int]
 _FIRST_RANK = -1
+_OPENING = 8  # A hash of so many first characters spares most texts that of the whole.
 
 
 def remember(documents: Sequence[Document], segmenter: Segmenter) -> Arrays:
     """A row for each text, and one for each span. A span on which two copies disagree becomes neutral."""
     copies: defaultdict[int, list[Document]] = defaultdict(list)
+    openings = [np.zeros(0, np.uint64)]
     for batch in batched(documents):
         passages = Passages(batch, segmenter)
-        keys = _keys(passages.codes, segmenter.kinds, passages.text_starts, passages.bounds[1:] - 1)
+        starts, ends = passages.text_starts, passages.bounds[1:] - 1
+        keys = _keys(passages.codes, segmenter.kinds, starts, ends)
+        openings.append(_keys(passages.codes, segmenter.kinds, starts, np.minimum(ends, starts + _OPENING)))
         for key, document in zip(keys.tolist(), batch, strict=True):
             copies[key].append(document)
     rows: list[tuple[int, int, bool]] = []
@@ -43,6 +47,7 @@ def remember(documents: Sequence[Document], segmenter: Segmenter) -> Arrays:
         disputed += any(each != agreed for each in titles)
     return {
         "labelled_keys": np.array(sorted(copies), np.uint64),
+        "labelled_openings": np.unique(np.concatenate(openings)),
         "labelled_disputes": np.array([disputed]),
         "labelled_bounds": np.array(bounds, np.int32),
         "labelled_spans": np.array(rows, np.int32).reshape(-1, 3),
@@ -60,7 +65,11 @@ def apply(learned: Arrays, passages: Passages, weighed: Decisions) -> Decisions:
         return weighed
     starts = np.append(passages.bounds[:-1] + 1, passages.text_starts)  # Of the titles, then of the texts.
     ends = np.append(passages.text_starts, passages.bounds[1:]) - 1
-    keys = _keys(passages.codes, passages.segmenter.kinds, starts, ends)
+    codes, kinds, openings = passages.codes, passages.segmenter.kinds, learned["labelled_openings"]
+    first = _keys(codes, kinds, starts, np.minimum(ends, starts + _OPENING))
+    alike = openings.take(np.searchsorted(openings, first), mode="clip") == first
+    starts, ends = starts[alike], ends[alike]
+    keys = _keys(codes, kinds, starts, ends)
     entries = np.searchsorted(known, keys).clip(max=len(known) - 1)
     fields = np.flatnonzero(known[entries] == keys)
     if not len(fields):
