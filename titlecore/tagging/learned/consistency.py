@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from titlecore.tagging.decisions import Decisions
+from titlecore.tagging.learned import spans
 from titlecore.tagging.marks import QUOTED
 
 _LEAST_VOUCHING = 0.2
@@ -27,7 +28,7 @@ def _ranked(weighed: Decisions) -> Decisions:
 
 def _best_of_each(weighed: Decisions) -> Decisions:
     """One decision for each span, by start: its highest score, with its lowest rank."""
-    places = weighed.starts * 256 + (weighed.ends - weighed.starts)
+    places = spans.places(weighed.starts, weighed.ends)
     order = np.argsort(places << 14 | ((1 - weighed.scores) * 8000).astype(np.int64), kind="stable")
     firsts = np.flatnonzero(np.diff(places[order], prepend=-1))
     return weighed.take(order[firsts])._replace(ranks=np.minimum.reduceat(weighed.ranks[order], firsts))

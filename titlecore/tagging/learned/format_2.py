@@ -10,7 +10,7 @@ from titlecore.tagging.learned.crf import Posterior
 from titlecore.tagging.learned.describing import Described
 from titlecore.tagging.learned.features import Features
 from titlecore.tagging.learned.gazetteer import IN_PLAIN
-from titlecore.tagging.learned.spans import Spans, unmarked_spans
+from titlecore.tagging.learned.spans import Spans, places, unmarked_spans
 from titlecore.tagging.marks import MARKED, PLAIN, QUOTED, title_keys
 from titlecore.tagging.matching import mentions
 from titlecore.tagging.statistics import IN_MARKS
@@ -49,6 +49,5 @@ def repeats(analysis: Analysis, sure: Decisions) -> Decisions:
     doubtful = common | (lengths == 1) | (cut & (lengths <= 3))
     trust = np.where(doubtful, _WORD_REPEAT, np.where(lengths == 2, _SHORT_REPEAT, _PLAIN_REPEAT))
     enclosed = passages.enclosed.take(passages.enclosed.markings <= QUOTED)
-    places = enclosed.starts * 256 + enclosed.ends - enclosed.starts
-    trust[np.isin(starts * 256 + lengths, places)] = _QUOTED_REPEAT
+    trust[np.isin(places(starts, ends), places(enclosed.starts, enclosed.ends))] = _QUOTED_REPEAT
     return Decisions.of(starts, ends, best[firsts] * trust, decisions.REPEAT, PLAIN)

@@ -16,7 +16,7 @@ from titlecore.tagging.learned.analysis import (
     Analysis,
 )
 from titlecore.tagging.learned.features import Features
-from titlecore.tagging.learned.spans import Spans, plain_spans
+from titlecore.tagging.learned.spans import Spans, places, plain_spans
 from titlecore.tagging.marks import QUOTED
 from titlecore.tagging.matching import Matches, covered, mentions
 
@@ -45,24 +45,20 @@ def find(analysis: Analysis, starts: Array, ends: Array, scores: Array) -> Repea
     parts = mentions(passages, part_starts, part_ends).found
     parts = parts._replace(entries=part_titles[parts.entries])
     within = covered(whole.starts, whole.ends, len(passages.codes))
-    is_whole = np.isin(_places(parts), _places(whole))
+    is_whole = np.isin(places(parts.starts, parts.ends), places(whole.starts, whole.ends))
     parts = parts.take(is_whole | ~(within[parts.starts] | within[parts.ends - 1]))
 
     found = Matches(*map(np.append, whole.take(whole.starts != starts[whole.entries]), parts))
     found = found.take(analysis.notes[found.starts, MARK] != IN_TITLE_MARKS)
-    found = found.take(np.argsort(_places(found), kind="stable"))
+    found = found.take(np.argsort(places(found.starts, found.ends), kind="stable"))
     shares = (found.ends - found.starts) / (ends - starts)[found.entries]
     quoted = passages.enclosed.take(passages.enclosed.markings == QUOTED)
     described = {
         "a short form": shares < 1,
         "share of the full title": shares.clip(max=1),
-        "is a whole quotation": np.isin(_places(found), _places(Matches(*quoted[:3]))),
+        "is a whole quotation": np.isin(places(found.starts, found.ends), places(quoted.starts, quoted.ends)),
     }
     return Repeats(plain_spans(passages, found.starts, found.ends), scores[found.entries], described)
-
-
-def _places(spans: Matches) -> Array:
-    return spans.starts * 256 + (spans.ends - spans.starts)
 
 
 @compiled

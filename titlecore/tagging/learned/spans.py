@@ -42,6 +42,11 @@ class Spans(NamedTuple):
         return Spans(*(column[chosen] for column in self))
 
 
+def places(starts: Array, ends: Array) -> Array:
+    """One number for each span, in the order of start and then length. No span has 256 characters."""
+    return starts * 256 + (ends - starts)
+
+
 def enclosed_spans(passages: Passages) -> Spans:
     spans = passages.enclosed
     short = spans.ends - spans.starts <= _LONGEST_QUOTATION
