@@ -71,3 +71,10 @@ $(READY): .venv/.installed
 	echo $(CURDIR)/.venv/lib/*/site-packages > "$$(echo $(@D)/lib/*/site-packages)/borrowed.pth"
 	$(@D)/bin/python -m pip install -q --no-compile --no-warn-conflicts "apache-beam[gcp]==$*"
 	touch $@
+
+# Holds only the extra `neural`, so that all other checks show that they can do without it.
+.venv/neural/.ready: $(READY)
+	$(BIN)/python -m venv --clear --without-pip $(@D)
+	echo $(CURDIR)/.venv/lib/*/site-packages > "$$(echo $(@D)/lib/*/site-packages)/borrowed.pth"
+	$(@D)/bin/python -m pip install -q --no-compile -e ".[neural]"
+	touch $@

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from benchmarks.starter import LIST_KINDS, train
+from benchmarks.open_sets import LIST_KINDS
+from benchmarks.starter import train
 from titlecore.formats import reading
 from titlecore.records import Document, Row
 from titlecore.starter import Starter, load_starter
@@ -16,6 +17,7 @@ from titlecore.tagging.learned.tagger import LearnedTagger
 from titlecore.tagging.options import TagOptions
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.tagger import Tagger
+from titlecore.tagging.taggers import Taggers
 from titlecore.text.segmenter import default_segmenter
 from titlecore.works.catalogue import Catalogue
 from titlecore.works.records import record_of
@@ -91,7 +93,7 @@ def main() -> None:
         # A few test texts are also in the labelled files, and must not get their labels from there.
         learned = {name: array for name, array in model.learned.items() if not name.startswith("labelled_")}
         tagger = kind(model.tables, learned, default_segmenter(), TagOptions(method=method), catalogue)
-        return [evaluate(tagger, documents) for documents in sets.values()]
+        return [evaluate(Taggers.of(tagger), documents) for documents in sets.values()]
 
     def measure(name: str, model: Starter, method: str = "learned", kind: type[Tagger] = Tagger) -> list[Row]:
         results = evaluated(model, method, kind)

@@ -11,7 +11,7 @@ from titlecore.errors import UsageError
 from titlecore.formats.options import ReadOptions
 from titlecore.given import option
 from titlecore.headlining.options import HeadlineOptions
-from titlecore.tagging.options import CountOptions, TagOptions
+from titlecore.tagging.options import CountOptions, TagOptions, TuneOptions
 from titlecore.works.options import LinkOptions
 
 OUTPUT_FORMATS = ("jsonl", "avro", "parquet")
@@ -107,7 +107,7 @@ class ScoringJob(UsesModel, PartsJob):
 
 
 class Tag(ScoringJob):
-    """Tag the titles of works in Chinese text."""
+    """Tag the titles of works in Chinese and Japanese text."""
 
     scoring: TagOptions = group(TagOptions, "tagging")
     linking: LinkOptions = group(LinkOptions, "linking")
@@ -132,7 +132,9 @@ class Count(Publishes, Job):
     )
     catalogue_field: str | None = option(None, "the catalogues' title column, where it is not clear", "FIELD")
     catalogue_encoding: str | None = option(None, "the catalogues' encoding, where it is not clear", "NAME")
-    dictionary: str | None = option(None, "the general dictionary, a word a line (default: jieba's)", "FILE")
+    dictionary: str | None = option(
+        None, "the general Chinese dictionary, a word a line (default: jieba's)", "FILE"
+    )
     append: bool = option(False, "keep the counts of files that are gone")
     forget: tuple[str, ...] = option((), "withdraw this file, folder or pattern; may be repeated", "PATH")
     full: bool = option(
@@ -149,6 +151,7 @@ class Train(Count):
         None, "the labelled files' text column, where it is not clear", "FIELD"
     )
     starter: bool = option(True, "build on the starter model, and inherit its terms (the default)")
+    tuning: TuneOptions = group(TuneOptions, "the neural method")
 
 
 class InProcess(Command):
@@ -188,6 +191,7 @@ class EvaluateHeadline(Evaluate):
 class Explain(UsesModel, Prints):
     texts: tuple[str, ...] = option((), "the text (default: standard input)", "TEXT", positional=True)
     text: str | None = option(None, "the same, as a flag", "TEXT")
+    language: str | None = option(None, "the text's language (default: by script)", "CODE")
 
 
 class ExplainTag(Explain):
@@ -201,7 +205,6 @@ class ExplainTag(Explain):
 class ExplainHeadline(Explain):
     """Show why each word of a headline is chosen."""
 
-    language: str | None = option(None, "the text's language (default: by script)", "CODE")
     scoring: HeadlineOptions = group(HeadlineOptions, "headlining")
 
 

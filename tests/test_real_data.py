@@ -5,9 +5,9 @@ import json
 import pytest
 
 import titlecore
-from benchmarks.starter import LIST_KINDS
+from benchmarks.open_sets import LIST_KINDS
 from pipelines.cli import main
-from tests.corpora import read_lines, write_lines
+from tests.corpora import read_lines, tables, write_lines
 from titlecore.metrics.headlines import word_keys
 from titlecore.text.segmenter import default_segmenter
 
@@ -131,3 +131,21 @@ def test_headlines(cli, shared_data, tmp_path, name, references, least_f1, least
         sum(map(len, word_keys(each, segmenter))) for each in (written, [d.title for d in documents])
     )
     assert ours <= 1.25 * theirs
+
+
+@pytest.fixture(scope="module")
+def japanese_model(shared_data, tmp_path_factory):
+    flags = "--labelled", shared_data / "ja/labelled/gsd-train.jsonl.gz"
+    return train(tmp_path_factory.mktemp("japanese"), shared_data / "ja/text", *flags)
+
+
+def test_japanese(cli, shared_data, japanese_model):
+    gold = shared_data / "ja/labelled/mixed-dev.jsonl"
+    for flags, least in (((), 0.89), (("--model", japanese_model), 0.88)):
+        found = json.loads(cli("evaluate", "tag", gold, *flags, "--json").out)
+        assert found["f1"] >= least and found["kind_accuracy"] >= 0.89
+    assert f1(cli, "tag", gold, "--model", japanese_model, "--method", "bayes") >= 0.63
+
+
+def test_no_document_of_the_corpora_counts_for_the_other_language(japanese_model, tagging_model):
+    assert "tagging" not in tables(japanese_model) and "tagging-ja" not in tables(tagging_model)

@@ -1,4 +1,4 @@
-"""Tag the titles of works in Chinese text, and write headlines. Nothing here needs Beam.
+"""Tag the titles of works in Chinese and Japanese text, and write headlines. Nothing here needs Beam.
 
 The names in `__all__` are the public interface. The modules below are not.
 """
@@ -73,9 +73,12 @@ def train(
     """
     from titlecore.model import batches
     from titlecore.model.store import Store
+    from titlecore.tagging.options import TuneOptions, tuning_and_others
 
-    order = batches.Order(Store(folder), source, **options)
-    return load(folder, version=batches.train(order, documents, text_field, keep_versions, starter).number)
+    tuning, others = tuning_and_others(options)
+    order = batches.Order(Store(folder), source, **others)
+    version = batches.train(order, documents, text_field, keep_versions, starter, TuneOptions(**tuning))
+    return load(folder, version=version.number)
 
 
 def __getattr__(name: str) -> Any:

@@ -13,6 +13,7 @@ from titlecore.model.batches import Order, Paths, Spool
 from titlecore.model.drafts import Draft
 from titlecore.model.store import Store
 from titlecore.model.update import Update
+from titlecore.tagging.options import tuning_and_others
 from transforms.counting import CountSplits
 from transforms.filesystem import BeamFileSystem
 from transforms.training import DeriveTables, FitModel, MakeParts, PublishModel
@@ -107,8 +108,9 @@ class TrainModel(CountDocuments):
     """As `CountDocuments`, with `FitModel` before publishing, as in `titlecore train`."""
 
     def __init__(self, model: Path, *, source: str, starter: bool = True, **options: Any) -> None:
-        super().__init__(model, source=source, **options)
-        self._fit = FitModel(starter=starter)
+        tuning, others = tuning_and_others(options)
+        super().__init__(model, source=source, **others)
+        self._fit = FitModel(starter=starter, **tuning)
 
     def expand(self, documents: beam.PCollection[Any]) -> beam.PCollection[int]:
         return documents | self._draft | DeriveTables() | self._fit | self._publish

@@ -5,8 +5,10 @@ from typing import Any
 
 import apache_beam as beam
 
+from titlecore.given import as_options
 from titlecore.model import drafts, tasks
 from titlecore.model.drafts import Draft
+from titlecore.tagging.options import TuneOptions
 
 
 @beam.ptransform_fn
@@ -48,15 +50,22 @@ class DeriveTables(beam.PTransform):
 class FitModel(beam.PTransform):
     """A draft with its tables → the draft with the learned methods fitted, each on one worker.
 
-    The tagger builds on the starter model, unless `starter` is false.
+    The tagger builds on the starter model, unless `starter` is false. The other keywords are `neural`,
+    `neural_minutes` and `encoder`, as in `titlecore train`.
     """
 
-    def __init__(self, *, starter: bool = True) -> None:
+    def __init__(self, *, starter: bool = True, **tuning: Any) -> None:
         super().__init__()
-        self._starter = starter
+        self._starter, self._tuning = (
+            starter,
+            drafts.checked_tuning(as_options(TuneOptions, tuning, also=["starter"])),
+        )
 
     def expand(self, draft: beam.PCollection[Draft]) -> beam.PCollection[Draft]:
-        return draft | "Begin" >> beam.Map(drafts.to_fit, self._starter) | MakeParts(tasks.FITTING)
+        fitted = (
+            draft | "Begin" >> beam.Map(drafts.to_fit, self._starter, self._tuning) | MakeParts(tasks.FITTING)
+        )
+        return fitted | "Tune" >> MakeParts(tasks.TUNING) if self._tuning.neural else fitted
 
 
 class PublishModel(beam.PTransform):

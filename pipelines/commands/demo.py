@@ -38,7 +38,10 @@ def run(options: Demo) -> None:
         "tag @sample/summaries.jsonl @sample/new.jsonl --model @model --catalogue @sample/holdings.csv "
         "-o @tags --overwrite"
     )
-    demo.show_tags()
+    demo.show_tags("tags", "new.jsonl", "In the new documents (only the Chinese ones can be tagged)")
+    _heading("Tag Japanese, with the starter model")
+    demo.call("tag @sample/japanese.jsonl -o @japanese-tags --overwrite")
+    demo.show_tags("japanese-tags", "japanese.jsonl", "Titles in 『』, in 「」 and without marks")
     _heading("Write headlines for the new documents")
     demo.call("headline @sample/new.jsonl --model @model -o @headlines --overwrite")
     demo.show_headlines()
@@ -93,7 +96,7 @@ class _Demo:
                 f"the demo works in a folder on this machine, which {self._options.output} is not"
             )
         if not (folder / _MARKER).exists():
-            names = ["sample", *_REPORTED, *(f"{name}.html" for name in _REPORTED)]
+            names = ["sample", "japanese-tags", *_REPORTED, *(f"{name}.html" for name in _REPORTED)]
             if taken := [name for name in names if os.path.lexists(folder / name)]:
                 raise UsageError(
                     f"{folder / taken[0]} is not from an earlier demo; choose another folder with -o"
@@ -118,10 +121,10 @@ class _Demo:
     def _rows(self, name: str, command: str) -> list[dict[str, Any]]:
         return list(JobOutput.open(self.path(name), LOCAL, command).rows())
 
-    def show_tags(self) -> None:
-        found = {row["id"]: row["titles"] for row in self._rows("tags", "tag")}
-        print("\nIn the new documents (only the Chinese ones can be tagged)")
-        for document in reading.read(self.path("sample/new.jsonl")):
+    def show_tags(self, output: str, sample: str, heading: str) -> None:
+        found = {row["id"]: row["titles"] for row in self._rows(output, "tag")}
+        print(f"\n{heading}")
+        for document in reading.read(self.path(f"sample/{sample}")):
             if titles := [title for title in found.get(document.id, ()) if title["field"] == "text"]:
                 shown = ", ".join(map(_described, titles))
                 print(f"  {document.text}\n    → {shown}")

@@ -56,6 +56,8 @@ def run(options: EvaluateTag | EvaluateHeadline) -> None:
         result = headline_evaluation.evaluate(scorers.headliner(options.scoring), gold)
     if tagging and (labels := label_line(", ".join(options.inputs), log.labels)):
         console.warn(labels)
+    for reason, count in result.get("unserved", {}).items() if tagging else ():
+        console.warn(f"{plural(count, 'document')} could not be tagged: {reason}.")
     result["rejected"] = log.rejected.total()
     if result["rejected"]:
         console.warn(f"{plural(result['rejected'], 'record')} could not be read, and count for nothing.")

@@ -19,11 +19,10 @@ def run(options: ExplainTag | ExplainHeadline) -> None:
         raise UsageError("explain needs a text: as an argument, with --text, or on standard input")
     files = BeamFileSystem(options.runner.beam_args)
     _, scorers = open_model(options, files)
+    language = in_language(text, options.language).language
     if isinstance(options, ExplainTag):
         catalogue = open_catalogue(options.linking, options.max_reject_share, files)
-        result = scorers.tagger(with_lists_read(options.scoring, files), catalogue).explain(text)
+        result = scorers.tagger(with_lists_read(options.scoring, files), catalogue).explain(text, language)
     else:
-        result = scorers.headliner(options.scoring).explain(
-            text, in_language(text, options.language).language
-        )
+        result = scorers.headliner(options.scoring).explain(text, language)
     show(result, options.json)

@@ -20,10 +20,12 @@ from pipelines.result_options import (
 from titlecore.errors import UsageError
 from titlecore.exports import bio, destination, jieba_dictionary, label_studio, spreadsheet
 from titlecore.exports.texts import Tagged, picked_texts, tagged_texts
+from titlecore.model import parts
 from titlecore.model.store import Store
 from titlecore.results.job_output import JobOutput
 from titlecore.storage import FileSystem
 from titlecore.tagging import tables
+from titlecore.tagging.languages import FIRST, LANGUAGES
 from transforms.filesystem import BeamFileSystem
 
 
@@ -60,11 +62,12 @@ def _lexicon(options: ExportLexicon, files: FileSystem) -> list[str]:
     store = Store(options.folder, files)
     version = store.version(options.model_version)
     store.verify(version.files)
-    if not (lexicon := tables.lexicon(store.arrays(version, "tagging"))):
-        raise UsageError(f"{options.folder} has no title lexicon; count Chinese text that has titles")
+    lexicons = {code: tables.lexicon(store.arrays(version, parts.tables(code))) for code in LANGUAGES}
+    if not (lexicon := [entry for own in lexicons.values() for entry in own]):
+        raise UsageError(f"{options.folder} has no title lexicon; count text that has titles in title marks")
     inputs = [source.path for source in store.state(version).sources]
     with _created(options.output, options, inputs, files) as stream:
-        lines, cut = jieba_dictionary.write(lexicon, stream)
+        lines, cut = jieba_dictionary.write(lexicon, stream, dict(lexicons[FIRST]))
     advice = (
         f"{cut:,} spellings have a space, punctuation or a rare character, at which jieba cuts "
         'unless you set jieba.re_han_default = re.compile("(.+)")'

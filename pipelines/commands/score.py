@@ -79,7 +79,7 @@ def run(options: Ingest | Tag | Headline) -> None:
                 method = maker.check(scorers)
                 dedup = isinstance(options, Ingest) and options.dedup
                 checksum = model_checksum(
-                    job, scorers.version, None if catalogue is None else catalogue.checksum
+                    job, scorers.version, None if catalogue is None else catalogue.checksum, method
                 )
                 work = Scoring(maker, options.reading, folder, store, scorers.version, dedup, checksum)
                 first, overwrite = overwrite, False

@@ -24,7 +24,10 @@ from titlecore.model.store import Store, Version
 from titlecore.model.update import Settings, Update, begin
 from titlecore.storage import FileInfo, join
 from titlecore.tables import first_few
+from titlecore.tagging.options import TuneOptions
 from titlecore.works import catalogue_files
+
+_FITTED_AT_ONCE = 2  # Most corpora have one language to tag, whose tagger is fitted beside the headliner.
 
 
 class CountJob:
@@ -39,6 +42,7 @@ class CountJob:
         self._options, self._listed, self._session, self._outcome = options, listed, session, outcome
         self._train = isinstance(options, Train)
         self._starter = isinstance(options, Train) and options.starter
+        self._tuning = drafts.checked_tuning(options.tuning if isinstance(options, Train) else TuneOptions())
         self._command = "train" if self._train else "count"
         self._record, self._console = RunRecord(self._command, options), Console(options.job.quiet)
         self._store = Store(options.model, session.files)
@@ -59,6 +63,7 @@ class CountJob:
             is_due = self._train and not (
                 drafts.is_trained(update.previous, update.state, update.options)
                 and drafts.is_from_starter(update.previous) == self._starter
+                and self._is_tuned(update)
             )
             if update.is_idle and not is_due:
                 self._console.say(
@@ -69,6 +74,11 @@ class CountJob:
             with timed("fit" if self._train else "derive"):
                 version = replace(self._build(update.draft()).version, command=self._command)
             self._close(store.publish(version, self._options.keep_versions), update)
+
+    def _is_tuned(self, update: Update) -> bool:
+        """Whether the adapter is as asked for, if one is."""
+        wanted = drafts.tuned(drafts.basis(update.state, update.options), self._starter, self._tuning)
+        return not self._tuning.neural or drafts.tuning_of(update.previous) == wanted
 
     def _begin(self) -> Update:
         options, job = self._options, self._options.job
@@ -122,7 +132,7 @@ class CountJob:
         self._console.uncut(plan.uncut if work.layer == COUNTS else [])
         if finished := sum(bool(task.pack) for task in plan.tasks):
             self._console.say(f"Carrying on from {plural(finished, 'finished split')}.")
-        self._session.start(max(len(plan.tasks), len(tasks.FITTING) if self._train else 1))
+        self._session.start(max(len(plan.tasks), _FITTED_AT_ONCE if self._train else 1))
         label = "count" if work.layer == COUNTS else "second pass"
         with self._console.progress(label, sum(weights), work.progress, store.files):
             return self._session.run(
@@ -133,13 +143,17 @@ class CountJob:
         import_beam()
         from transforms.training import DeriveTables, FitModel
 
-        if self._train:
-            self._console.say("Fitting the learned methods...")
-        derive = DeriveTables()
-        return self._through(draft, derive | FitModel(starter=self._starter) if self._train else derive)
+        if not self._train:
+            return self._through(draft, DeriveTables())
+        tuning = (
+            f", then tuning the encoder for up to {self._tuning.neural_minutes:g} min" * self._tuning.neural
+        )
+        self._console.say(f"Fitting the learned methods{tuning}...")
+        fit = FitModel(starter=self._starter, **dataclasses.asdict(self._tuning))
+        return self._through(draft, DeriveTables() | fit)
 
     def _through(self, draft: Draft, stage: Any) -> Draft:
-        self._session.start(max(draft.shards, len(tasks.FITTING) if self._train else 1))
+        self._session.start(max(draft.shards, _FITTED_AT_ONCE if self._train else 1))
         [draft] = self._session.run([draft], lambda each: each | stage, scratch=self._store.scratch)
         return draft
 

@@ -14,5 +14,5 @@ if __name__ == "__main__":
     sample = Path(demo.__file__).parent
     small = train([sample / "new.jsonl"], [], [sample / "gold.jsonl"], None)
     assert small.learned
-    tasks.load_starter = lambda: small
+    tasks.load_starter = lambda _: small
     sys.exit(main(sys.argv[1:]))

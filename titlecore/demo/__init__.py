@@ -1,4 +1,4 @@
-"""A small sample in Chinese, English and Telugu. Its news is invented, and its labels are model-labelled."""
+"""A small sample in four languages. Its news is invented, and its labels are model-labelled."""
 
 from pathlib import Path
 

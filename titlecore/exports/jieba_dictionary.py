@@ -1,7 +1,7 @@
 """The title lexicon as a jieba user dictionary: `title frequency nz` on each line."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import BinaryIO
 
 # jieba's suggested frequency only just beats the title's own pieces. This leaves room for words that
@@ -10,12 +10,14 @@ _MARGIN = 100
 _MOST_FOR_MARGIN = 20_000  # Large frequencies shrink every other word's share.
 
 
-def write(lexicon: Iterable[tuple[str, int]], stream: BinaryIO) -> tuple[int, int]:
+def write(
+    lexicon: Iterable[tuple[str, int]], stream: BinaryIO, chinese: Container[str] | None = None
+) -> tuple[int, int]:
     """Takes titles with their document counts. Returns the number of lines, and of those that jieba cuts
     before it looks in any dictionary: at a space, at punctuation or at a rare character.
 
-    jieba does not fold, so each title stands in both scripts. Every line has a frequency and a tag, or
-    the end of a title such as `Apollo 13` would be read as one.
+    jieba does not fold, so each title that is `chinese` (by default all) stands in both scripts. Every line
+    has a frequency and a tag, or the end of a title such as `Apollo 13` would be read as one.
     """
     import opencc
 
@@ -25,8 +27,9 @@ def write(lexicon: Iterable[tuple[str, int]], stream: BinaryIO) -> tuple[int, in
     converters = [opencc.OpenCC(name).convert for name in ("tw2s", "s2tw")]
     counts: dict[str, int] = {}
     for title, documents in lexicon:
+        own = converters if chinese is None or title in chinese else []
         title = "".join(title.splitlines()).strip()
-        for spelling in filter(None, [title, *(convert(title) for convert in converters)]):
+        for spelling in filter(None, [title, *(convert(title) for convert in own)]):
             counts.setdefault(spelling, documents)
     tokenizer = jieba.Tokenizer()
     # As `initialize` does, but without its log lines and its cache in the shared temporary folder.

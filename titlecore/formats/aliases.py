@@ -10,6 +10,7 @@ _FIELD = re.compile(
     "alias(es)?|aka|alsoknownas|(alt|alternate|alternative|other|original|variant)(title|name)s?"
     "|又名|[别別][名称稱]|原名|[原外英]文?(片|书|書)名|[原外英]文名|[译譯]名|其[他它](题名|題名|名称|名稱)"
     "|(香?港|[台臺][湾灣]?|大?[陆陸]|[内內]地|中文?|英文?)([译譯]名?|片名)"
+    "|[原英]題|別タイトル|略称"
     "|(title|name)(en|zh|ja|cn|tw|hk|eng|chi)|(english|chinese|japanese|en|zh|ja)(title|name)"
 )
 # A comma, or a slash between Latin letters, is too often part of a title, as in 色，戒 and Face/Off.

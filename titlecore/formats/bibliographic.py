@@ -1,5 +1,6 @@
 """A MARC 21 or UNIMARC record's fields as a document: the title proper, and the summary as its text."""
 
+import re
 from collections.abc import Iterator
 
 from titlecore.formats import marc_works
@@ -19,11 +20,25 @@ from titlecore.formats.marc_fields import (
 from titlecore.records import Document
 
 TAGS = marc_works.TAGS | {"001", "008", "010", "020", "041", "100", "101", "200", "245", "330", "520", "880"}
+_HAN, _KATAKANA = re.compile("[\u3400-\u9fff]"), re.compile("[ァ-ヺ]")
+_EAST_ASIAN = re.compile("[\u3041-\u9fff]")
 
 
 def _in_original_script(fields: list[Field]) -> list[Field]:
     """The 880 fields, under the tags that they are linked to."""
     return [(first([field], "880", "6").strip()[:3], field[1]) for field in fields if field[0] == "880"]
+
+
+def _is_reading(field: Field) -> bool:
+    return not any(_HAN.search(value) for _, value in field[1])
+
+
+def _are_readings(fields: list[Field], linked: list[Field]) -> bool:
+    """Japanese libraries put the title itself in 245, and its readings in 880, in katakana and Latin."""
+    titles = values(linked, "245", "a")
+    is_romanised = [not _EAST_ASIAN.search(title) for title in titles]
+    is_native = bool(_EAST_ASIAN.search(first(fields, "245", "a")))
+    return bool(titles) and (is_native or (any(is_romanised) and any(map(_KATAKANA.search, titles))))
 
 
 def documents(fields: list[Field], position: object, infile: InputFile) -> Iterator[Document]:
@@ -43,6 +58,8 @@ def _document(fields: list[Field], position: object, infile: InputFile) -> Docum
     is_repaired = any(undoubled(value) != value for value in titles)
     fields = [(tag, [(code, unescaped(undoubled(value))) for code, value in each]) for tag, each in fields]
     original = _in_original_script(fields)
+    if _are_readings(fields, original):
+        original = [field for field in original if field[0] != "245" and not _is_reading(field)]
     if any(tag == "245" for tag, _ in fields + original):
         linked = first(original, "245", "a") and original
         main = linked or fields

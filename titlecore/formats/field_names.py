@@ -17,31 +17,31 @@ _NAMES = {
         id
         docid documentid docno articleid newsid itemid recordid newid uid uuid guid pageid postid bookid
         编号 編號 文章编号 文章編號 记录号 記錄號 控制号 控制號 識別碼 标识
-        登录号 登錄號 书目号 書目號
+        登录号 登錄號 书目号 書目號 書誌id
     """,
     "title": """
         title
-        headline 标题 標題 书名 書名 题名 題名 正题名 正題名 శీర్షిక
+        headline 标题 標題 书名 書名 题名 題名 正题名 正題名 శీర్షిక タイトル 見出し
         contenttitle newstitle articletitle booktitle doctitle posttitle pagetitle movietitle filmtitle
         新闻标题 新聞標題 文章标题 文章標題 图书名称 圖書名稱 书籍名称 書籍名稱 作品名称 作品名稱 作品名
         中文片名 片名 电影名称 電影名稱 电影名 電影名 影片名称 影片名稱 歌名 歌曲名称 歌曲名稱 曲名
-        游戏名称 遊戲名稱 剧名 劇名 篇名 题目 題目 heading headlines titles 书刊名 書刊名
+        游戏名称 遊戲名稱 剧名 劇名 篇名 题目 題目 heading headlines titles 书刊名 書刊名 邦題
         名称 名稱 中文名 主旨
         name
         subject
     """,
     "text": """
         text
-        content body 正文 内容 內容 内文 內文 全文 文本 本文 fulltext maintext bodytext articlebody
+        content body 正文 テキスト 内容 內容 内文 內文 全文 文本 本文 fulltext maintext bodytext articlebody
         articletext contents newscontent articlecontent newstext plaintext rawtext rawcontent textcontent
         contenttext 新闻内容 新聞內容 文章内容 文章內容 正文内容 正文內容 新闻正文 新聞正文 新聞內文 వార్త విషయం
         contenthtml shorttext article story document passage paragraph paragraphs sentence message 文章
         summary abstract 摘要 内容简介 內容簡介 内容提要 內容提要 内容摘要 內容摘要 提要 abst
-        description desc 简介 簡介 剧情简介 劇情簡介 描述 synopsis snippet intro excerpt
+        description desc 简介 簡介 剧情简介 劇情簡介 描述 あらすじ 概要 synopsis snippet intro excerpt
     """,
     "language": """
         language
-        lang languagecode langcode 语言 語言 语种 語種
+        lang languagecode langcode 语言 語言 语种 語種 言語
         locale
     """,
 }

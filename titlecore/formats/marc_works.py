@@ -13,7 +13,7 @@ _MARC21_NAMES = {"245": "ap", "246": "a", "130": "a", "240": "a", "505": "t"}
 _UNIMARC_NAMES = {"200": "acdi", "500": "a", "510": "a", "512": "a", "516": "a", "517": "a"}
 _UNIFORM_TITLES = ("130", "240")
 _QUALIFIER = re.compile(r"\s*[(（].*[)）]\W*$")  # As in `Hero (Motion picture : 2002)`.
-_TELEVISION = re.compile(r"television|episodes|[电電][视視]|\d\d ?集", re.IGNORECASE)
+_TELEVISION = re.compile(r"television|episodes|[电電][视視]|テレビ|\d\d ?集", re.IGNORECASE)
 TAGS = frozenset((*_MARC21_NAMES, *_UNIMARC_NAMES)) | frozenset(
     ("008", "100", "110", "210", "260", "264", "300", "380", "655", "700", "701", "710", "711")
 )

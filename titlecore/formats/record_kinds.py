@@ -15,10 +15,10 @@ _FIELDS = (
     re.compile("kind"),
     re.compile(
         "(work|media|material|resource|item|content|title|document|record)(type|kind)|medium"
-        "|(作品|[资資][料源]|文[献獻]|媒[体體]|[馆館]藏)([类類][型别別]|[种種][类類])"
+        "|(作品|[资資][料源]|文[献獻]|媒[体體]|[馆館]藏)([类類][型别別]|[种種][类類]|種別)"
     ),
-    re.compile("type|[类類]型|[种種][类類]|[体體]裁"),
-    re.compile("category|format|form|class|[类類][别別]|分[类類]|形式"),
+    re.compile("type|[类類]型|[种種][类類]|[体體]裁|種別|媒体"),
+    re.compile("category|format|form|class|[类類][别別]|分[类類]|形式|ジャンル|カテゴリー?"),
 )
 _EARLY_RECORDS = 1000
 _MOST_REPORTED = 20

@@ -12,11 +12,11 @@ from titlecore.records import Document
 _FIELDS = (
     re.compile(
         "(original)?(pub|publish|publication|release|production|start)?year|year(of)?(publi|release)\\w*"
-        "|(出版|上映|[发發]行|出品|首播|首演|[创創][作刊])?(年[份代度]?|西元年)"
+        "|(出版|上映|[发發]行|出品|首播|首演|[创創][作刊]|公開|[発刊]行|発[表売]|放送|[制製]作)?(年[份代度]?|西元年)"
     ),
     re.compile(
         "(pub|publish|published|publication|release|firstair|air)date|published|released|issued"
-        "|(出版|上映|[发發]行|首播|首演|[创創]刊)(日期?|[时時][间間]|年月)"
+        "|(出版|上映|[发發]行|首播|首演|[创創]刊|公開|[発刊]行|発売)(日期?|[时時][间間]|年月)"
     ),
     re.compile("date|日期"),
 )

@@ -30,7 +30,7 @@ from titlecore.model.store import Store, Version
 from titlecore.model.update import Settings, Update, begin
 from titlecore.records import Document
 from titlecore.storage import FileInfo, absolute, join
-from titlecore.tagging.options import CountOptions
+from titlecore.tagging.options import CountOptions, TuneOptions
 from titlecore.works import catalogue_files
 
 Paths = Path | Iterable[Path]
@@ -148,7 +148,9 @@ def counted(update: Update, outputs: Iterable[passes.Output]) -> Update:
     return update
 
 
-def train(order: Order, documents: Iterable[Any], text_field: str, keep: int, starter: bool) -> Version:
+def train(
+    order: Order, documents: Iterable[Any], text_field: str, keep: int, starter: bool, tuning: TuneOptions
+) -> Version:
     """What the transform `TrainModel` does, in this process."""
     if isinstance(documents, str | os.PathLike):
         raise UsageError(f"expected documents, not a path; pass titlecore.read({os.fspath(documents)!r})")
@@ -156,6 +158,7 @@ def train(order: Order, documents: Iterable[Any], text_field: str, keep: int, st
         raise UsageError("expected several documents, not one dict")
     refuse_table(documents)
     drafts.checked_keep(keep)
+    tuning = drafts.checked_tuning(tuning)
     with order.store.updating():
         spool = Spool(order.store)
         for each in documents:
@@ -164,4 +167,4 @@ def train(order: Order, documents: Iterable[Any], text_field: str, keep: int, st
         update = counted(update, passes.run_here(first_pass.plan(update).tasks))
         search = second_pass.aim(update, drafts.run_round(update.draft(), tasks.CANDIDATES))
         update = second_pass.finish(search, passes.run_here(second_pass.plan(search).tasks))
-        return drafts.publish(drafts.fit(drafts.derive(update.draft()), starter), keep)
+        return drafts.publish(drafts.fit(drafts.derive(update.draft()), starter, tuning), keep)

@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from titlecore.corpus.splits import Slice, Split
 from titlecore.counts import sample
 from titlecore.counts.shared_tally import SharedTally
 from titlecore.counts.tally import Tally
+from titlecore.formats import reading
 from titlecore.formats.options import ReadOptions
 from titlecore.model import tasks
 from titlecore.model.pack_writer import ROWS_IN_MEMORY, PackWriter
@@ -22,6 +23,7 @@ from titlecore.model.state import COUNTS, SAMPLES
 from titlecore.model.store import Store
 from titlecore.records import BATCH_CHARACTERS, Document
 from titlecore.storage import join
+from titlecore.tagging.file_language import FileLanguage
 from titlecore.tagging.published.lexicon import count_plain
 from titlecore.text.batch import Batch
 from titlecore.text.segmenter import Segmenter
@@ -32,12 +34,12 @@ SMALL_FILE = 8000
 
 @dataclass(frozen=True)
 class Pass:
-    """What a worker needs to know. `segmenter` and `candidates`, for the second pass, are paths."""
+    """What a worker needs to know. `segmenters` and `candidates`, for the second pass, are paths."""
 
     store: Store
     layer: str
     recipe: str
-    segmenter: str
+    segmenters: tuple[str, ...]
     candidates: str | None = None
 
     @property
@@ -51,7 +53,7 @@ class SplitCounter:
     def __init__(self, work: Pass) -> None:
         self._work = work
         self._files = work.store.files
-        self._segmenter = Segmenter(load_arrays(work.segmenter, self._files))
+        self._segmenters = [Segmenter(load_arrays(path, self._files)) for path in work.segmenters]
         self._candidates = load_arrays(work.candidates, self._files) if work.candidates else None
         # What this process has seen of one file's samples. Documents past these need not even be encoded.
         self._cutoffs: tuple[str, dict[str, sample.Cutoff]] = ("", {})
@@ -75,6 +77,8 @@ class SplitCounter:
             waiting = 0
             for position, part in enumerate(split.slices):
                 batches = reader.batches(part, digest=first)
+                if role != "text":
+                    batches = self._with_languages(batches, part, options)
                 documents, size = next(batches, ([], 0))
                 rest = (batch for batch, _ in batches)
                 if len(split.slices) > 1 and size <= SMALL_FILE:
@@ -90,6 +94,12 @@ class SplitCounter:
         pack = counts.pack(work.recipe, reader.receipts)
         pack.write(store.data, self._files)
         return pack
+
+    def _with_languages(
+        self, batches: Iterator[tuple[list[Document], int]], part: Slice, options: ReadOptions
+    ) -> Iterator[tuple[list[Document], int]]:
+        language = FileLanguage(lambda: reading.read(part.path, options, role=part.role, files=self._files))
+        return ((language.given_to(documents), size) for documents, size in batches)
 
     def _alone(
         self,
@@ -125,7 +135,7 @@ class SplitCounter:
                 samples.add_sample(position, group, found.records())
 
     def _count(self, documents: list[Document], role: str, tally: Tally) -> None:
-        batch = Batch(documents, self._segmenter)
+        batch = Batch(documents, *self._segmenters)
         if self._candidates is None:
             for count in tasks.COUNTERS[role]:
                 count(batch, tally)

@@ -2,10 +2,12 @@
 
 import hashlib
 import math
+import os
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import orjson
 
@@ -13,13 +15,17 @@ from titlecore.counts.runs import Run, create_runs
 from titlecore.counts.totals import Totals
 from titlecore.errors import TitlecoreError, UsageError
 from titlecore.memory import release_freed
+from titlecore.model import parts
 from titlecore.model.state import SAMPLES, State, entries
 from titlecore.model.store import Store, Version, now
-from titlecore.model.stored_totals import ReducedTotals, ShardTotals
-from titlecore.model.tasks import DERIVING, FITTING, STEPS, Given, Round
+from titlecore.model.stored_totals import ReducedTotals, ShardTotals, StoredTotals
+from titlecore.model.tasks import DERIVING, FITTING, STEPS, TUNING, Given, Round
 from titlecore.storage import join
-from titlecore.tagging.options import CountOptions
-from titlecore.text.segmenter import Segmenter
+from titlecore.tagging.languages import FIRST, LANGUAGES
+from titlecore.tagging.neural import adapter
+from titlecore.tagging.options import CountOptions, TuneOptions
+from titlecore.tagging.routing import LanguageTotals
+from titlecore.tagging.segmenters import installed
 
 ROWS_A_SHARD = 8_000_000
 
@@ -41,15 +47,34 @@ class Draft:
     shards: int
     is_derived: bool = False
     from_starter: bool | None = None
+    tuning: TuneOptions = TuneOptions()
 
     @property
     def is_trained(self) -> bool:
         trained, as_asked = self.version.trained, self.from_starter in (None, is_from_starter(self.version))
         return bool(trained and trained["basis"] == self.basis and as_asked)
 
+    @property
+    def tuned(self) -> dict[str, Any]:
+        """What `version.trained` says of an adapter that was tuned as this draft asks."""
+        return tuned(self.basis, bool(self.from_starter), self.tuning)
+
     def check_derived(self) -> None:
         if not self.is_derived:
             raise UsageError("a draft must pass through DeriveTables before it is fitted or published")
+
+
+def tuned(basis: str, from_starter: bool, tuning: TuneOptions) -> dict[str, Any]:
+    return {
+        "basis": basis,
+        "starter": from_starter,
+        "minutes": tuning.neural_minutes,
+        "encoder": tuning.encoder,
+    }
+
+
+def tuning_of(version: Version) -> dict[str, Any] | None:
+    return (version.trained or {}).get("neural")
 
 
 def is_from_starter(version: Version) -> bool:
@@ -70,13 +95,25 @@ def is_trained(version: Version, state: State, options: CountOptions) -> bool:
 def start(store: Store, previous: Version, state: State, options: CountOptions) -> Draft:
     """Stores the state. The draft keeps the other parts of `previous` until they are made anew."""
     state = state.tidied()
-    parts = previous.parts | store.put_state(state)
+    stored = _with_segmenters(previous.parts, store, state) | store.put_state(state)
     version = replace(
-        previous, parts=parts, options=asdict(options), documents=state.documents, home=store.folder
+        previous, parts=stored, options=asdict(options), documents=state.documents, home=store.folder
     )
     rows = sum(shard.rows for shards in state.totals.values() for shard in shards)
     shards = max(1, math.ceil(rows / ROWS_A_SHARD), *map(len, state.totals.values()))
     return Draft(store, version, basis(state, options), shards)
+
+
+def _with_segmenters(previous: dict[str, str], store: Store, state: State) -> dict[str, str]:
+    """A version has the segmenter of each language that it has counts of, and keeps it while it has."""
+    stored, totals = dict(previous), StoredTotals(store, state)
+    for code in LANGUAGES.keys() - {FIRST}:
+        name = parts.segmenter(code)
+        if not LanguageTotals(totals, code).names():
+            stored.pop(name, None)
+        elif name not in stored:
+            stored[name] = store.put_arrays(name, installed(code).arrays)
+    return stored
 
 
 def plan(draft: Draft, steps: Round) -> Iterator[tuple[str, int]]:
@@ -85,6 +122,8 @@ def plan(draft: Draft, steps: Round) -> Iterator[tuple[str, int]]:
         draft.check_derived()
         if draft.is_trained:
             return
+    if steps == TUNING and tuning_of(draft.version) == draft.tuned:
+        return
     for step in steps:
         yield from ((step, shard) for shard in range(draft.shards if STEPS[step].reduce else 1))
 
@@ -103,7 +142,7 @@ def make(draft: Draft, step: str, shards: Iterable[Kept]) -> Made:
     for kept in shards:
         for name, run in kept:
             reduced[name].append(run)
-    if step in FITTING:
+    if step in FITTING + TUNING:
         state = store.state(draft.version)
         store.verify(state.checksums_of(entries(state.sources, SAMPLES)))
     else:
@@ -115,19 +154,22 @@ def make(draft: Draft, step: str, shards: Iterable[Kept]) -> Made:
 
 def _given(draft: Draft, step: str, totals: Totals) -> Given:
     store, version = draft.store, draft.version
-    tables, segmenter = store.arrays(version, STEPS[step].builds_on), store.arrays(version, "segmenter")
-    return Given(
-        totals, tables, Segmenter(segmenter), CountOptions(**version.options), bool(draft.from_starter)
-    )
+    tables, segmenters = store.arrays(version, STEPS[step].builds_on), parts.segmenters(store, version)
+    learned = store.arrays(version, parts.learned(FIRST)) if step in TUNING else {}
+    options = CountOptions(**version.options)
+    return Given(totals, tables, segmenters, options, bool(draft.from_starter), learned, draft.tuning)
 
 
 def finish(draft: Draft, steps: Round, made: Iterable[Made]) -> Draft:
     """The draft after a round, with the parts that were made in it."""
-    parts = {part: name for part, name in sorted({**draft.version.parts, **dict(made)}.items()) if name}
-    version = replace(draft.version, parts=parts)
+    stored = {part: name for part, name in sorted({**draft.version.parts, **dict(made)}.items()) if name}
+    version = replace(draft.version, parts=stored)
     if steps == FITTING and not draft.is_trained:
         trained = {"created": now(), "documents": version.documents, "basis": draft.basis}
-        version = replace(version, trained=trained | {"starter": bool(draft.from_starter)})
+        kept = {"neural": earlier} if (earlier := tuning_of(version)) else {}
+        version = replace(version, trained=trained | {"starter": bool(draft.from_starter)} | kept)
+    if steps == TUNING:
+        version = replace(version, trained={**(version.trained or {}), "neural": draft.tuned})
     return replace(draft, version=version, is_derived=draft.is_derived or steps == DERIVING[-1])
 
 
@@ -145,12 +187,22 @@ def derive(draft: Draft) -> Draft:
     return draft
 
 
-def to_fit(draft: Draft, from_starter: bool) -> Draft:
-    return replace(draft, from_starter=from_starter)
+def to_fit(draft: Draft, from_starter: bool, tuning: TuneOptions = Draft.tuning) -> Draft:
+    return replace(draft, from_starter=from_starter, tuning=tuning)
 
 
-def fit(draft: Draft, from_starter: bool) -> Draft:
-    return run_round(to_fit(draft, from_starter), FITTING)
+def fit(draft: Draft, from_starter: bool, tuning: TuneOptions = Draft.tuning) -> Draft:
+    draft = run_round(to_fit(draft, from_starter, tuning), FITTING)
+    return run_round(draft, TUNING) if tuning.neural else draft
+
+
+def checked_tuning(tuning: TuneOptions) -> TuneOptions:
+    """So that a lack of the extra or of the encoder shows before the counting, and not after it."""
+    if tuning.neural:
+        adapter.check_installed()
+        adapter.encoder_folder(tuning.encoder or adapter.DEFAULT_ENCODER)
+    is_folder = tuning.encoder and os.path.isdir(tuning.encoder)
+    return replace(tuning, encoder=os.path.abspath(tuning.encoder or "")) if is_folder else tuning
 
 
 def checked_keep(keep_versions: int) -> int:

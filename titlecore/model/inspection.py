@@ -7,14 +7,17 @@ from titlecore.counts.sample import BUDGET
 from titlecore.errors import ModelError
 from titlecore.headlining import tables as headline_tables
 from titlecore.learning import feature_names
-from titlecore.model import drafts
+from titlecore.model import drafts, parts
 from titlecore.model.state import BATCH, EDITION, State, distinct
 from titlecore.model.store import FORMAT_VERSION, Store, Version
 from titlecore.model.stored_totals import StoredTotals
 from titlecore.storage import join
 from titlecore.tables import table
 from titlecore.tagging import tables as tag_tables
+from titlecore.tagging.languages import LANGUAGES
+from titlecore.tagging.neural import adapter
 from titlecore.tagging.options import CountOptions
+from titlecore.tagging.routing import LanguageTotals
 from titlecore.tagging.statistics import ALIASES, LABELLED_CHARACTERS, OTHER_LABELLED
 from titlecore.text.segmenter import Segmenter
 
@@ -27,6 +30,10 @@ def notes(store: Store, version: Version, state: State) -> list[str]:
             f"The learned methods date from {version.trained['created']}, when the model had "
             f"{version.trained['documents']:,} documents; `titlecore train` renews them."
         )
+    if (tuned := drafts.tuning_of(version)) and tuned["basis"] != drafts.basis(
+        state, CountOptions(**version.options)
+    ):
+        found.append("The encoder was tuned on earlier inputs; `titlecore train --neural` renews it.")
     texts = [each for each in distinct(state.sources) if each.role == "text" and each.format != BATCH]
     if lagging := sum(source.candidates != version.candidates for source in texts):
         found.append(
@@ -39,10 +46,12 @@ def notes(store: Store, version: Version, state: State) -> list[str]:
         )
     records = sum(source.documents for source in distinct(state.sources) if source.role == "catalogue")
     totals = StoredTotals(store, state)
-    names = records + int(totals.read(ALIASES).counts.sum())
-    found += tag_tables.omissions(store.arrays(version, "tagging"), names)
+    aliases = sum(int(LanguageTotals(totals, code).read(ALIASES).counts.sum()) for code in LANGUAGES)
+    found += tag_tables.omissions(
+        [store.arrays(version, parts.tables(code)) for code in LANGUAGES], records + aliases
+    )
     if others := totals.read(OTHER_LABELLED).counts.sum():
-        found.append(f"Labelled documents that are not used, as they are Japanese or Korean: {others:,}.")
+        found.append(f"Labelled documents that are not used, as no tagger has their language: {others:,}.")
     labelled = sum(source.characters for source in distinct(state.sources) if source.role == "labelled")
     if labelled > LABELLED_CHARACTERS:
         found.append(
@@ -50,13 +59,20 @@ def notes(store: Store, version: Version, state: State) -> list[str]:
             f"{LABELLED_CHARACTERS:,}, and knows the titles of the rest. It keeps the labels of up to "
             f"{BUDGET >> 20} MB of texts."
         )
-    return [*found, *_of_the_tagger(store, version), *_inherited_terms(store, version)]
+    return [
+        *found,
+        *(note for code in LANGUAGES for note in _of_the_tagger(store, version, code)),
+        *_inherited_terms(store, version),
+    ]
 
 
-def _of_the_tagger(store: Store, version: Version) -> Iterator[str]:
-    learned = store.arrays(version, "tagging-learned")
-    if version.trained and "tagging" in version.parts and not learned:
-        yield "No learned tagger was fitted, for want of marked or labelled titles, so no labels apply."
+def _of_the_tagger(store: Store, version: Version, code: str) -> Iterator[str]:
+    learned = store.arrays(version, parts.learned(code))
+    if version.trained and parts.tables(code) in version.parts and not learned:
+        yield (
+            f"No learned tagger was fitted for {LANGUAGES[code].name}, for want of marked or labelled "
+            "titles, so no labels apply."
+        )
     if disputed := learned.get("labelled_disputes", [0])[0]:
         yield (
             f"Texts that are labelled twice, in different ways: {disputed:,}. The spans on which the labels "
@@ -65,16 +81,19 @@ def _of_the_tagger(store: Store, version: Version) -> Iterator[str]:
 
 
 def _inherited_terms(store: Store, version: Version) -> feature_names.Names:
-    terms = store.arrays(version, "tagging-learned").get("inherited_terms")
-    return () if terms is None else feature_names.unpack(terms)
+    names = (*map(parts.learned, LANGUAGES), parts.ADAPTER)
+    stored = (store.arrays(version, part).get("inherited_terms") for part in names)
+    return tuple({terms: None for each in stored if each is not None for terms in feature_names.unpack(each)})
 
 
 def describe(store: Store, version: Version) -> dict[str, Any]:
     store.verify(version.files)
     state = store.state(version)
     sizes = {file.path: file.size for file in store.files.walk(store.data)}
-    tagging, headlining = store.arrays(version, "tagging"), store.arrays(version, "headlining")
-    facts = {"tagging": tag_tables.summary(tagging) if tagging else {}}
+    headlining = store.arrays(version, "headlining")
+    facts = {part: tag_tables.summary(store.arrays(version, part)) for part in map(parts.tables, LANGUAGES)}
+    if parts.ADAPTER in version.parts:
+        facts[parts.ADAPTER] = adapter.summary(store.arrays(version, parts.ADAPTER))
     facts["headlining"] = headline_tables.summary(headlining) if headlining else {}
     facts["folding"] = {"opencc": Segmenter(store.arrays(version, "segmenter")).opencc}
     stored = [(part, sizes.get(join(store.data, name))) for part, name in version.parts.items()]
@@ -142,7 +161,9 @@ def difference(store: Store, old: Version, new: Version) -> dict[str, Any]:
         for name in sorted(prints[0] | prints[1])
         if prints[0].get(name) != prints[1].get(name)
     ]
-    parts = [(part,) for part in sorted(old.parts | new.parts) if old.parts.get(part) != new.parts.get(part)]
+    changed = [
+        (part,) for part in sorted(old.parts | new.parts) if old.parts.get(part) != new.parts.get(part)
+    ]
     options = [(name, old.options.get(name), value) for name, value in new.options.items()]
     return {
         "model": store.folder,
@@ -150,7 +171,7 @@ def difference(store: Store, old: Version, new: Version) -> dict[str, Any]:
         "tables": [
             table("sources", "Sources", ["file", "role", "change", "documents before", "after"], sources),
             table("statistics", "Changed statistics", ["statistic", "rows before", "after"], statistics),
-            table("parts", "Changed parts", ["part"], parts),
+            table("parts", "Changed parts", ["part"], changed),
             table(
                 "options",
                 "Changed options",

@@ -8,24 +8,27 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
-from titlecore.arrays import Arrays
+from titlecore.arrays import Arrays, joined
 from titlecore.given import Path, as_document, as_options, in_language, refuse_table
 from titlecore.headlining.options import HeadlineOptions
+from titlecore.model import parts
 from titlecore.model.store import Store, Version
 from titlecore.records import Document, Headline, Title, batched
+from titlecore.tagging.languages import FIRST, LANGUAGES
 from titlecore.tagging.options import TagOptions
+from titlecore.tagging.segmenters import segmenter_of
 from titlecore.text.batch import Batch
-from titlecore.text.segmenter import Segmenter, default_segmenter
+from titlecore.text.segmenter import default_segmenter
 from titlecore.works.catalogue import Catalogue
 from titlecore.works.keywords import KEYWORDS, linking_and_others
 
 if TYPE_CHECKING:
     from titlecore.headlining.headliner import Headliner
-    from titlecore.tagging.tagger import Tagger
+    from titlecore.tagging.taggers import Taggers
 
 Text = str | Document | None
 
-_PARTS = ("tagging", "tagging-learned", "headlining", "headlining-learned")
+_PARTS = (*parts.TAGGING, "headlining", "headlining-learned")
 
 
 class Scorers:
@@ -35,10 +38,11 @@ class Scorers:
         self.version = version
         self._parts: dict[str, Arrays] = {}
         if store and version:
-            self.segmenter = Segmenter(store.arrays(version, "segmenter"))
             self._parts = {part: store.arrays(version, part) for part in _PARTS}
+            self._segmenters = parts.segmenters(store, version)
         else:
-            self.segmenter = default_segmenter()
+            self._segmenters = {FIRST: default_segmenter()}
+        self.segmenter = self._segmenters[FIRST]
         self._taggers = functools.lru_cache(16)(self._tagger)
         self._linking_taggers = functools.lru_cache(2)(self._tagger)  # Each keeps a catalogue mapped.
         self.headliner = functools.lru_cache(16)(self._headliner)
@@ -60,26 +64,36 @@ class Scorers:
             yield cls()
             return
         with store.using(number) as version:
-            needed = {version.parts.get(part) for part in ("segmenter", *_PARTS)}
+            needed = {version.parts.get(part) for part in _PARTS}
             store.verify({name: checksum for name, checksum in version.files.items() if name in needed})
             yield cls(store, version)
 
     def batch(self, documents: Sequence[Document]) -> Batch:
-        return Batch(documents, self.segmenter)
+        return Batch(documents, *self._segmenters.values())
 
-    def tagger(self, options: Any, catalogue: Catalogue | None = None) -> Tagger:
+    def tagger(self, options: Any, catalogue: Catalogue | None = None) -> Taggers:
         return (self._taggers if catalogue is None else self._linking_taggers)(options, catalogue)
 
-    def _tagger(self, options: TagOptions, catalogue: Catalogue | None) -> Tagger:
+    def _tagger(self, options: TagOptions, catalogue: Catalogue | None) -> Taggers:
+        from titlecore.starter import load_starter
+        from titlecore.tagging.neural import adapter
         from titlecore.tagging.tagger import Tagger
+        from titlecore.tagging.taggers import Taggers
 
-        if self.version is None:
-            from titlecore.starter import load_starter
+        def stored(code: str) -> tuple[Arrays, Arrays]:
+            return self._parts[parts.tables(code)], self._parts[parts.learned(code)]
 
-            return Tagger(load_starter().tables, load_starter().learned, self.segmenter, options, catalogue)
-        return Tagger(
-            self._parts["tagging"], self._parts["tagging-learned"], self.segmenter, options, catalogue
-        )
+        def make(code: str, options: TagOptions) -> Tagger:
+            tables, learned = stored(code) if self.version else load_starter(code)[:2]
+            learned = (
+                learned | joined({adapter.STORED: self._parts.get(parts.ADAPTER, {})}) if learned else {}
+            )
+            return Tagger(tables, learned, segmenter_of(code, self._segmenters), options, catalogue)
+
+        trained = dict.fromkeys(LANGUAGES, True)
+        if self.version:
+            trained = {code: bool(stored(code)[1]) for code in LANGUAGES if stored(code)[0]}
+        return Taggers(trained, make, list(self._segmenters.values()), options)
 
     def _headliner(self, options: HeadlineOptions) -> Headliner:
         from titlecore.headlining.headliner import Headliner
@@ -95,7 +109,7 @@ class Scorers:
         chinese = [i for i, language in enumerate(batch.languages) if language == "zh"]
         if chinese and (self.version is None or self._parts["tagging"]):
             bodies = Passages([Document("", None, batch.documents[i].text) for i in chinese], self.segmenter)
-            starts, ends, *_ = self.tagger(TagOptions()).titles(bodies)
+            starts, ends, *_ = self.tagger(TagOptions()).of_language(FIRST).titles(bodies)
             for owner, start, end in zip(
                 bodies.owners(starts).tolist(), starts.tolist(), ends.tolist(), strict=True
             ):
@@ -126,16 +140,24 @@ class Model:
         """The number of the version that was loaded; None for the starter model."""
         return self._scorers.version.number if self._scorers.version else None
 
-    def tag(self, text: Text, *, title: str | None = None, **options: Any) -> list[Title]:
-        """The titles of works in `text`, in order, after any in the document's own `title`."""
-        document = as_document(text)
-        return self.tag_many([replace(document, title=title) if title else document], **options)[0]
+    def tag(
+        self, text: Text, *, title: str | None = None, language: str | None = None, **options: Any
+    ) -> list[Title]:
+        """The titles of works in `text`, in order, after any in the document's own `title`.
 
-    def tag_many(self, texts: Iterable[Text], **options: Any) -> list[list[Title]]:
+        Without a `language`, the document's own decides, or else its script.
+        """
+        document = as_document(text)
+        document = replace(document, title=title) if title else document
+        return self.tag_many([document], language=language, **options)[0]
+
+    def tag_many(
+        self, texts: Iterable[Text], *, language: str | None = None, **options: Any
+    ) -> list[list[Title]]:
         """As `tag` for each text, and many times faster."""
         linking, others = linking_and_others(options)
         tagger = self._scorers.tagger(as_options(TagOptions, others, also=KEYWORDS), linking.catalogue())
-        found = (each for batch in self._batches(texts, None) for each in tagger.tag(batch))
+        found = (each for batch in self._batches(texts, language) for each in tagger.tag(batch))
         return [[] if isinstance(titles, str) else cast(list[Title], titles) for titles in found]
 
     def headline(self, text: Text, *, language: str | None = None, **options: Any) -> Headline:

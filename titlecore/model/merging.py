@@ -7,13 +7,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from titlecore.arrays import Arrays
 from titlecore.counts.runs import Run
 from titlecore.counts.summing import RunSum
 from titlecore.errors import UsageError
-from titlecore.model import building, drafts
+from titlecore.model import building, drafts, parts
 from titlecore.model.state import COUNTS, SAMPLES, SECOND, Source, State, entries
 from titlecore.model.store import Store, Version
 from titlecore.storage import join
+from titlecore.tagging.languages import LANGUAGES
 from titlecore.tagging.options import CountOptions
 from titlecore.text.segmenter import Segmenter
 
@@ -39,13 +43,33 @@ def merge(models: Sequence[Store], target: Store, keep: int) -> Version:
                     f"{_named(store, version)} and {_named(first_store, first)} were counted with different "
                     "dictionaries or folding tables, so their counts cannot be added"
                 )
-        _copy(first_store, target, {first.parts["segmenter"]: first.files[first.parts["segmenter"]]})
         previous = own or building.first_version(first.parts["segmenter"], first.dictionary)
+        previous = replace(previous, parts=previous.parts | _copy_segmenters(versions, target))
         draft = drafts.start(target, previous, _sum(versions, target), CountOptions(**first.options))
         draft = drafts.derive(draft)
         if trained := [version for _, version in versions if version.trained]:
             draft = drafts.fit(draft, any(map(drafts.is_from_starter, trained)))
         return target.publish(replace(draft.version, command="merge", candidates=None), keep)
+
+
+def _copy_segmenters(versions: list[tuple[Store, Version]], target: Store) -> dict[str, str]:
+    """Each language's, from the first model that has one. Returns their parts."""
+    copied = {}
+    for part in map(parts.segmenter, LANGUAGES):
+        holders = [(store, version) for store, version in versions if part in version.parts]
+        if len({_words(store.arrays(version, part)) for store, version in holders}) > 1:
+            raise UsageError(
+                f"{' and '.join(store.folder for store, _ in holders)} were counted with different "
+                f"dictionaries or folding tables ({part}), so their counts cannot be added"
+            )
+        for store, version in holders[:1]:
+            copied[part] = name = version.parts[part]
+            _copy(store, target, {name: version.files[name]})
+    return copied
+
+
+def _words(segmenter: Arrays) -> bytes:
+    return np.sort(segmenter["word_keys"]).tobytes()
 
 
 def _named(store: Store, version: Version) -> str:

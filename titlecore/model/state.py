@@ -18,7 +18,7 @@ MIXED = "mixed"  # The `candidates` of a source that was searched in parts, for 
 BATCH = "documents"  # The `format` of a source that a program handed over, and that no file holds.
 
 # Raised whenever the first pass counts or samples something new. `--full` then counts older sources again.
-EDITION = 3
+EDITION = 4
 
 Entry = tuple[str, int]  # A pack's name, and the position of one slice in it.
 

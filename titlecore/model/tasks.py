@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
@@ -10,13 +10,17 @@ from threadpoolctl import threadpool_limits
 from titlecore.arrays import Arrays
 from titlecore.counts.tally import Tally
 from titlecore.counts.totals import Reduced, Totals
+from titlecore.errors import UsageError
 from titlecore.headlining import statistics as headline_statistics
 from titlecore.headlining import tables as headline_tables
+from titlecore.model import parts
 from titlecore.starter import load_starter
 from titlecore.tagging import statistics as tag_statistics
 from titlecore.tagging import tables as tag_tables
-from titlecore.tagging.options import CountOptions
+from titlecore.tagging.languages import FIRST, LANGUAGES, stored_name
+from titlecore.tagging.options import CountOptions, TuneOptions
 from titlecore.tagging.published import lexicon
+from titlecore.tagging.routing import LanguageTotals
 from titlecore.text.batch import Batch
 from titlecore.text.segmenter import Segmenter
 
@@ -29,13 +33,18 @@ COUNTERS: dict[str, list[Callable[[Batch, Tally], None]]] = {
 
 
 class Given(NamedTuple):
-    """What a step works from. `tables` is the part that it builds on, if it names one."""
+    """What a step works from. `tables` is the part that it builds on, if it names one.
+
+    `learned` is the Chinese learned tagger, as far as the version has one.
+    """
 
     totals: Totals
     tables: Arrays
-    segmenter: Segmenter
+    segmenters: Mapping[str, Segmenter]
     options: CountOptions
     from_starter: bool
+    learned: Arrays
+    tuning: TuneOptions
 
 
 class Step(NamedTuple):
@@ -61,51 +70,94 @@ def _one_thread() -> Iterator[None]:
         yield
 
 
-def _fit_tagger(given: Given) -> Arrays:
-    from titlecore.tagging.learned import training
-
-    starter = load_starter() if given.from_starter and given.tables else None
-    with _one_thread():
-        return training.fit(given.totals, given.tables, given.segmenter, starter).learned
-
-
 def _fit_headliner(given: Given) -> Arrays:
     from titlecore.headlining.learned import training
 
     with _one_thread():
-        return training.fit(given.totals, given.tables, given.segmenter)
+        return training.fit(given.totals, given.tables, given.segmenters[FIRST])
+
+
+def _tune(given: Given) -> Arrays:
+    from titlecore.tagging.neural import training
+
+    if not given.learned:
+        raise UsageError(
+            "--neural needs Chinese text or labels to tune on, and with --no-starter ten titles or more"
+        )
+    totals, model = LanguageTotals(given.totals, FIRST), (given.tables, given.learned)
+    return training.fit(totals, model, given.segmenters[FIRST], given.tuning, given.from_starter)
+
+
+def _tagging_steps(code: str) -> dict[str, Step]:
+    """The steps of one language, which see its counts alone."""
+
+    def own(given: Given) -> LanguageTotals:
+        return LanguageTotals(given.totals, code)
+
+    def strings(given: Given) -> Arrays:
+        if code not in given.segmenters:
+            return {}
+        return tag_tables.string_tables(own(given), given.segmenters[code], given.options)
+
+    def fit(given: Given) -> Arrays:
+        from titlecore.tagging.learned import training
+
+        if not given.tables:
+            return {}
+        starter = load_starter(code) if given.from_starter else None
+        with _one_thread():
+            return training.fit(own(given), given.tables, given.segmenters[code], starter).learned
+
+    tables = parts.tables(code)
+    steps = {
+        "strings": Step(
+            tables, strings, lambda given: own(given).renamed(tag_tables.reduce_strings(own(given)))
+        ),
+        "weights": Step(
+            tables,
+            lambda given: tag_tables.with_weights(own(given), given.tables),
+            lambda given: own(given).renamed(tag_tables.reduce_values(own(given), given.tables)),
+            builds_on=tables,
+        ),
+        "tagger": Step(parts.learned(code), fit, builds_on=tables),
+    }
+    return {stored_name(name, code): step for name, step in steps.items()}
+
+
+def _candidates(given: Given) -> Arrays:
+    found = (
+        lexicon.candidates(LanguageTotals(given.totals, code), own) for code, own in given.segmenters.items()
+    )
+    return {name: array for arrays in found for name, array in arrays.items()}
+
+
+def _reduce_candidates(given: Given) -> Reduced:
+    for totals in (LanguageTotals(given.totals, code) for code in given.segmenters):
+        yield from totals.renamed(lexicon.reduce(totals))
 
 
 STEPS = {
-    "candidates": Step(
-        "candidates",
-        lambda given: lexicon.candidates(given.totals, given.segmenter),
-        lambda given: lexicon.reduce(given.totals),
-    ),
-    "strings": Step(
-        "tagging",
-        lambda given: tag_tables.string_tables(given.totals, given.segmenter, given.options),
-        lambda given: tag_tables.reduce_strings(given.totals),
-    ),
-    "weights": Step(
-        "tagging",
-        lambda given: tag_tables.with_weights(given.totals, given.tables),
-        lambda given: tag_tables.reduce_values(given.totals, given.tables),
-        builds_on="tagging",
-    ),
+    "candidates": Step("candidates", _candidates, _reduce_candidates),
+    **{name: step for code in LANGUAGES for name, step in _tagging_steps(code).items()},
     "words": Step(
         "headlining",
         lambda given: headline_tables.derive(given.totals),
         lambda given: headline_tables.reduce(given.totals),
     ),
-    "tagger": Step("tagging-learned", _fit_tagger, builds_on="tagging"),
     "headliner": Step("headlining-learned", _fit_headliner, builds_on="headlining"),
+    "tuner": Step(parts.ADAPTER, _tune, builds_on="tagging"),
 }
+
+
+def _of_each_language(step: str) -> list[str]:
+    return [stored_name(step, code) for code in LANGUAGES]
+
 
 # The steps of one round can run side by side.
 Round = tuple[str, ...]
 CANDIDATES: Round = ("candidates",)
-DERIVING: list[Round] = [("strings", "words"), ("weights",)]
-FITTING: Round = ("tagger", "headliner")
+DERIVING: list[Round] = [(*_of_each_language("strings"), "words"), (*_of_each_language("weights"),)]
+FITTING: Round = (*_of_each_language("tagger"), "headliner")
+TUNING: Round = ("tuner",)
 
 DERIVED = {STEPS[step].part for steps in DERIVING for step in steps}

@@ -12,13 +12,14 @@ from titlecore.corpus.split_reader import Receipt
 from titlecore.corpus.splits import Slice
 from titlecore.errors import UsageError
 from titlecore.formats.options import CatalogueOptions, ReadOptions
-from titlecore.model import building, drafts, mending, passes
+from titlecore.model import building, drafts, mending, parts, passes
 from titlecore.model.changes import Changes, Request, find_changes
 from titlecore.model.counting import Pass
 from titlecore.model.signatures import Signatures
 from titlecore.model.state import COUNTS, EDITION, Source, State, entries
 from titlecore.model.store import Store, Version
 from titlecore.storage import join
+from titlecore.tagging.languages import LANGUAGES
 from titlecore.tagging.options import CountOptions
 
 
@@ -67,13 +68,17 @@ class Update:
         self, layer: str, summed: State, staying: list[Source], wanted: Sequence[tuple[Slice, ReadOptions]]
     ) -> passes.Plan:
         """A pass that counts `wanted`, and keeps the counts of `staying` from the totals of `summed`."""
-        store, segmenter = self.store, self.previous.parts["segmenter"]
+        store, stored = self.store, self.previous.parts
+        segmenters = [stored[name] for name in map(parts.segmenter, LANGUAGES) if name in stored]
         candidates = None if layer == COUNTS else self.previous.candidates
         kinds = [(each.path, own.kind) for each, own in wanted if isinstance(own, CatalogueOptions)]
         recipe = hashlib.sha256(
-            orjson.dumps([EDITION, segmenter, candidates, self.request.reading, *kinds])
+            orjson.dumps([EDITION, segmenters, candidates, self.request.reading, *kinds])
         ).hexdigest()
-        paths = join(store.data, segmenter), candidates and join(store.data, candidates)
+        paths = (
+            tuple(join(store.data, name) for name in segmenters),
+            candidates and join(store.data, candidates),
+        )
         if self.faults:
             carried = building.summed_anew(store, staying, layer)
         else:

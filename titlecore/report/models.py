@@ -2,13 +2,14 @@
 
 import os
 
-from titlecore.model import inspection
+from titlecore.model import inspection, parts
 from titlecore.model.store import Store
 from titlecore.report import jobs, works
 from titlecore.report.page import MOST_WORKS, Page, options_table
 from titlecore.results.folder import OutputFolder
 from titlecore.storage import join
 from titlecore.tagging import tables
+from titlecore.tagging.languages import LANGUAGES
 
 
 def page(store: Store) -> Page:
@@ -20,11 +21,12 @@ def page(store: Store) -> Page:
     )
     made.alerts += facts["notes"]
     made.figures.append(("documents", version.documents))
+    tagging = list(map(parts.tables, LANGUAGES))
     for name in ("lexicon_titles", "catalogue_titles", "labelled_titles"):
-        if name in facts["tagging"]:
-            made.figures.append((name.replace("_", " "), facts["tagging"][name]))
+        if counts := [facts[part][name] for part in tagging if facts[part]]:
+            made.figures.append((name.replace("_", " "), sum(counts)))
     made.figures.append(("learned methods", facts["trained"]))
-    if lexicon := tables.lexicon(store.arrays(version, "tagging")):
+    if lexicon := tables.lexicon(*(store.arrays(version, part) for part in tagging)):
         rows = [{"title": title, "documents": documents} for title, documents in lexicon[:MOST_WORKS]]
         note = works.among(len(rows), len(lexicon), "titlecore export lexicon has them all")
         made.sections["works"] = works.section(rows, note, "Title lexicon")

@@ -5,17 +5,20 @@ import hashlib
 import zipfile
 
 from titlecore import starter
+from titlecore.model import parts
 from titlecore.model.store import Version
 from titlecore.results.ledger import MODEL, Ledger, Part
 from titlecore.storage import to_json
 
 # The parts of a model that each job's rows depend on. A headline must not cut a tagged title.
-_TAGGING = ("segmenter", "tagging", "tagging-learned")
-_READ = {"tag": _TAGGING, "headline": (*_TAGGING, "headlining", "headlining-learned")}
+_CHINESE = ("segmenter", "tagging", "tagging-learned")
+_READ = {"tag": parts.TAGGING, "headline": (*_CHINESE, "headlining", "headlining-learned")}
 OTHER_MODEL = "by another model"
 
 
-def model_checksum(job: str, version: Version | None, catalogue: str | None = None) -> str | None:
+def model_checksum(
+    job: str, version: Version | None, catalogue: str | None = None, method: str | None = None
+) -> str | None:
     """Of all that `job` reads of the version, or of the starter model. None for a job that uses no model.
 
     It goes by content and not by number, so a rollback is the very model that it goes back to. The
@@ -24,10 +27,20 @@ def model_checksum(job: str, version: Version | None, catalogue: str | None = No
     """
     if job not in _READ:
         return None
-    model = _hash([version.parts.get(part) for part in _READ[job]] if version else _members(starter.PATH))
+    read = [part for part in _READ[job] if part != parts.ADAPTER or method == "neural"]
+    shipped = _hash([member for path in starter.PATHS.values() for member in _members(path)])
+    model = _hash(_files(version, read)) if version else shipped
+    if method == "neural" and not (version and parts.ADAPTER in version.parts):
+        model = _hash([model, _digest(starter.ADAPTER_PATH)])
     if job == "headline":
         return f"{model}+{_hash(_members(starter.HEADLINES_PATH))}"
-    return "+".join([model, catalogue, _hash(_members(starter.PATH))]) if catalogue else model
+    return "+".join([model, catalogue, shipped]) if catalogue else model
+
+
+def _files(version: Version, read: list[str]) -> list[str | None]:
+    """A language that the model lacks leaves no trace, so that a new one makes no results stale."""
+    always = _READ["headline"]
+    return [version.parts.get(part) for part in read if part in version.parts or part in always]
 
 
 def _hash(files: object) -> str:
@@ -38,6 +51,12 @@ def _hash(files: object) -> str:
 def _members(path: str) -> list[tuple[str, int, int]]:
     with zipfile.ZipFile(path) as archive:
         return sorted((each.filename, each.file_size, each.CRC) for each in archive.infolist())
+
+
+@functools.cache
+def _digest(path: str) -> str:
+    with open(path, "rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def stale_parts(book: Ledger, checksum: str | None, version: Version | None) -> list[Part]:

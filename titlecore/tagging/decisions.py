@@ -14,7 +14,7 @@ EVIDENCE = {
     "marks": "HR1: it stands in title marks",
     "lexicon": "HR2: it is in the title lexicon, and no dictionary word",
     "sentence": "HR4: the quotation holds the end of a sentence",
-    "colon": "HR5: the quotation follows a colon",
+    "colon": "HR5: the quotation follows a colon, or a verb of speech follows it",
     "possible": "a possible title, which only bayes and learned verify",
     "bayes": "a possible title, verified by naive Bayes",
     "boilerplate": "the corpus has it in one place across many documents",

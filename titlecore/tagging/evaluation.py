@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from titlecore.arrays import Arrays
 from titlecore.kernels.jit import Array
 from titlecore.learning.logistic import probability
 from titlecore.metrics.bootstrap import interval
@@ -21,8 +22,10 @@ from titlecore.tagging.matching import StringSet
 from titlecore.tagging.options import FEATURES
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.published.rules import Rules, RulesWithBayes
+from titlecore.tagging.routing import route
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS
 from titlecore.tagging.tagger import Tagger
+from titlecore.tagging.taggers import Taggers
 from titlecore.tagging.work_evaluation import WorkScores
 from titlecore.text.view import ReadingView
 
@@ -39,17 +42,25 @@ _BINS = 5
 _LOWEST_CALIBRATED = 0.05
 _MOST_ERRORS = 200
 _CONTEXT = 30
+_NO_SPANS = Decisions.of(np.zeros(0, np.int64), np.zeros(0, np.int64), 0, 0, 0)
 
 
-def evaluate(tagger: Tagger, documents: Iterable[Document]) -> dict[str, Any]:
-    """Scores exact spans of `text`, micro-averaged. A document's `title` is read, but has no labels."""
-    scores, works = _Scores(tagger), WorkScores(tagger.identifier)
-    for batch in batched(documents):
-        view = ReadingView.of(batch, tagger.segmenter)
-        passages = Passages(view.documents, tagger.segmenter)
-        weighed = tagger.weigh(passages)
-        scores.add(view, passages, weighed)
-        works.add(passages, weighed.take(weighed.taken(tagger.options.threshold)))
+def evaluate(tagger: Taggers, documents: Iterable[Document]) -> dict[str, Any]:
+    """Scores exact spans of `text`, micro-averaged. A document's `title` is read, but has no labels.
+
+    The titles of a document that cannot be served count as missed.
+    """
+    scores, works, unserved = _Scores(tagger.options.threshold), WorkScores(), Counter[str]()
+    for batch in map(tagger.batch, batched(documents)):
+        codes, _ = route(batch, ())
+        unserved.update(filter(None, map(tagger.refusal, codes)))
+        for code in dict.fromkeys(codes):
+            view = batch.view.take([i for i, each in enumerate(codes) if each == code])
+            own = tagger.first if tagger.refusal(code) else tagger.of_language(code)
+            passages = Passages(view.documents, own.segmenter)
+            weighed = _NO_SPANS if tagger.refusal(code) else own.weigh(passages)
+            scores.add(own, view, passages, weighed)
+            works.add(own.identifier, passages, weighed.take(weighed.taken(tagger.options.threshold)))
     per_document = np.concatenate([np.zeros((0, 3)), *scores.per_document])
     right, wrong, missed = (int(total) for total in per_document.sum(axis=0))
     precision, recall, f1 = precision_recall_f1(right, wrong, missed)
@@ -60,6 +71,7 @@ def evaluate(tagger: Tagger, documents: Iterable[Document]) -> dict[str, Any]:
         "task": "tag",
         "method": tagger.method,
         "documents": len(per_document),
+        "unserved": dict(unserved),
         "titles": right + missed,
         "threshold": tagger.options.threshold,
         "precision": precision,
@@ -79,10 +91,8 @@ def evaluate(tagger: Tagger, documents: Iterable[Document]) -> dict[str, Any]:
 class _Scores:
     """Running counts. `outcomes` maps the name of any slice of the spans to its right, wrong and missed."""
 
-    def __init__(self, tagger: Tagger) -> None:
-        self.tagger = tagger
-        self.rules = Rules(tagger.tables, {}, tagger.options)
-        self.published = RulesWithBayes(tagger.tables, {}, tagger.options)
+    def __init__(self, threshold: float) -> None:
+        self.threshold = threshold
         self.per_document: list[Array] = []
         self.outcomes: defaultdict[Any, list[int]] = defaultdict(lambda: [0, 0, 0])
         self.tree: Counter[tuple[str, bool]] = Counter()  # By rule, and whether the string is a title.
@@ -90,28 +100,30 @@ class _Scores:
         self.errors: dict[int, Row] = {}  # By number. Those whose numbers have the highest hashes are kept.
         self._numbers = itertools.count(1)
 
-    def add(self, view: ReadingView, passages: Passages, weighed: Decisions) -> None:
+    def add(self, tagger: Tagger, view: ReadingView, passages: Passages, weighed: Decisions) -> None:
         gold = Gold(*(np.column_stack(passages.labels(name)).tolist() for name in ("titles", "neutral")))
-        self._add_outcomes(view, passages, gold, weighed)
+        self._add_outcomes(tagger.tables, view, passages, gold, weighed)
         for threshold in _THRESHOLDS:
             self._add(threshold, gold, _titles(passages, weighed, threshold), len(gold.titles))
         for span, position in _titles(passages, weighed, _LOWEST_CALIBRATED).items():
             if (verdict := gold.judge(span)) is not None:
                 score = weighed.scores[position]
                 self.calibration[min(int(score * _BINS), _BINS - 1)] += 1, score, verdict
-        self._add_published(passages, gold)
+        self._add_published(tagger, passages, gold)
 
     def _add(self, name: Any, gold: Gold, found: Iterable[Span], titles: int) -> None:
         verdicts = Counter(map(gold.judge, found))
         for outcome, count in enumerate((verdicts[True], verdicts[False], titles - verdicts[True])):
             self.outcomes[name][outcome] += count
 
-    def _add_outcomes(self, view: ReadingView, passages: Passages, gold: Gold, weighed: Decisions) -> None:
-        found = _titles(passages, weighed, self.tagger.options.threshold)
+    def _add_outcomes(
+        self, tables: Arrays, view: ReadingView, passages: Passages, gold: Gold, weighed: Decisions
+    ) -> None:
+        found = _titles(passages, weighed, self.threshold)
         spans = sorted(span for span in {*found, *gold.titles} if gold.judge(span) is not None)
         starts, ends = np.array(spans, np.int64).reshape(-1, 2).T.copy()
-        entries = StringSet.stored(self.tagger.tables, "known").find(title_keys(passages.codes, starts, ends))
-        attested = self.tagger.tables["known_documents"][entries][:, [IN_MARKS, IN_CATALOGUE, IN_LABELS]]
+        entries = StringSet.stored(tables, "known").find(title_keys(passages.codes, starts, ends))
+        attested = tables["known_documents"][entries][:, [IN_MARKS, IN_CATALOGUE, IN_LABELS]]
         markings = dict(zip(_spans(passages.enclosed), passages.enclosed.markings.tolist(), strict=True))
         positions = {span: position for position, span in enumerate(_spans(weighed))} | found
         counts = np.zeros((len(passages.documents), 3))
@@ -127,10 +139,14 @@ class _Scores:
         for number in sorted(self.errors, key=lambda number: -zlib.crc32(b"%d" % number))[_MOST_ERRORS:]:
             del self.errors[number]
 
-    def _add_published(self, passages: Passages, gold: Gold) -> None:
+    def _add_published(self, tagger: Tagger, passages: Passages, gold: Gold) -> None:
         """The paper's tables 2 to 4, which describe the rules and naive Bayes whatever the method."""
-        verifier = self.published.verifier
-        weighed = self.rules.decide(passages)
+        rules, published = (
+            Rules(tagger.tables, {}, tagger.options),
+            RulesWithBayes(tagger.tables, {}, tagger.options),
+        )
+        verifier = published.verifier
+        weighed = rules.decide(passages)
         by_tree = _titles(passages, weighed, 1)
         rule_of = {
             span: evidence
@@ -145,7 +161,7 @@ class _Scores:
                 left += verdict and evidence == decisions.POSSIBLE
         self.tree["unquoted", True] += len(gold.titles - rule_of.keys())
 
-        possible = self.rules.possible(passages)
+        possible = rules.possible(passages)
         possible = possible.take(_in_text(passages, possible.starts))
         evidence = verifier.evidence(passages, possible)
         for name, features in _COMBINATIONS.items():
@@ -153,7 +169,7 @@ class _Scores:
             self._add(name, gold, _spans(possible.take(posterior >= 0.5)), left)
         self._add("decision tree", gold, by_tree, len(gold.titles) - left)
         self._add("naive Bayes", gold, _spans(possible.take(verifier.posterior(evidence) >= 0.5)), left)
-        self._add("total", gold, _titles(passages, self.published.decide(passages), 0.5), len(gold.titles))
+        self._add("total", gold, _titles(passages, published.decide(passages), 0.5), len(gold.titles))
 
     def tables(self) -> list[Row]:
         seen = "Titles that training saw marked, catalogued or labelled, and the rest"

@@ -55,6 +55,10 @@ def explain(
     return {"spans": list(spans.values()), "tables": _tables(spans)}
 
 
+def nothing_weighed(reason: str | None) -> Row:
+    return {"spans": [], "reason": reason, "tables": [table("reason", "Not tagged", ["reason"], [[reason]])]}
+
+
 def explain_works(explained: Row, identifier: Identifier, identified: Identified) -> None:
     """Adds to the result of `explain` which work each title names, and why it is of its likeliest kind."""
     titles = [span for span in explained["spans"] if span["taken"]]

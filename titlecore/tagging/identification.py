@@ -1,7 +1,7 @@
 """Says which work each title names: its kind, its other names in the document, and its catalogue record."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +9,15 @@ import numpy as np
 from titlecore.kernels.jit import Array
 from titlecore.records import Document, Row
 from titlecore.starter import load_starter
+from titlecore.tagging.languages import FIRST, LANGUAGES
 from titlecore.tagging.learned.kinds.classifier import KindClassifier
 from titlecore.tagging.learned.kinds.evidence import Evidence
 from titlecore.tagging.passages import Passages
+from titlecore.tagging.routing import languages_of
+from titlecore.tagging.segmenters import installed
+from titlecore.text.batch import Batch
 from titlecore.text.segmenter import default_segmenter
+from titlecore.text.view import ReadingView
 from titlecore.works import coreference, linking
 from titlecore.works.catalogue import Catalogue
 from titlecore.works.coreference import NOT_TIED, Mentions
@@ -34,16 +39,25 @@ class Identified(NamedTuple):
 
 
 @functools.cache
-def _starter_classifier() -> KindClassifier:
-    return KindClassifier(load_starter().tables, load_starter().learned)
+def _starter_classifier(code: str) -> KindClassifier:
+    return KindClassifier(load_starter(code).tables, load_starter(code).learned)
 
 
 class Identifier:
-    """Without a `classifier` no title gets a kind, and the starter model's helps to choose among records."""
+    """Without a `classifier` no title gets a kind, and the starter model's helps to choose among records.
 
-    def __init__(self, classifier: KindClassifier | None, catalogue: Catalogue | None) -> None:
+    `further` gives the tagging method's own evidence for the kinds of some spans.
+    """
+
+    def __init__(
+        self,
+        classifier: KindClassifier | None,
+        catalogue: Catalogue | None,
+        further: Callable[[Passages, Array, Array], Evidence] | None = None,
+    ) -> None:
+        self._further = further
         self.catalogue, self.gives_kinds = catalogue, classifier is not None
-        self._classifier = classifier or (_starter_classifier() if catalogue else None)
+        self._classifier = classifier
 
     def identify(
         self, passages: Passages, starts: Array, ends: Array, stated: Array | None = None
@@ -51,11 +65,13 @@ class Identifier:
         """`stated` has any kinds that another model gave, which linking prefers."""
         mentions, size = coreference.resolve(passages, starts, ends), len(starts)
         kinds, records = np.full(size, NO_KIND), np.full(size, NO_RECORD)
-        if not self._classifier or not size:
+        if not (self._classifier or self.catalogue) or not size:
             return Identified(mentions, kinds, records, np.zeros((size, len(KINDS))), {})
         namesakes = linking.Namesakes.find(self.catalogue, passages, mentions) if self.catalogue else None
         catalogued = namesakes.kinds() if namesakes else np.zeros(size, np.uint16)
-        mentions, chances, terms = self._classifier.weigh(passages, mentions, catalogued)
+        classifier = self._classifier or _starter_classifier(passages.language.code)
+        further = self._further(passages, starts, ends) if self._further else {}
+        mentions, chances, terms = classifier.weigh(passages, mentions, catalogued, further)
         if stated is not None:
             other = np.flatnonzero((stated != NO_KIND) & (stated != chances.argmax(axis=1)))
             chances[other] = (chances[other] + 2 * ALLOWED[1 << stated[other]]) / 3
@@ -89,7 +105,17 @@ def identify_rows(
 
     Fills in what their spans lack. Returns the number of each span's record in `catalogue`, or `NO_RECORD`.
     """
-    passages = Passages(documents, default_segmenter())
+    batch = Batch(ReadingView(documents), default_segmenter())
+    codes = languages_of(batch, Passages(documents, batch.segmenter))
+    codes, records = [code if code in LANGUAGES else FIRST for code in codes], {}
+    for code in set(codes):
+        own = [i for i in range(len(codes)) if codes[i] == code]
+        passages = Passages([documents[i] for i in own], installed(code))
+        records[code] = iter(_identify_spans(passages, [rows[i] for i in own], catalogue))
+    return [next(records[code]) for code, row in zip(codes, rows, strict=True) for _ in row["titles"]]
+
+
+def _identify_spans(passages: Passages, rows: Sequence[Row], catalogue: Catalogue | None) -> list[int]:
     origins = zip(rows, (passages.bounds[:-1] + 1).tolist(), passages.text_starts.tolist(), strict=True)
     placed = [
         (each, text if each["field"] == "text" else title)

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import functools
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from titlecore.kernels.jit import Array, compiled, inlined
-from titlecore.tagging.languages import chinese
+from titlecore.tagging.languages import LANGUAGES
+from titlecore.tagging.languages.profile import Dialogue, Language
+from titlecore.tagging.roles import SENTENCE_ENDS
 from titlecore.text.characters import LETTER, SPACE
-from titlecore.text.codes import Strings
+from titlecore.text.codes import Strings, gather
 from titlecore.text.keys import EMPTY, extend
 from titlecore.text.marks import BARRIER, LINE_BREAK, SENTENCE_END, MarkTable, pair_marks
 
@@ -21,16 +25,31 @@ MARKED = 0
 QUOTED = 1
 PLAIN = 2
 BRACKETED = 3  # In marks that the published rules do not know.
+LISTED = 4  # A headline in a list of sources, which is no title in any marks.
 
-_PAIRS = {MARKED: chinese.TITLE_MARKS, QUOTED: chinese.QUOTATION_MARKS, BRACKETED: chinese.BRACKETS}
-PAIRS = [pair for pairs in _PAIRS.values() for pair in pairs]
-_MARKS = MarkTable.of(PAIRS, {SENTENCE_END: chinese.SENTENCE_ENDS, LINE_BREAK: "\n", BARRIER: chr(STOP)})
+
 LINE_FEED, BLANK, _CR, _COLON, _OPENING, _CLOSING = map(ord, "\n \r:「」")
-# By code point: the marking that it opens, and the character that stands for it in features.
-_MARKINGS, _ALIKE = np.zeros(0x10000, np.uint8), np.arange(0x10000, dtype=np.uint16)
-for _marking, _pairs in _PAIRS.items():
-    for _opener, _closer in (map(ord, pair) for pair in _pairs):
-        _MARKINGS[_opener], _ALIKE[_closer], _ALIKE[_opener] = _marking, _CLOSING, _OPENING
+_AFTER = 80  # So many characters after a span are read for the rules of dialogue.
+
+
+def _pairs(language: Language) -> dict[str, int]:
+    own = language.marks
+    by_marking = {MARKED: own.titles, QUOTED: own.quotations, BRACKETED: tuple(own.brackets)}
+    return {pair: marking for marking, pairs in by_marking.items() for pair in pairs}
+
+
+PAIRS = list({pair: None for language in LANGUAGES.values() for pair in _pairs(language)})
+_ALIKE = np.arange(0x10000, dtype=np.uint16)  # By code point: the character that stands for it in features.
+for _pair in PAIRS:
+    _ALIKE[ord(_pair[1])], _ALIKE[ord(_pair[0])] = _CLOSING, _OPENING
+
+
+@functools.cache
+def _tables(language: Language) -> tuple[MarkTable, Array]:
+    """With the marking that each code point opens."""
+    pairs, markings = _pairs(language), np.zeros(0x10000, np.uint8)
+    markings[[ord(pair[0]) for pair in pairs]] = list(pairs.values())
+    return MarkTable.of(pairs, {SENTENCE_END: SENTENCE_ENDS, LINE_BREAK: "\n", BARRIER: chr(STOP)}), markings
 
 
 class Enclosed(NamedTuple):
@@ -43,7 +62,7 @@ class Enclosed(NamedTuple):
     owners: Array
     markings: Array
     holds_sentence: Array
-    follows_colon: Array
+    is_speech: Array
     keys: Array
 
     def take(self, chosen: Array) -> Enclosed:
@@ -52,18 +71,44 @@ class Enclosed(NamedTuple):
     @property
     def possible(self) -> Array:
         """Which are quotations that rules HR4 and HR5 leave."""
-        return (self.markings == QUOTED) & ~self.holds_sentence & ~self.follows_colon
+        return (self.markings == QUOTED) & ~self.holds_sentence & ~self.is_speech
 
 
-def find_enclosed(text: Strings, kinds: Array) -> Enclosed:
+def find_enclosed(text: Strings, kinds: Array, language: Language) -> Enclosed:
     """Of folded passages. A span has a letter or digit, and at most one line break and `LONGEST` in all."""
-    opens, closes = pair_marks(text, kinds, _MARKS)
+    table, opened = _tables(language)
+    opens, closes = pair_marks(text, kinds, table)
     order = np.argsort(opens)
-    found = _contents(text.codes, kinds, _MARKS.roles, opens[order], closes[order])
+    every = opens[order], closes[order]
+    found = _contents(text.codes, kinds, table.roles, *every)
     starts, ends, opens, closes, sentence, colon = found.T.copy()
-    owners, markings = np.searchsorted(text.bounds, starts, "right") - 1, _MARKINGS[text.codes[opens]]
+    owners, markings = np.searchsorted(text.bounds, starts, "right") - 1, opened[text.codes[opens]]
+    if language.dialogue.nests:
+        markings[(markings == MARKED) & _are_quoted(opens, *every, opened[text.codes[every[0]]])] = QUOTED
     keys = title_keys(text.codes, starts, ends)
-    return Enclosed(starts, ends, opens, closes, owners, markings, sentence > 0, colon > 0, keys)
+    spans = Enclosed(starts, ends, opens, closes, owners, markings, sentence > 0, colon > 0, keys)
+    _note_dialogue(text, spans, language.dialogue)
+    return spans
+
+
+def _are_quoted(offsets: Array, opens: Array, closes: Array, markings: Array) -> Array:
+    """Which offsets lie inside one of the quotations among these pairs, which come by their opening marks."""
+    quoted = markings == QUOTED
+    reaches = np.maximum.accumulate(np.append(0, closes[quoted]))
+    return reaches[np.searchsorted(opens[quoted], offsets)] > offsets
+
+
+def _note_dialogue(text: Strings, spans: Enclosed, dialogue: Dialogue) -> None:
+    def followed_by(pattern: str, chosen: Array) -> Array:
+        starts, match = spans.closes[chosen] + 1, re.compile(pattern).match
+        afters = gather(text.codes, starts, np.minimum(starts + _AFTER, text.ends[spans.owners[chosen]]))
+        return chosen[np.array([bool(match(after)) for after in afters.decode()], bool)]
+
+    if dialogue.source:
+        spans.markings[followed_by(dialogue.source, np.flatnonzero(spans.markings == MARKED))] = LISTED
+    if dialogue.speech:
+        speech = followed_by(dialogue.speech, np.flatnonzero(spans.markings <= QUOTED))
+        spans.markings[speech], spans.is_speech[speech] = QUOTED, True
 
 
 @compiled

@@ -21,15 +21,23 @@ class Method(Protocol):
 
 
 class Entry(NamedTuple):
-    """`path` names a `Method` as `module:class`. A `trained` one needs the arrays that `train` fits."""
+    """`path` names a `Method` as `module:class`. A `trained` one needs the arrays that `train` fits.
+
+    A method that knows only some `languages` leaves the others to the default.
+    """
 
     path: str
     trained: bool
+    languages: tuple[str, ...] | None = None
 
 
-# The best comes last, and is the default if the model holds it.
 METHODS = {
     "rules": Entry("titlecore.tagging.published.rules:Rules", trained=False),
     "bayes": Entry("titlecore.tagging.published.rules:RulesWithBayes", trained=False),
     "learned": Entry("titlecore.tagging.learned.tagger:LearnedTagger", trained=True),
+    "neural": Entry("titlecore.tagging.neural.tagger:NeuralTagger", trained=True, languages=("zh",)),
 }
+
+
+def default_method(is_trained: bool) -> str:
+    return "learned" if is_trained else "bayes"

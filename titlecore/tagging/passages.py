@@ -12,7 +12,9 @@ import numpy as np
 from titlecore.counts.sample import labels_of
 from titlecore.kernels.jit import Array, compiled
 from titlecore.records import Document
+from titlecore.tagging.languages import LANGUAGES
 from titlecore.tagging.marks import BRACKETED, QUOTED, STOP, Enclosed, find_enclosed
+from titlecore.tagging.roles import roles_of
 from titlecore.text.characters import HAN
 from titlecore.text.codes import Strings, encode
 from titlecore.text.segmenter import Segmenter
@@ -33,12 +35,14 @@ class FoldedText(NamedTuple):
 class Passages:
     """Passage `i` is `STOP title STOP text STOP`, at `bounds[i]:bounds[i + 1]` of `raw` and folded `codes`.
 
-    No span crosses a `STOP`, and loops may read one place beyond a span without checking bounds.
+    No span crosses a `STOP`, and loops may read one place beyond a span without checking bounds. The
+    passages are in the `language` of their segmenter.
     """
 
     def __init__(self, documents: Sequence[Document], segmenter: Segmenter) -> None:
         self.documents = documents
-        self.segmenter = segmenter
+        self.segmenter, self.language = segmenter, LANGUAGES[segmenter.dictionary_language]
+        self.roles = roles_of(self.language)
         raw = encode([f"{_STOP}{each.title or ''}{_STOP}{each.text}{_STOP}" for each in documents])
         self.raw, self.bounds = raw
         self.codes = segmenter.fold(raw).codes
@@ -54,7 +58,7 @@ class Passages:
 
     @cached_property
     def enclosed(self) -> Enclosed:
-        return find_enclosed(Strings(self.codes, self.bounds), self.segmenter.kinds)
+        return find_enclosed(Strings(self.codes, self.bounds), self.segmenter.kinds, self.language)
 
     @cached_property
     def have_han(self) -> Array:

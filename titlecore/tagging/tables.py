@@ -1,6 +1,7 @@
 """The scoring tables of tagging, derived from a corpus's totals."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,10 @@ def derive(totals: Totals, segmenter: Segmenter, options: CountOptions) -> Array
     return tables and {**tables, **bayes.estimate(*_classes(totals, tables))}
 
 
+def is_counted(totals: Totals) -> bool:
+    return any(name.startswith("tag/") and name != statistics.OTHER_LABELLED for name in totals.names())
+
+
 def reduce_strings(totals: Totals) -> Reduced:
     """Of one range of keys, the rows that `string_tables` needs."""
     yield from reduce(totals, USAGE, statistics.CATALOGUE_KINDS)
@@ -42,8 +47,8 @@ def reduce_strings(totals: Totals) -> Reduced:
 
 
 def string_tables(totals: Totals, segmenter: Segmenter, options: CountOptions) -> Arrays:
-    """The known strings, the lexicon and the boilerplate; or {} if nothing Chinese was counted."""
-    if not any(name.startswith("tag/") for name in totals.names()):
+    """The known strings, the lexicon and the boilerplate; or {} if nothing of the language was counted."""
+    if not is_counted(totals):
         return {}
     keys, documents, pruned = known_strings(totals)
     catalogued = documents[:, IN_CATALOGUE] > 0
@@ -174,18 +179,20 @@ def summary(tables: Arrays) -> dict[str, Any]:
     }
 
 
-def omissions(tables: Arrays, catalogue_names: int) -> list[str]:
+def omissions(by_language: Iterable[Arrays], catalogue_names: int) -> list[str]:
     """A sentence for each kind of title that the tables leave out, or hold and do not search for."""
-    if not tables:
+    if not (held := [tables for tables in by_language if tables]):
         return []
-    if "pruned_strings" not in tables:
+    if "pruned_strings" not in held[0]:
         cut = (
             f"An earlier titlecore cut the known titles to {_FORMER_MOST_STRINGS:,}; "
             "`titlecore count --full` restores every catalogued and labelled one."
         )
-        return [cut] if len(tables["known_keys"]) == _FORMER_MOST_STRINGS else []
-    unused = catalogue_names - tables["known_documents"][:, IN_CATALOGUE].sum()
-    [unspelled], [pruned] = tables["unspelled_titles"], tables["pruned_strings"]
+        return [cut] if len(held[0]["known_keys"]) == _FORMER_MOST_STRINGS else []
+    unused = catalogue_names - sum(tables["known_documents"][:, IN_CATALOGUE].sum() for tables in held)
+    unspelled, pruned = (
+        sum(each[name][0] for each in held) for name in ("unspelled_titles", "pruned_strings")
+    )
     found = []
     if unused > 0:
         found.append(
@@ -205,8 +212,10 @@ def omissions(tables: Arrays, catalogue_names: int) -> list[str]:
     return found
 
 
-def lexicon(tables: Arrays) -> list[tuple[str, int]]:
+def lexicon(*by_language: Arrays) -> list[tuple[str, int]]:
     """Each title of HR2 as it is most often spelled, with the documents that mark it; the commonest first."""
-    titles = _spelled(tables, "lexicon")
-    counts = tables["lexicon_counts"].tolist() if titles else []
-    return sorted(zip(titles, counts, strict=True), key=lambda entry: (-entry[1], entry[0]))
+    documents = Counter[str]()
+    for tables in by_language:
+        for entry, title in enumerate(_spelled(tables, "lexicon")):
+            documents[title] += int(tables["lexicon_counts"][entry])
+    return sorted(documents.items(), key=lambda entry: (-entry[1], entry[0]))

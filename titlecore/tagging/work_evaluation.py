@@ -20,12 +20,13 @@ def _share(part: int, whole: int) -> float | None:
 class WorkScores:
     """A title without a kind counts as wrong. Links to records without a kind cannot be judged."""
 
-    def __init__(self, identifier: Identifier) -> None:
-        self._identifier = identifier
+    def __init__(self) -> None:
+        self._has_kinds = False
         self._confusion = np.zeros((len(KINDS), len(KINDS) + 1), np.int64)  # The last column is for no kind.
         self._links = self._right_links = self._linkable = self._linked = 0
 
-    def add(self, passages: Passages, titles: Decisions) -> None:
+    def add(self, identifier: Identifier, passages: Passages, titles: Decisions) -> None:
+        self._has_kinds |= identifier.gives_kinds
         labelled = {
             (origin + start, origin + end): kind
             for document, origin in zip(passages.documents, passages.text_starts.tolist(), strict=True)
@@ -33,10 +34,10 @@ class WorkScores:
         }
         spans = zip(titles.starts.tolist(), titles.ends.tolist(), strict=True)
         gold = np.array([labelled.get(span, NO_KIND) for span in spans], np.int64)
-        mentions, kinds, records, _, _ = self._identifier.identify(passages, titles.starts, titles.ends)
+        mentions, kinds, records, _, _ = identifier.identify(passages, titles.starts, titles.ends)
         judged = gold != NO_KIND
         np.add.at(self._confusion, (gold[judged], kinds[judged]), 1)
-        if catalogue := self._identifier.catalogue:
+        if catalogue := identifier.catalogue:
             of_records = np.where(records == NO_RECORD, NO_KIND, catalogue.searched.kinds[records])[judged]
             is_right = of_records == gold[judged]
             linkable = Namesakes.find(catalogue, passages, mentions).kinds()[judged] >> gold[judged] & 1 > 0
@@ -54,7 +55,7 @@ class WorkScores:
 
     def tables(self) -> list[Row]:
         confusion, found = self._confusion, []
-        if confusion.any() and self._identifier.gives_kinds:
+        if confusion.any() and self._has_kinds:
             rows = [
                 [kind, *row, _share(row[i], sum(row))]
                 for i, (kind, row) in enumerate(zip(KINDS, confusion.tolist(), strict=True))

@@ -41,9 +41,15 @@ class Texts:
 
 
 class Batch:
-    """Documents in the reading view, with their bodies and their titles (empty for none) as `Texts`."""
+    """Documents in the reading view, with their bodies and their titles (empty for none) as `Texts`.
 
-    def __init__(self, documents: Sequence[Document] | ReadingView, segmenter: Segmenter) -> None:
+    `segmenters` has, by language, the model's own and any `others` that it stores for tagging.
+    """
+
+    def __init__(
+        self, documents: Sequence[Document] | ReadingView, segmenter: Segmenter, *others: Segmenter
+    ) -> None:
+        self.segmenters = {each.dictionary_language: each for each in (segmenter, *others)}
         self.view = documents if isinstance(documents, ReadingView) else ReadingView.of(documents, segmenter)
         self.documents = self.view.documents
         self.segmenter = segmenter
@@ -52,9 +58,15 @@ class Batch:
 
     @cached_property
     def languages(self) -> list[str]:
-        """Each document's own language, or else that of its body's script, or else of its title's."""
+        """Each document's own language, or else that of its script."""
+        pairs = zip(self.documents, self.script_languages, strict=True)
+        return [document.language or guess for document, guess in pairs]
+
+    @cached_property
+    def script_languages(self) -> list[str]:
+        """That of each body's script, or else of its title's."""
         found = detect(self.bodies.raw, self.segmenter.scripts)
         if UNKNOWN in found:
             by_title = detect(self.titles.raw, self.segmenter.scripts)
             found = [title if body == UNKNOWN else body for body, title in zip(found, by_title, strict=True)]
-        return [document.language or guess for document, guess in zip(self.documents, found, strict=True)]
+        return found

@@ -3,6 +3,7 @@
 import importlib.metadata
 import sys
 import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -34,11 +35,11 @@ _KINDS = {
 }
 
 
-def property_table(patterns: dict[int, str], default: int) -> Array:
+def property_table(patterns: dict[int, str], default: int, size: int = sys.maxunicode + 1) -> Array:
     """For each code point, the key of the last `regex` character class that holds it."""
     import regex
 
-    everything = np.arange(sys.maxunicode + 1, dtype=np.uint32).tobytes().decode("utf-32-le", "surrogatepass")
+    everything = np.arange(size, dtype=np.uint32).tobytes().decode("utf-32-le", "surrogatepass")
     table = np.full(len(everything), default, np.uint8)
     for value, pattern in patterns.items():
         for run in regex.finditer(f"{pattern}+", everything, regex.VERSION1):
@@ -46,12 +47,13 @@ def property_table(patterns: dict[int, str], default: int) -> Array:
     return table
 
 
-def kind_table() -> Array:
-    return property_table(_KINDS, SYMBOL)
+def kind_table(syllabaries: Sequence[str] = ()) -> Array:
+    """The letters of `syllabaries`, which are `regex` classes, are of the kind `HAN`."""
+    return property_table(_KINDS | {HAN: f"[{_KINDS[HAN]}{''.join(syllabaries)}]"}, SYMBOL)
 
 
-def fold_table() -> Array:
-    """Traditional to Simplified, compatibility forms to plain ones, upper case to lower; one to one.
+def fold_table(variants: Mapping[str, str] | None = None) -> Array:
+    """Compatibility forms to plain ones, upper case to lower, and `variants` or `simplified`; one to one.
 
     Folding twice equals folding once. Full-width punctuation folds too: `：` becomes `:`.
     """
@@ -61,7 +63,9 @@ def fold_table() -> Array:
         plain = unicodedata.normalize("NFKC", chr(code))
         if len(lower := (plain if is_form and len(plain) == 1 else chr(code)).lower()) == 1:
             table[code] = ord(lower)
-    changes = _simplified([chr(code) for code in np.flatnonzero(kind_table() == HAN)])
+    # Compatibility ideographs are the same characters under NFC.
+    changes = {han: normal for han in _han() if (normal := unicodedata.normalize("NFC", han)) != han}
+    changes |= simplified() if variants is None else variants
     changes |= dict(zip(*_RADICALS, strict=True))
     changes |= dict.fromkeys(MIDDLE_DOTS, "·") | dict.fromkeys("\u200c\u200d", chr(WORD_JOINER))
     for character, folded in (changes | {"︰": ":"}).items():
@@ -76,17 +80,35 @@ def opencc_version() -> str:
     return importlib.metadata.version("opencc")
 
 
-def _simplified(characters: list[str]) -> dict[str, str]:
+def _han() -> list[str]:
+    return [chr(code) for code in np.flatnonzero(kind_table() == HAN)]
+
+
+def _converted(configuration: str) -> Iterator[tuple[str, str]]:
+    """Each Han character that OpenCC turns into another, with that one."""
     import opencc
 
-    # Compatibility ideographs are the same characters under NFC.
-    changes = {han: normal for han in characters if (normal := unicodedata.normalize("NFC", han)) != han}
-    for configuration in ("hk2s", "tw2s", "t2s"):
-        converted = opencc.OpenCC(configuration).convert("\n".join(characters)).split("\n")
-        for han, simple in zip(characters, converted, strict=True):
-            # The regional tables would also rewrite standard Simplified characters, such as 么. Of those
-            # only 著 has to fold, since Taiwan writes it for 着.
-            standard = configuration != "t2s" and han != "著" and han.encode("gb2312", "ignore")
-            if simple != han and len(simple) == 1 and not standard:
-                changes[han] = simple
-    return changes
+    characters = _han()
+    converted = opencc.OpenCC(configuration).convert("\n".join(characters)).split("\n")
+    return ((a, b) for a, b in zip(characters, converted, strict=True) if a != b and len(b) == 1)
+
+
+def simplified() -> dict[str, str]:
+    """The Simplified form of each Traditional character."""
+    # The regional tables would also rewrite standard Simplified characters, such as 么. Of those only 著 has
+    # to fold, since Taiwan writes it for 着.
+    return {
+        han: simple
+        for configuration in ("hk2s", "tw2s", "t2s")
+        for han, simple in _converted(configuration)
+        if configuration == "t2s" or han == "著" or not han.encode("gb2312", "ignore")
+    }
+
+
+def shinjitai() -> dict[str, str]:
+    """The modern Japanese form of each old one, unless that is itself a common character today."""
+
+    def is_common(han: str) -> bool:
+        return b"\xb0" <= han.encode("euc_jp", "ignore") < b"\xd0"  # The first level of JIS X 0208.
+
+    return {old: new for old, new in _converted("t2jp") if is_common(new) and not is_common(old)}

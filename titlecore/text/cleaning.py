@@ -18,7 +18,9 @@ _INVISIBLE = re.compile(
 )
 # Malayalam's chillu letters, as they were typed before Unicode had them.
 _CHILLUS = {f"{letter}\u0d4d\u200d": chillu for letter, chillu in zip("ണനരലളക", "ൺൻർൽൾൿ", strict=True)}
-_VARIANT = re.compile("|".join([f"[{noise.LIGATURES}]", *_CHILLUS]))
+_VARIANT = re.compile(
+    "|".join([f"[{noise.LIGATURES}]", f"[う-ほウ-ホｳ-ﾎ][{noise.VOICING_MARKS}]", *_CHILLUS])
+)
 # In a reference, which has a mark such as [J], dots part the author, the title and the source.
 _DOT = re.compile(
     rf"．(?<=[{_HAN}A-Z].)(?=[{_HAN}]|[A-Z]．)(?![{_NUMERALS}]+[\d倍成亿億万萬％%米公])"

@@ -11,6 +11,7 @@ MARKUP, INVISIBLE, SPELLING, DOTS, SPACED, LETTER_SPACED, HYPHENS, WRAPS, BROKEN
 )
 ZERO_WIDTH = "\xad\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff"
 LIGATURES = "ﬀﬁﬂﬃﬄﬅﬆĲĳ"
+VOICING_MARKS = "\u3099\u309a\uff9e\uff9f"  # Of kana, in decomposed or half-width text.
 BLANKS = " \t\xa0\u2002\u2003\u2009\u200a\u202f\u3000"
 DOUBLED_OPENERS, DOUBLED_CLOSERS = "《〈\u2329︽「『“<＜【", "》〉\u232a︾」』”>＞】"
 
@@ -23,7 +24,7 @@ for _role, _characters in {
     _CLOSER: CLOSERS + DOUBLED_CLOSERS,
     _MARKUP: "&",
     _INVISIBLE: ZERO_WIDTH,
-    _LIGATURE: LIGATURES,
+    _LIGATURE: LIGATURES + VOICING_MARKS,
     _DOT: "．",
     _JOINER: "\u200c\u200d\ufe00\ufe01\ufe02\ufe0e\ufe0f\uffff",
 }.items():

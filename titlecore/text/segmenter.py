@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,6 +56,8 @@ class Segmenter:
     and `word_tags` (positions in `tag_names`) run parallel to it. `opencc` is the version whose tables gave
     `folds`. A model of format 3 or earlier has none, and folds no radicals, middle dots or joiners.
 
+    `dictionary_language` is the language whose words and folding these are.
+
     `in_language` gives the segmenter that headlines use. It cuts Japanese, Thai and the like with ICU, unless
     the model is of format 3 or earlier, whose counts are of other words.
     """
@@ -72,6 +74,7 @@ class Segmenter:
         self.word_tags = arrays["word_tags"]
         self.tag_names: list[str] = arrays["tag_names"].tolist()
         self.opencc: str | None = arrays["opencc"].item() if "opencc" in arrays else None
+        self.dictionary_language: str = arrays["language"].item() if "language" in arrays else "zh"
         self.language = language.UNKNOWN
         self.in_language = functools.lru_cache(256)(self._in_language)
 
@@ -85,7 +88,14 @@ class Segmenter:
         return self.language in DICTIONARY_LANGUAGES and self.opencc is not None
 
     @classmethod
-    def build(cls, dictionary: Dictionary, folds: Array | None = None) -> Segmenter:
+    def build(
+        cls,
+        dictionary: Dictionary,
+        folds: Array | None = None,
+        code: str = "",
+        syllabaries: Sequence[str] = (),
+    ) -> Segmenter:
+        """Without the `code` of a language, it is for Chinese."""
         folds = characters.fold_table() if folds is None else folds
         frequencies = np.array([min(each, 2**31 - 1) for each in dictionary.frequencies], np.int32)
         # Most frequent first: of two words that fold alike, `find` gives that one.
@@ -98,7 +108,7 @@ class Segmenter:
             {
                 "folds": folds,
                 "opencc": np.array([characters.opencc_version()]),
-                "kinds": characters.kind_table(),
+                "kinds": characters.kind_table(syllabaries),
                 "scripts": language.script_table(),
                 "prefixes": build_prefixes(words),
                 "word_keys": keys,
@@ -106,6 +116,7 @@ class Segmenter:
                 "word_frequencies": frequencies[order],
                 "word_tags": tags[order].astype(np.int16),
                 "tag_names": tag_names,
+                **({"language": np.array([code])} if code else {}),
             }
         )
 
@@ -139,11 +150,18 @@ class Segmenter:
 
 @functools.cache
 def default_segmenter() -> Segmenter:
-    """The segmenter over jieba's dictionary. Building it takes seconds, so it is kept on disk."""
-    path = os.path.join(cache_folder(), f"segmenter-{__version__}-{characters.opencc_version()}.npz")
+    """The segmenter over jieba's dictionary."""
+    return cached_segmenter(
+        characters.opencc_version(), lambda: Segmenter.build(read_dictionary(default_path()))
+    )
+
+
+def cached_segmenter(edition: str, build: Callable[[], Segmenter]) -> Segmenter:
+    """Building one takes seconds, so it is kept on disk."""
+    path = os.path.join(cache_folder(), f"segmenter-{__version__}-{edition}.npz")
     with contextlib.suppress(OSError, ModelError):
         return Segmenter(load_arrays(path))
-    segmenter = Segmenter.build(read_dictionary(default_path()))
+    segmenter = build()
     with contextlib.suppress(OSError):
         save_arrays(path, segmenter.arrays)
     return segmenter

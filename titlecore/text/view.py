@@ -40,6 +40,12 @@ class ReadingView:
             view.documents[i] = _with_fields(given[i], title, text)
         return view
 
+    def take(self, positions: Sequence[int]) -> ReadingView:
+        view = ReadingView([self.given[i] for i in positions])
+        view.documents = [self.documents[i] for i in positions]
+        view.edited = {new: self.edited[old] for new, old in enumerate(positions) if old in self.edited}
+        return view
+
     def field(self, position: int, name: str) -> Edited:
         if position in self.edited:
             return self.edited[position][name == "text"]

@@ -1,14 +1,15 @@
 """The mentions of a document that name one work: by the same name, a short form, or another name."""
 
+import functools
 import re
 from typing import NamedTuple
 
 import numpy as np
 
-from titlecore.kernels.jit import Array, compiled, inlined
-from titlecore.tagging.languages import chinese
-from titlecore.tagging.languages.chinese_kinds import NOUNS_BEFORE
+from titlecore.kernels.jit import Array, compiled
+from titlecore.tagging.languages.profile import Language
 from titlecore.tagging.passages import Passages
+from titlecore.tagging.roles import CLAUSE_ENDS, JOINT, LAW_END, PERIODICAL_END, SEQUEL_START, plays
 from titlecore.text.characters import HAN
 from titlecore.text.codes import Strings, gather
 from titlecore.text.keys import extend_all
@@ -22,24 +23,38 @@ _LONGEST_GAP = 24  # Characters between a name and its other name.
 _NAMES_SEARCHED = 64  # How many of a document's earlier names may be the full form of a short one.
 _LIST_GAP = 3  # Names this close, with a joiner or nothing between them, are in a list and so differ.
 _OPEN, _CLOSE = '[《〈「『“"]?', '[》〉」』”"]?'
-_LABEL = f"(?:{chinese.TRANSLATED_AS}|{chinese.ALSO_NAMED}|{chinese.HEREAFTER})[为作]? *:? *"
 # In folded text, what lies between a name and the next one.
-_LABELLED = re.compile(f"{_CLOSE}(?:(?:[^。;!?\n]*[(,、/ ])?|; *){chinese.NAMED_WHERE}{_LABEL}{_OPEN}")
-_LABEL_SIGN = re.compile(f"[{chinese.IN_EVERY_LABEL}]")
-_OPENS_ASIDE = re.compile(rf"{_CLOSE} *\( *(?:{chinese.IN_A_LANGUAGE}[:,]? *)?{_OPEN}")
 _ENDS_NAME = re.compile(f"{_CLOSE} *(?:[),、/;或]|$)")  # Unlike in 《甲》(《Beta》主题曲).
 _GOES_ON = re.compile(f"{_CLOSE} *[,、/;或] *{_OPEN}")
-# Writers repeat the noun of a periodical or a law before its short form, but hardly that of another work.
-_NOUNS = " ".join(
-    nouns for kind, nouns in NOUNS_BEFORE.items() if kind not in ("periodical", "law", "")
-).split()
-_INTRODUCES = re.compile(f"(?:{'|'.join(_NOUNS)}|{chinese.RELATED_WORK}){_OPEN}$")
-_CLAUSE_END = re.compile(f"[{chinese.CLAUSE_ENDS}\n]")
-_JOINERS = list(map(ord, chinese.LIST_JOINERS.replace(",", "") + "》〉」』"))
-_SEQUELS = np.array(sorted(map(ord, chinese.SEQUEL_STARTS)), np.uint32)
-_LAW_ENDS = np.array(sorted(map(ord, chinese.LAW_ENDS)), np.uint32)
-_PERIODICAL_ENDS = np.array(sorted(map(ord, chinese.PERIODICAL_ENDS)), np.uint32)
-_JOINTS = np.array(sorted(map(ord, chinese.TITLE_JOINTS)), np.uint32)
+_CLAUSE_END = re.compile(f"[{CLAUSE_ENDS}\n]")
+
+
+class _Patterns(NamedTuple):
+    """More of the same, in one language's words. `joiners` come before the marks of a list's member."""
+
+    labelled: re.Pattern[str]
+    label_sign: re.Pattern[str]
+    opens_aside: re.Pattern[str]
+    introduces: re.Pattern[str]
+    joiners: list[int]
+
+
+@functools.cache
+def _patterns(language: Language) -> _Patterns:
+    own = language.other_names
+    label = f"(?:{own.translated_as}|{own.also_named}|{own.hereafter}){own.named_as} *:? *"
+    # Writers repeat the noun of a periodical or a law before its short form, but hardly that of another work.
+    nouns = " ".join(
+        nouns for kind, nouns in language.kinds.nouns_before.items() if kind not in ("periodical", "law", "")
+    ).split()
+    joiners = language.characters.list_joiners.replace(",", "," * bool(language.marks.comma))
+    return _Patterns(
+        re.compile(f"{_CLOSE}(?:(?:[^。;!?\n]*[(,、/ ])?|; *){own.named_where}{label}{_OPEN}"),
+        re.compile(f"[{own.in_every_label}]"),
+        re.compile(rf"{_CLOSE} *\( *(?:{own.in_a_language}[:,]? *)?{_OPEN}"),
+        re.compile(f"(?:{'|'.join(nouns)}|{own.related_work}){_OPEN}$"),
+        list(map(ord, joiners + "》〉」』")),
+    )
 
 
 class Mentions(NamedTuple):
@@ -71,9 +86,9 @@ def resolve(passages: Passages, starts: Array, ends: Array) -> Mentions:
     _tie_other_names(passages, mentions, np.diff(np.append(0, np.cumsum(is_han))[names.bounds]) > 0)
     in_headline, in_list = (
         starts < passages.text_starts[owners],
-        np.isin(passages.codes[starts - 2], _JOINERS),
+        np.isin(passages.codes[starts - 2], _patterns(passages.language).joiners),
     )
-    _tie_short_forms(mentions, names, is_han, in_headline, in_list)
+    _tie_short_forms(mentions, names, is_han, in_headline, in_list, passages.roles)
     mentions = mentions.untied(_are_introduced(passages, mentions, ~in_headline))
     heads = mentions.heads[firsts]
     for _ in range(2):  # A short form may be that of another name.
@@ -84,6 +99,7 @@ def resolve(passages: Passages, starts: Array, ends: Array) -> Mentions:
 def _tie_other_names(passages: Passages, mentions: Mentions, has_han: Array) -> None:
     """As in 《甲》(Alpha,港译:乙) and 《甲》,又名《乙》. Only first mentions get their heads here."""
     starts, ends, owners, firsts, heads, ties = mentions
+    own = _patterns(passages.language)
     between = starts[1:] - ends[:-1]  # Labelled titles may overlap.
     near = np.flatnonzero((between > 0) & (between <= _LONGEST_GAP) & (owners[1:] == owners[:-1])) + 1
     gaps = gather(passages.codes, ends[near - 1], starts[near]).decode()
@@ -93,11 +109,11 @@ def _tie_other_names(passages: Passages, mentions: Mentions, has_han: Array) -> 
     for mention, gap, rest in zip(near.tolist(), gaps, rests, strict=True):
         in_aside = in_aside and named == mention - 1 and ")" not in gap
         if (
-            (_LABEL_SIGN.search(gap) and _LABELLED.fullmatch(gap))
+            (own.label_sign.search(gap) and own.labelled.fullmatch(gap))
             or (in_aside and _GOES_ON.fullmatch(gap))
             or (
                 has_han[mention] != has_han[mention - 1]
-                and _OPENS_ASIDE.fullmatch(gap)
+                and own.opens_aside.fullmatch(gap)
                 and _ENDS_NAME.match(rest)
             )
         ):
@@ -119,20 +135,16 @@ def _are_introduced(passages: Passages, mentions: Mentions, in_text: Array) -> A
     follows_full = heads[mentions.firsts[chosen - 1]] == heads[chosen]
     befores = gather(passages.codes, np.maximum(starts[chosen] - _LONGEST_GAP, 0), starts[chosen]).decode()
     gaps = np.where(follows_full, starts[chosen] - ends[chosen - 1], 0).tolist()
+    introduces = _patterns(passages.language).introduces
     found[chosen] = [
-        bool(_INTRODUCES.search(before) or (0 < gap <= len(before) and not _CLAUSE_END.search(before[-gap:])))
+        bool(introduces.search(before) or (0 < gap <= len(before) and not _CLAUSE_END.search(before[-gap:])))
         for before, gap in zip(befores, gaps, strict=True)
     ]
     return found
 
 
-@inlined
-def _among(code: int, codes: Array) -> bool:
-    return bool(codes[np.searchsorted(codes[:-1], code)] == code)
-
-
 @compiled
-def _shortens(short: Array, full: Array) -> bool:
+def _shortens(short: Array, full: Array, roles: Array) -> bool:
     """Whether one name can stand for the other: 浪 for 浪迹天地, but not 叶问 for 叶问2."""
     size, rest = len(short), len(full) - len(short)
     if rest < 1:
@@ -145,24 +157,24 @@ def _shortens(short: Array, full: Array) -> bool:
         is_end &= short[i] == full[rest + i]
     for code in full:
         taken += taken < size and code == short[taken]
-    is_law = _among(short[-1], _LAW_ENDS) and short[-1] == full[-1]
+    is_law = plays(roles, short[-1], LAW_END) and short[-1] == full[-1]
     if is_start:
-        if _among(short[-1], _PERIODICAL_ENDS):  # 明报 and 明报周刊 are two.
+        if plays(roles, short[-1], PERIODICAL_END):  # 明报 and 明报周刊 are two.
             return False
-        after = full[size + (rest > 1 and _among(full[size], _JOINTS))]
-        return size == 1 or not _among(after, _SEQUELS)
-    if is_end and size > 1 and (is_law or _among(full[rest - 1], _JOINTS)):
+        after = full[size + (rest > 1 and plays(roles, full[size], JOINT))]
+        return size == 1 or not plays(roles, after, SEQUEL_START)
+    if is_end and size > 1 and (is_law or plays(roles, full[rest - 1], JOINT)):
         return True
     is_abridged = taken == size and short[0] == full[0] and rest > 1
     if is_law:  # 国安法 is 国家安全法, but 刑法 is not 刑事诉讼法.
         return is_abridged and size - common > 1
-    is_abridged &= short[-1] >= FIRST_IDEOGRAPHIC and not _among(short[-1], _PERIODICAL_ENDS)
+    is_abridged &= short[-1] >= FIRST_IDEOGRAPHIC and not plays(roles, short[-1], PERIODICAL_END)
     return is_abridged and 2 * size <= len(full) + 1
 
 
 @compiled
 def _tie_short_forms(
-    mentions: Mentions, names: Strings, is_han: Array, in_headline: Array, in_list: Array
+    mentions: Mentions, names: Strings, is_han: Array, in_headline: Array, in_list: Array, roles: Array
 ) -> None:
     """A short form follows its full name, unless it stands in the headline. The nearest full name wins."""
     starts, ends, owners, firsts, heads, ties = mentions
@@ -178,6 +190,8 @@ def _tie_short_forms(
             full = distinct[other]
             if (in_list[short] and 0 <= starts[short] - ends[full] <= _LIST_GAP) or heads[full] == short:
                 continue
-            if _shortens(codes[bounds[short] : bounds[short + 1]], codes[bounds[full] : bounds[full + 1]]):
+            if _shortens(
+                codes[bounds[short] : bounds[short + 1]], codes[bounds[full] : bounds[full + 1]], roles
+            ):
                 heads[short], ties[short] = full, SHORT_FORM
                 break

@@ -246,7 +246,7 @@ def test_damaged_counts_whose_input_is_gone_stop_the_updates(cli, model):
 
 
 def test_overlapping_attempts_at_a_split_never_share_a_file(model):
-    work = counting.Pass(model, COUNTS, "recipe", join(model.data, model.version().parts["segmenter"]))
+    work = counting.Pass(model, COUNTS, "recipe", (join(model.data, model.version().parts["segmenter"]),))
     split, before = Split("one", (Slice.whole(LOCAL.info("in/1.jsonl")),)), set(model.data_files())
     packs = [counting.SplitCounter(work).count(split, ReadOptions()) for _ in range(2)]
     assert len(set(model.data_files()) - before) == 8

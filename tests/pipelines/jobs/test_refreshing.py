@@ -199,10 +199,10 @@ def test_a_stopped_refresh_leaves_the_results_whole_and_keeps_its_work(cli, tag,
 def test_another_starter_is_another_model(cli, project, monkeypatch, command):
     words = (command, write_lines(Path("a.jsonl"), [{"text": "他昨天讀完了《紅樓夢》。"}]), "-o", "o")
     cli(*words)
-    monkeypatch.setattr(starter, "PATH", shutil.copy(starter.PATH, os.path.abspath("same.npz")))
+    monkeypatch.setitem(starter.PATHS, "zh", shutil.copy(starter.PATHS["zh"], os.path.abspath("same.npz")))
     assert "--refresh" not in cli(*words).err
-    monkeypatch.setattr(starter, "PATH", shutil.copy(starter.PATH, os.path.abspath("other.npz")))
-    with zipfile.ZipFile(starter.PATH, "a") as archive:
+    monkeypatch.setitem(starter.PATHS, "zh", shutil.copy(starter.PATHS["zh"], os.path.abspath("other.npz")))
+    with zipfile.ZipFile(starter.PATHS["zh"], "a") as archive:
         archive.writestr("more.npy", archive.read(archive.namelist()[0]))
     assert "1 part with 1 document scored by an older starter model" in cli(*words).err
     cli(*words, "--refresh")

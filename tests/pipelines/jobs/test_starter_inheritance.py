@@ -37,7 +37,7 @@ def test_a_model_knows_what_the_starter_knew_and_says_so(cli, tmp_path):
 
 
 def test_without_the_starter_nothing_of_it_is_read(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(tasks, "load_starter", lambda: pytest.fail("the starter was read"))
+    monkeypatch.setattr(tasks, "load_starter", lambda _: pytest.fail("the starter was read"))
     titlecore.train(tmp_path / "python", read_lines(NEWS), starter=False)
     with beam.Pipeline("FnApiRunner") as pipeline:
         _ = (

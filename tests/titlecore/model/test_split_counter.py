@@ -84,7 +84,7 @@ def test_files_that_share_a_batch_keep_their_own_counts_and_samples(tmp_path, mo
         arrays = lexicon.candidates(MemoryTotals(tally), segmenter)
         candidates = join(store.data, store.put_arrays("candidates", arrays))
     cutter = join(store.data, store.put_arrays("segmenter", segmenter.arrays))
-    counter = counting.SplitCounter(counting.Pass(store, layer, "recipe", cutter, candidates))
+    counter = counting.SplitCounter(counting.Pass(store, layer, "recipe", (cutter,), candidates))
     slices = tuple(Slice.whole(LOCAL.info(path), role) for path in paths)
     shared = []
     monkeypatch.setattr(counting, "SharedTally", lambda files: shared.append(files) or SharedTally(files))

@@ -69,8 +69,9 @@ def test_a_short_form_scores_higher_where_the_document_has_the_full_title():
     assert score("鯨島傳奇：霧中山城") > 0.5 > score("風月：霧中山城")
 
 
-def test_it_is_small_and_holds_no_text():
-    assert os.path.getsize(starter.PATH) <= 20_000_000
-    arrays = [(name, array) for part in starter.load_starter() for name, array in part.items()]
+@pytest.mark.parametrize(("code", "most"), [("zh", 20_000_000), ("ja", 10_000_000)])
+def test_it_is_small_and_holds_no_text(code, most):
+    assert os.path.getsize(starter.PATHS[code]) <= most
+    arrays = [(name, array) for part in starter.load_starter(code) for name, array in part.items()]
     # Text is stored as strings or as uint32 code points.
     assert [name for name, array in arrays if array.dtype.kind not in "iuf" or array.dtype == "uint32"] == []

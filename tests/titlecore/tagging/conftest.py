@@ -16,6 +16,7 @@ from titlecore.tagging.options import CountOptions, TagOptions
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.published import lexicon
 from titlecore.tagging.tagger import Tagger
+from titlecore.tagging.taggers import Taggers
 from titlecore.text.batch import Batch
 from titlecore.text.segmenter import default_segmenter
 
@@ -56,7 +57,11 @@ class Model:
         )
 
     def tagger(self, **options):
-        return Tagger(self.tables, self.learned, self.segmenter, TagOptions(**options))
+        def make(_, chosen):
+            return Tagger(self.tables, self.learned, self.segmenter, chosen)
+
+        trained = {"zh": bool(self.learned)} if self.tables else {}
+        return Taggers(trained, make, [self.segmenter], TagOptions(**options))
 
     def rows(self, documents, **options):
         return self.tagger(**options).tag(Batch(documents, self.segmenter))

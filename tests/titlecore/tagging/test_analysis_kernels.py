@@ -13,7 +13,7 @@ from tests.titlecore.tagging.references import (
     joined,
     rows_of,
 )
-from titlecore.tagging.languages import chinese
+from titlecore.tagging.languages import CHINESE
 from titlecore.tagging.learned import analysis as noting
 from titlecore.tagging.learned.analysis import DIGIT, FOREIGN, HAN_SHAPE, LOWER, UPPER
 from titlecore.tagging.learned.gazetteer import IN_PLAIN, LEAST_STRENGTH, Gazetteer, Withheld, own_keys
@@ -87,7 +87,7 @@ def test_words(plain):
 
 
 def test_cues(plain):
-    cues = [(word, name) for name, words in chinese.CUE_WORDS.items() for word in words.split()]
+    cues = [(word, name) for name, words in CHINESE.cue_words.items() for word in words.split()]
     folded = plain.passages.segmenter.fold([word for word, _ in cues]).decode()
     classes = dict(zip(folded, [name for _, name in cues], strict=True))
     starting, ending = [""] * len(plain.text), [""] * len(plain.text)

@@ -1,9 +1,12 @@
+import dataclasses
+
 import numpy as np
 import pytest
 
 from titlecore.errors import ModelError
 from titlecore.learning.feature_names import pack
 from titlecore.records import Document
+from titlecore.tagging.languages import LANGUAGES
 from titlecore.tagging.learned import analysis, crf, features, span_scorer
 from titlecore.tagging.learned.analysis import Analysis
 from titlecore.tagging.learned.gazetteer import Gazetteer
@@ -96,7 +99,8 @@ def test_a_model_keeps_its_own_numbers_for_the_classes_of_cues(model, monkeypatc
         return {name: values.tolist() for name, values in described.items()}
 
     text = "你看過電影「鹿島」和演唱會《森湖》嗎？《山城日報》說《森林法》由「中央社」出版。"
-    monkeypatch.setattr(analysis, "CUE_WORDS", {"new": "燈籠", **dict(reversed(analysis.CUE_WORDS.items()))})
+    words = {"new": "燈籠", **dict(reversed(LANGUAGES["zh"].cue_words.items()))}
+    monkeypatch.setitem(LANGUAGES, "zh", dataclasses.replace(LANGUAGES["zh"], cue_words=words))
     renumbered = analysis.cue_arrays(model.segmenter)
     assert measured(renumbered) == measured(model.learned)
 

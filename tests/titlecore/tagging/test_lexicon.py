@@ -24,7 +24,7 @@ OTHERS = {
 
 
 def counts(model):
-    return {name: model.totals.read(name).rows.tolist() for name in model.totals.names()}
+    return {name: model.totals.read(name).rows.tolist() for name in model.totals.names() if "tag/" in name}
 
 
 @pytest.mark.parametrize("other", OTHERS.values(), ids=OTHERS)
@@ -65,13 +65,13 @@ def test_only_the_strings_of_the_corpus_are_pruned(build, monkeypatch):
     assert model.tables["known_keys"].tolist() == sorted(kept.tolist())
     assert tables.summary(model.tables)["catalogue_titles"] == 50
     assert model.titles("看完，第49號燈塔。", method="rules") == [("第49號燈塔", "lexicon")]
-    [note] = tables.omissions(model.tables, 50)
+    [note] = tables.omissions([model.tables], 50)
     assert note.startswith("Marked or quoted strings") and note.endswith(": 1.")
 
 
 def test_earlier_tables_are_reported_only_if_they_were_cut():
-    assert tables.omissions({"known_keys": np.zeros(999_999, np.uint8)}, 5) == []
-    [note] = tables.omissions({"known_keys": np.zeros(1_000_000, np.uint8)}, 5)
+    assert tables.omissions([{"known_keys": np.zeros(999_999, np.uint8)}], 5) == []
+    [note] = tables.omissions([{"known_keys": np.zeros(1_000_000, np.uint8)}], 5)
     assert "--full" in note
 
 
@@ -80,7 +80,7 @@ def test_count_and_inspect_say_what_goes_unused(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(inspection, "LABELLED_CHARACTERS", 10)
     write_lines(Path("a.jsonl"), [{"text": text} for text in CHINESE])
     write_lines(Path("zh.jsonl"), [{"text": "活着很好看", "titles": [[0, 2]]}])
-    write_lines(Path("ja.jsonl"), [{"text": "東京物語を見ました", "titles": [[0, 4]]}])
+    write_lines(Path("ko.jsonl"), [{"text": "東京物語를 보았다", "language": "ko", "titles": [[0, 4]]}])
     Path("usable.txt").write_text("\n".join(["活着", "活着", "山" * 40]), "utf-8")
     Path("odd.txt").write_text("\n".join(["家", "山" * 41, "山" * 100, "山" * 101, "川" * 300]), "utf-8")
 
@@ -90,9 +90,9 @@ def test_count_and_inspect_say_what_goes_unused(cli, tmp_path, monkeypatch):
     cli("count", "a.jsonl", "--catalogue", "usable.txt", "--model", "m")
     cli("train", "--labelled", "zh.jsonl", "--model", "m", "--full", "--no-starter")
     assert [note[:28] for note in notes()] == ["No learned tagger was fitted"]
-    cli("train", "--labelled", "ja.jsonl", "--model", "m", "--no-starter")
+    cli("train", "--labelled", "ko.jsonl", "--model", "m", "--no-starter")
     said = cli("count", "--catalogue", "odd.txt", "--model", "m", "--full").err
-    *_, unused, unsearched, japanese, sampled, _ = found = notes()
+    *_, unused, unsearched, korean, sampled, _ = found = notes()
     assert unused.endswith("over 100 characters: 2.") and unsearched.endswith("over 40 or a line break: 3.")
-    assert japanese.endswith("Japanese or Korean: 1.") and "have 14 characters" in sampled
+    assert korean.endswith("their language: 1.") and "have 14 characters" in sampled
     assert all(note in said for note in found)

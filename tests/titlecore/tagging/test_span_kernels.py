@@ -17,7 +17,7 @@ from tests.titlecore.tagging.references import (
     joined,
     rows_of,
 )
-from titlecore.tagging.languages import chinese
+from titlecore.tagging.languages import CHINESE
 from titlecore.tagging.learned import crf, features, span_scorer
 from titlecore.tagging.learned.analysis import DIGIT, FOREIGN, LOWER, UPPER
 from titlecore.tagging.learned.spans import enclosed_spans, unmarked_spans
@@ -148,7 +148,9 @@ def test_context_lies_past_a_parenthesis_and_round_a_list(plain):
         assert span.afters == aside.match(plain.text, closing + 1).end()
     for first, second in itertools.pairwise(listed):
         between = plain.text[first.afters : second.befores]
-        joins = first.afters <= second.befores and re.fullmatch(f"(?s)(.?[{chinese.LIST_JOINERS}])?", between)
+        joins = first.afters <= second.befores and re.fullmatch(
+            f"(?s)(.?[{CHINESE.characters.list_joiners}])?", between
+        )
         assert second.lists == first.lists + (not joins)
 
 

@@ -7,8 +7,9 @@ import pytest
 
 from titlecore.records import Document
 from titlecore.tagging.evaluation import evaluate
-from titlecore.tagging.methods import METHODS
-from titlecore.tagging.tagger import NO_HAN
+from titlecore.tagging.taggers import NO_CHINESE
+
+METHODS = ("rules", "bayes", "learned")
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -19,7 +20,7 @@ def test_rows_are_ordered_exact_and_independent_of_the_batch(model, noise, metho
     results = model.rows(documents, method=method, threshold=threshold)
     assert results == [model.rows([each], method=method, threshold=threshold)[0] for each in documents]
     assert json.loads(json.dumps(results)) == results
-    served = [(each, rows) for each, rows in zip(documents, results, strict=True) if rows != NO_HAN]
+    served = [(each, rows) for each, rows in zip(documents, results, strict=True) if rows != NO_CHINESE]
     assert sum(len(rows) for _, rows in served) > 20
     for document, rows in served:
         edges = [(row["field"] == "text", row[edge]) for row in rows for edge in ("start", "end")]
@@ -33,7 +34,7 @@ def test_rows_are_ordered_exact_and_independent_of_the_batch(model, noise, metho
 def test_documents_without_han_are_not_served(model, method):
     documents = [Document("", None, ""), Document("", None, "《Fog》"), Document("", "書", "😀《Fog》")]
     empty, latin, (row,) = model.rows(documents, method=method)
-    assert (empty, latin, row["start"], row["end"]) == (NO_HAN, NO_HAN, 2, 5)
+    assert (empty, latin, row["start"], row["end"]) == (NO_CHINESE, NO_CHINESE, 2, 5)
     assert model.rows([], method=method) == []
 
 

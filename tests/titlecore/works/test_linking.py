@@ -5,6 +5,7 @@ from titlecore.starter import load_starter
 from titlecore.tagging.identification import identify_rows
 from titlecore.tagging.options import TagOptions
 from titlecore.tagging.tagger import Tagger
+from titlecore.tagging.taggers import Taggers
 from titlecore.text.batch import Batch
 from titlecore.text.segmenter import default_segmenter
 from titlecore.works.catalogue import Catalogue
@@ -29,7 +30,7 @@ def tag(texts, method="learned", records=RECORDS):
     starter, segmenter = load_starter(), default_segmenter()
     catalogue = None if records is None else Catalogue.of(records)
     tagger = Tagger(starter.tables, starter.learned, segmenter, TagOptions(method=method), catalogue)
-    return tagger.tag(Batch([Document("", None, text) for text in texts], segmenter))
+    return Taggers.of(tagger).tag(Batch([Document("", None, text) for text in texts], segmenter))
 
 
 CASES = {

@@ -1,44 +1,60 @@
-"""The marks and words of written Chinese that tagging relies on. They match folded text."""
+"""The profile of Chinese, in Simplified or Traditional characters."""
 
-# Each string is an opening mark and its closing mark.
-TITLE_MARKS = ("《》", "〈〉", "\u2329\u232a", "︽︾", "︿﹀", "⟪⟫")
-QUOTATION_MARKS = ("「」", "『』", "“”", '""', "‘’", "｢｣", "﹁﹂", "﹃﹄", "〝〞")
-MAINLAND_QUOTATION_MARKS = ("“”", "‘’")
-# These stand in for title marks, but also hold labels such as 【快讯】. The view makes «» of <<>>.
-# Each has the log odds that it adds to a quotation: inside a sentence, at its start, and on its own.
-BRACKETS = {
-    **dict.fromkeys(("«»", "≪≫"), (2.5, 2.0, -1.0)),
-    **dict.fromkeys(("<>", "‹›"), (2.5, -2.5, -2.5)),
-    **dict.fromkeys(("【】", "〖〗"), (-2.0, -12.0, -12.0)),
-}
-SENTENCE_ENDS = "。!?｡"
-CLAUSE_ENDS = ",。!?;"
-TRAILING = ".…⋯>→»"  # What a phrase that trails off ends with.
-TITLE_JOINTS = ":之—-–~( "  # What may come between a title and its subtitle.
-POSSESSIVE, COPULA, AND_OTHER = "的", "是", "等"
-# What introduces a work's name in another region, such as 港译 (Hong Kong's translation).
-TRANSLATED_AS = (
-    "(?:香港|港澳|港台|港|台湾|台|(?:中国)?(?:大陆|内地)|中国|陆|新加坡|马来西亚|又|另|或|亦|暂|直|旧|中文?)"
-    "(?:地区|版)?(?:译名|译作|译为|译|片名|剧名|书名)"
+from titlecore.tagging.languages.profile import (
+    Characters,
+    Dialogue,
+    KindWords,
+    Language,
+    Marks,
+    OtherNames,
+    Writing,
 )
-ALSO_NAMED = "又名|又称|又叫|原名|别名|简称|译名"  # These introduce the other names of people too.
-HEREAFTER = "(?:以下)?简称|下称|以下称"
-IN_EVERY_LABEL = "译名称叫"  # Each of those three has one of these, which are quicker to look for.
-NAMED_WHERE = "(?:在?(?:香港|台湾|大陆|内地|中国)则?)?"
-IN_A_LANGUAGE = "(?:[英日韩法德俄][语文]|原文?|原片?)名?"
-RELATED_WORK = "前作|前传|续集|续作|原作|原版|首集|上集|首部曲|第一[部集]|改编自|取材自|翻拍自?"
-SEQUEL_STARTS = "0123456789ⅱⅲⅳi二三四五第续前后外"  # What follows a title in the name of its sequel.
-LAW_ENDS = "法例约案定则令纲明"
-PERIODICAL_ENDS = "报刊志"
-NO_NAME = (
-    "(?<=[译名])[本版者文名称]|同名|相同|不详|未定|待定|过来|[该此这]"  # After either, these begin no name.
-)
-LIST_JOINERS = "、,和与及跟或/ "  # The last character between two members of a list.
-NEWSPAPER = "报"  # Ends the name of a periodical, where it is a word by itself.
-OTHER_HAN_LANGUAGES = ("ja", "ko")
+from titlecore.text import characters, dictionary
 
-# Classes of words that say what kind of thing a name stands for. Training learns what each is worth.
-CUE_WORDS = {
+_WRITING = Writing(
+    dictionary=lambda: dictionary.read_dictionary(dictionary.default_path()),
+    variants=characters.simplified,
+    edition=characters.opencc_version,
+)
+_MARKS = Marks(
+    titles=("《》", "〈〉", "\u2329\u232a", "︽︾", "︿﹀", "⟪⟫"),
+    quotations=("「」", "『』", "“”", '""', "‘’", "｢｣", "﹁﹂", "﹃﹄", "〝〞"),
+    # These stand in for title marks, but also hold labels such as 【快讯】. The view makes «» of <<>>.
+    brackets={
+        **dict.fromkeys(("«»", "≪≫"), (2.5, 2.0, -1.0)),
+        **dict.fromkeys(("<>", "‹›"), (2.5, -2.5, -2.5)),
+        **dict.fromkeys(("【】", "〖〗"), (-2.0, -12.0, -12.0)),
+    },
+    strict_quotations=("“”", "‘’"),
+    quoted_beside_titles=-2.5,
+)
+_CHARACTERS = Characters(
+    list_joiners="、,和与及跟或/ ",
+    title_joints=":之—-–~( ",
+    possessive="的",
+    copula="是",
+    and_other="等",
+    sequel_starts="0123456789ⅱⅲⅳi二三四五第续前后外",
+    law_ends="法例约案定则令纲明",
+    periodical_ends="报刊志",
+    newspaper="报",
+)
+_OTHER_NAMES = OtherNames(
+    translated_as=(
+        "(?:香港|港澳|港台|港|台湾|台|(?:中国)?(?:大陆|内地)|中国|陆|新加坡|马来西亚|又|另|或|亦|暂|直|旧|中文?)"
+        "(?:地区|版)?(?:译名|译作|译为|译|片名|剧名|书名)"
+    ),
+    also_named="又名|又称|又叫|原名|别名|简称|译名",
+    hereafter="(?:以下)?简称|下称|以下称",
+    in_every_label="译名称叫",
+    named_as="[为作]?",
+    named_where="(?:在?(?:香港|台湾|大陆|内地|中国)则?)?",
+    in_a_language="(?:[英日韩法德俄][语文]|原文?|原片?)名?",
+    no_name="(?<=[译名])[本版者文名称]|同名|相同|不详|未定|待定|过来|[该此这]",
+    related_work="前作|前传|续集|续作|原作|原版|首集|上集|首部曲|第一[部集]|改编自|取材自|翻拍自?",
+)
+
+_CUE_WORDS = {
     "screen": """电影 影片 片 新片 国片 大片 短片 长片 纪录片 记录片 动画片 剧情片 动作片 恐怖片 喜剧片
         贺岁片 港片 微电影 剧 新剧 电视剧 连续剧 影集 剧集 戏剧 韩剧 日剧 美剧 台剧 陆剧 港剧 英剧 泰剧
         网剧 短剧 偶像剧 古装剧 八点档 喜剧 动画 动漫 卡通 番 新番 剧场版 节目 综艺 综艺节目 实境秀
@@ -99,3 +115,152 @@ CUE_WORDS = {
     "chat": "我 你 吗 吧 啊 呀 哦 呢 啦 哈哈 大家 觉得",
     "list": "、 和 与 及 以及 还有 或 或者 跟 等 等等 包括 比如 例如 如 像 之类",
 }
+
+_NOUNS_BEFORE = {
+    "book": """书 新书 专书 小说 小说集 著作 专著 论著 名著 巨著 原著 遗著 新著 所著 著有 合著 编著 绘本
+        漫画 童话 诗 诗集 诗作 诗篇 诗歌 散文 文集 随笔 杂文 自传 传记 回忆录 论文 文章 专文 长文 撰文
+        拙文 网文 长篇 短篇 中篇 教材 课文 读本 读物 写真集 摄影集 画册 图鉴 字典 词典 辞典 书籍 书名 图书
+        报告文学 典籍 古籍 经书 佛经 手册 文学作品 社论 社评""",
+    "film": """电影 影片 片 新片 国片 港片 大片 短片 长片 纪录片 记录片 动画片 剧情片 故事片 动画电影
+        微电影 剧场版 电影版 片名 电影作品 电影系列 港产片 贺岁片 卖座片 烂片 三级片 鬼片""",
+    "tv": """电视剧 连续剧 影集 剧集 韩剧 日剧 美剧 台剧 陆剧 港剧 英剧 泰剧 网剧 网路剧 网络剧 短剧 神剧
+        夯剧 偶像剧 古装剧 时装剧 时代剧 职人剧 迷你剧 单元剧 乡土剧 本土剧 宫斗剧 宫廷剧 武侠剧 情景喜剧
+        系列剧 大河剧 晨间剧 医疗剧 悬疑剧 爱情剧 台庆剧 广播剧 八点档 8点档 新番 番剧 电视动画 电视版
+        节目 综艺 韩综 陆综 实境秀 真人秀 脱口秀 栏目 podcast 播客 专题片 电视片 系列片 电视系列片
+        电视专题片""",
+    "music": """歌 歌曲 新歌 单曲 专辑 唱片 大碟 ep 曲 新曲 主题曲 主题歌 曲目 乐曲 民谣 民歌 儿歌 童谣
+        歌名 主打 原声带 精选辑 新辑 音乐 合唱 独唱 独奏 合奏 咏叹调 交响乐 管弦乐 mv 一曲 这首 那首 一首""",
+    "game": "游戏 手游 网游 电玩 端游 页游 桌游 单机 资料片 rpg mmorpg dlc 游戏作品 游戏大作",
+    "stage": """舞台剧 音乐剧 歌剧 话剧 舞剧 京剧 昆剧 昆曲 粤剧 豫剧 越剧 川剧 评剧 沪剧 晋剧 淮剧 汉剧
+        楚剧 吕剧 秦腔 梆子 黄梅戏 花鼓戏 歌仔戏 布袋戏 样板戏 折子戏 现代戏 传统戏 木偶剧 儿童剧 独幕剧
+        默剧 杂剧 戏曲 剧目 戏码 舞作 舞码 舞蹈 独舞 群舞 双人舞 芭蕾 芭蕾舞 相声 小品 剧作 杂技 歌舞剧""",
+    "art": """画 画作 名画 油画 壁画 版画 水墨画 国画 画卷 长卷 雕塑 雕像 铜像 浮雕 木刻 素描 摄影作品
+        装置 装置艺术 雕塑作品 书法作品 美术作品 绘画作品 艺术品 这幅 那幅 一幅""",
+    "periodical": """报 报纸 报章 杂志 期刊 刊物 周刊 月刊 季刊 日报 机关报 党报 大报 小报 媒体 传媒 网媒
+        官媒 党媒 外媒 美媒 英媒 日媒 韩媒 港媒 陆媒 德媒 法媒 台媒 喉舌""",
+    "law": "法例 法律 法规 条例 法案 草案 公约 条约 文件 白皮书",
+    "film tv": "动画 卡通 动漫",
+    "tv stage": "剧 新剧 戏剧",
+    "film tv stage": "喜剧 悲剧 新戏 大戏",
+    "": """照片 图片 一片 芯片 晶片 卡片 名片 预告片 宣传片 秘书 脸书 投书 钟书 诏书 证书 计画 企画 规画
+        策画 情报 海报 回报 申报 举报 通报 汇报 预报 播报 上报 扭曲 歪曲 唱歌""",
+}
+# 《甲》电影版 and 《甲》主题曲 name another work.
+_NOUNS_AFTER = {
+    "book": """一书 一文 一诗 这本书 这部书 这部小说 这本小说 这篇文章 这首诗 等书 等著作 等小说 等文章
+        书中 小说 丛书""",
+    "film": """一片 片 片中 电影 这部电影 这部影片 这部片 这套电影 这套戏 等片 等电影 等影片 等多部电影
+        系列电影 纪录片""",
+    "tv": "节目 栏目 电视剧 剧集 影集 这部电视剧 这个节目 等节目 等电视剧 等剧集 等影集",
+    "music": "一曲 一歌 这首歌 这首曲 这张专辑 专辑 单曲 等歌 等歌曲 等曲 等金曲 等名曲 等经典歌曲 等专辑",
+    "game": "游戏 手游 这款游戏 这个游戏 等游戏 系列游戏",
+    "stage": "舞台剧 音乐剧 等剧目 等舞台剧 等话剧",
+    "art": "一画 这幅 等画作",
+    "periodical": """杂志 周刊 月刊 季刊 期刊 日报 双周刊 半月刊 双月刊 报社 社论 社评 头版 等报 等刊物 等杂志
+        等媒体 等报刊""",
+    "law": "草案 修正案 等法律 等法规",
+    "periodical tv": "记者 的记者 报道 报导 专访",
+    "tv stage": "一剧 剧中 这部剧 等剧 等戏剧",
+    "": """电影版 电影化 电影节 片段 片尾 片头 片尾曲 片头曲 片酬 电视剧版 游戏版 小说版 小说家 电影改编
+        游戏改编""",
+}
+_ENDINGS = {
+    "book": """文集 全集 选集 诗集 诗选 文选 词典 辞典 字典 大典 丛书 年鉴 年谱 概论 导论 通论 通史 简史
+        史稿 评传 自传 回忆录 百科全书 教程 读本 论稿 论集 诗话 词话 笺注""",
+    "film": "剧场版 大电影 电影版",
+    "tv": "第一季 第二季 第三季 第四季 第五季 第1季 第2季 第3季 第4季 第5季",
+    "music": "交响曲 协奏曲 奏鸣曲 圆舞曲 组曲 序曲 练习曲 四重奏 大合唱 国歌",
+    "game": "online ol",
+    "periodical": """日报 时报 晚报 晨报 早报 邮报 周报 商报 快报 导报 都市报 青年报 先驱报 论坛报 电讯报
+        镜报 卫报 纪事报 观察报 新闻报 经济报 周刊 月刊 季刊 双周刊 半月刊 学刊 诗刊 学报 画报 月报 杂志
+        期刊 文摘""",
+    "law": """条例 法案 草案 宪法 公约 条约 和约 协定 议定书 规定 规例 守则 细则 章程 通知 公告 通告
+        白皮书 修正案 基本法 国安法 安全法 保护法 管理法 组织法 诉讼法 刑法 民法 管理办法 实施办法
+        暂行办法 联合声明 联合公报 施政报告 工作报告 预算案 的决定 的决议 的意见 议事规则 规划纲要 (试行)
+        (草案)""",
+}
+
+_HINTS_BEFORE = {
+    "book": """写 写的 写了 写下 撰写 所写 读 读过 读了 阅读 出版 出版的 翻译 译 主编 编 编写 引自 参见
+        选自 拙作 一本 这本 那本 一篇 改编自""",
+    "film tv": """主演 主演的 执导 执导的 导演的 出演 参演 客串 监制 拍 拍摄 拍过 拍完 演过 饰演 续集 前传
+        看 看过 看了 看完 凭 凭借""",
+    "film": "上映 上映的 放映 首映",
+    "tv": """主持 主持的 播出 播出的 热播 热播的 追 录 录制 上 台视 中视 华视 民视 公视 三立 东森 tvbs
+        netflix 港台""",
+    "music": "唱 唱起 唱出 唱了 唱着 演唱 献唱 翻唱 高唱 清唱 合唱 唱的 演唱的 演奏 弹奏 奏起 听 点播 播放",
+    "game": "玩 玩过 玩了 一款 这款 开发的 代理的",
+    "stage": "上演 上演的 公演 排演 搬演 一出",
+    "periodical": "据 接受 向 对 创办 投书 美国 英国 法国 德国 日本",
+    "periodical law": "根据 按",
+    "law": """违反 触犯 引用 依据 依照 按照 修订 修改 制定 订立 签署 签订 实施 颁布 颁布的 废除 撤回 落实
+        贯彻 通过 现行 印发 干犯""",
+}
+_HINTS_AFTER = {
+    "book": "作者 的作者 出版 著 卷 记载 中记 中写道 中说 序 原著 的序 译本 中译本 曰 云",
+    "film": "票房 的票房 上映 首映 重映 全球票房 首映会 首映礼",
+    "film tv": """导演 的导演 主演 男主角 女主角 剧组 剧照 预告 开拍 开镜 杀青 续集 中饰演 饰演 主题曲
+        片尾曲 插曲""",
+    "tv": """收视 播出 首播 开播 热播 主持人 主持 编导 大结局 完结篇 第一季 第二季 第三季 第1季 第2季
+        第3季 最新一集""",
+    "music": "mv 歌词 的歌词 的旋律 这首 的歌声 原唱",
+    "game": "玩家 的玩家 公测 内测 封测 开服 改版 资料片 发售 服务器 online dlc 新版本",
+    "stage": "首演 公演 上演 巡演",
+    "periodical": """报道 报导 记者 的报道 的报导 专访 访问 的访问 采访 社论 社评 头版 创刊 停刊 总编辑
+        主编 刊登 刊出 引述 指出 披露 专栏 网站 创办人 社长 副刊 编辑 编辑部""",
+    "law": "规定 的规定 订明 生效 实施 条文 立法 修订 附件 附表 赋予 保障 案",
+}
+_HINT_ENDINGS = {
+    "book": """集 论 史 学 传 录 经 志 考 注 研究 笔记 日记 手册 指南 序 赋 演义 书 札记 随笔 史话 原理
+        列传 本纪 实录 大纲""",
+    "music": "歌 之歌 曲 谣 颂",
+    "art": "图 像 帖 图卷",
+    "periodical": "报 刊 新闻 评论 通讯 news times post journal",
+    "law": """法 令 办法 规则 准则 纲要 纲领 规划 方案 意见 决定 决议 协议 宣言 声明 公报 指引 规范 标准
+        报告 报告书 备忘录 宪章 法典 要点 原则 act""",
+    "": "魔法 书法 兵法 想法 方法 说法 看法 情报 警报 海报 地图 拼图 大学 同学 放学 已经 神经",
+}
+
+_TOPICS = {
+    "book": """作家 作者 出版 出版社 读者 阅读 文学 诗人 书店 书展 译者 翻译 连载 章节 写作 文坛 学者 版税
+        书评 畅销 纸本 书本 本书 该书 此书 全书 文中 笔下 文学奖""",
+    "film": """票房 上映 首映 重映 下映 影展 电影节 影帝 影后 戏院 影院 院线 银幕 奥斯卡 金马 金像奖
+        金棕榈 坎城 康城 戛纳 威尼斯 好莱坞 荷里活 影迷 影评 影坛 片商 片中 该片 本片 此片 全片 试片 imax
+        影史 影业 献映""",
+    "film tv": """导演 执导 主演 演员 饰演 男主角 女主角 主角 配角 编剧 监制 剧组 剧情 角色 拍摄 开拍 杀青
+        预告 演技 续集 剧照 片场""",
+    "tv": """收视 播出 首播 开播 热播 重播 电视 电视台 卫视 频道 主持 主持人 录影 集数 金钟 艾美 视帝 视后
+        追剧 剧迷 该剧 本剧 全剧 剧中 大结局 一季 二季 三季 一集 netflix disney+ hbo tvb 爱奇艺 串流 嘉宾
+        来宾 电台""",
+    "music": """歌手 演唱 演唱会 歌词 旋律 作曲 作词 填词 编曲 乐团 乐队 歌迷 金曲 歌声 乐坛 歌坛 歌王
+        歌后 首歌 男团 女团 开唱 演奏 钢琴 吉他 乐章 音乐会 发片 嗓音""",
+    "game": """玩家 玩法 steam ps4 ps5 ps3 psp xbox switch wii 任天堂 暴雪 电竞 战队 关卡 副本 公测 内测
+        发售 主机 开发商 通关 pc版 服务器 伺服器 手机游戏 sega capcom 育碧""",
+    "stage": "剧场 剧院 剧团 舞团 舞台 首演 公演 上演 巡演 编舞 舞者 戏迷 百老汇 两厅院 排练 唱腔 剧作家",
+    "art": "画家 美术馆 博物馆 画廊 展出 画展 拍卖 绘画 画布 艺术家 美术 收藏 馆藏 笔墨 构图",
+    "periodical": """记者 报道 报导 专访 采访 编辑 刊登 刊载 创刊 停刊 头版 专栏 发行量 引述 报社 报刊
+        副刊 封面""",
+    "law": """立法 立法会 立法院 条文 违反 规定 修订 修法 法院 法庭 政府 实施 生效 签署 条款 国务院
+        人大 三读 审议 颁布 权利""",
+}
+
+CHINESE = Language(
+    code="zh",
+    name="Chinese",
+    writing=_WRITING,
+    marks=_MARKS,
+    dialogue=Dialogue(),
+    characters=_CHARACTERS,
+    other_names=_OTHER_NAMES,
+    cue_words=_CUE_WORDS,
+    kinds=KindWords(
+        nouns_before=_NOUNS_BEFORE,
+        nouns_after=_NOUNS_AFTER,
+        endings=_ENDINGS,
+        hints_before=_HINTS_BEFORE,
+        hints_after=_HINTS_AFTER,
+        hint_endings=_HINT_ENDINGS,
+        topics=_TOPICS,
+    ),
+    periodical_name="[报報刊志誌]",
+)

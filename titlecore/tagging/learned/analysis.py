@@ -7,7 +7,7 @@ import numpy as np
 from titlecore.arrays import Arrays
 from titlecore.kernels.jit import Array, hot
 from titlecore.learning import feature_names
-from titlecore.tagging.languages.chinese import CUE_WORDS
+from titlecore.tagging.languages import LANGUAGES
 from titlecore.tagging.learned.gazetteer import (
     LEAST_STRENGTH,
     NOTHING_WITHHELD,
@@ -18,6 +18,7 @@ from titlecore.tagging.learned.gazetteer import (
 from titlecore.tagging.marks import BLANK, LINE_FEED, MARKED, STOP, Enclosed, any_mark, is_line_break
 from titlecore.tagging.matching import Matches, StringSet
 from titlecore.tagging.passages import Passages
+from titlecore.tagging.roles import CLOSING, OPENING, plays, syllabary
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS
 from titlecore.text.characters import HAN, LETTER, SPACE
 from titlecore.text.codes import Strings
@@ -25,13 +26,14 @@ from titlecore.text.keys import EMPTY, extend, find_all
 from titlecore.text.segmenter import Segmenter, Tokens
 
 # Columns of `Analysis.notes`, a row for each character. A grade is that of the strongest known title.
-CUE_STARTS, CUE_ENDS, GRADE_STARTS, GRADE_ENDS, GRADE_GOES_ON, SHAPE, MARK = range(7)
+# `FINE_SHAPE` is the shape, except that it tells a language's syllabaries from its Han characters.
+CUE_STARTS, CUE_ENDS, GRADE_STARTS, GRADE_ENDS, GRADE_GOES_ON, SHAPE, MARK, FINE_SHAPE = range(8)
 # What marks say of a character. Text that was cut short has title marks without their partners.
 IN_TITLE_MARKS, IN_QUOTATION, _PAIRED, LONE_OPENING, LONE_CLOSING, _AFTER_LONE, _BEFORE_LONE = range(1, 8)
 _LONE_REACH = 24
-_OPENING, _CLOSING = map(ord, "《》")
 # Shapes. That of any other character is a hash of it, from `_SYMBOLS` up.
 HAN_SHAPE, LOWER, UPPER, DIGIT, FOREIGN, _SYMBOLS = range(6)
+_SYMBOL_SHAPES = 241
 _LISTED = 256  # The dictionary's parts of speech start here. Other words have their shape for one.
 _ZERO, _NINE, _LAST_LATIN, _WIDE_SMALL_A = map(ord, "09ɏａ")
 LEVEL_SHIFT = 5  # A grade's highest bits are the level of its strength, from 0 to 7.
@@ -65,8 +67,9 @@ def cue_arrays(segmenter: Segmenter) -> Arrays:
 
     A class's number is its place in the model's `cue_names`. Class 0 is no cue.
     """
-    names = ["", *CUE_WORDS]
-    classes = {word: names.index(name) for name, words in CUE_WORDS.items() for word in words.split()}
+    lists = LANGUAGES[segmenter.dictionary_language].cue_words
+    names = ["", *lists]
+    classes = {word: names.index(name) for name, words in lists.items() for word in words.split()}
     return {
         **StringSet.build(segmenter.fold(list(classes))).arrays("cue"),
         "cue_classes": np.array(list(classes.values()), np.uint8),
@@ -79,7 +82,7 @@ def shapes(passages: Passages) -> AnalysedText:
     size, kinds = len(passages.codes), (np.int32, np.uint64, np.int16, np.uint8, np.int32)
     words = Segmentation(*(np.empty(size + 1, kind) for kind in kinds))
     text = AnalysedText(passages.codes, np.empty(size, np.uint32), np.zeros((size, 8), np.uint8), words)
-    _note_shapes(text, passages.raw, passages.segmenter.kinds)
+    _note_shapes(text, passages.raw, passages.segmenter.kinds, passages.roles)
     return text
 
 
@@ -102,7 +105,7 @@ class Analysis:
         segmenter = passages.segmenter
         self.text = shapes(passages)
         _, self.letters, self.notes, self.words = self.text
-        _note_marks(self.text, passages.enclosed)
+        _note_marks(self.text, passages.enclosed, passages.roles)
 
         tokens = segmenter.tokens(Strings(passages.codes, passages.bounds))
         entries = find_all(segmenter.word_index, segmenter.word_keys, tokens.keys)
@@ -133,39 +136,42 @@ class Analysis:
 
 
 @hot
-def _note_shapes(text: AnalysedText, raw: Array, kinds: Array) -> None:
+def _note_shapes(text: AnalysedText, raw: Array, kinds: Array, roles: Array) -> None:
     codes, letters, notes, _ = text
     for i in range(len(codes)):
         code = letters[i] = codes[i]
         kind = kinds[code]
         if kind == HAN:
+            own = syllabary(roles, code)
+            notes[i, FINE_SHAPE] = _SYMBOLS + _SYMBOL_SHAPES + own if own else HAN_SHAPE
             continue
         if kind != LETTER:
             if kind == SPACE:
                 letters[i] = LINE_FEED if code == STOP or is_line_break(code) else BLANK
             else:
                 letters[i] = any_mark(code)
-            notes[i, SHAPE] = _SYMBOLS + letters[i] % 241
+            notes[i, SHAPE] = _SYMBOLS + letters[i] % _SYMBOL_SHAPES
         elif _ZERO <= code <= _NINE:
             letters[i], notes[i, SHAPE] = _ZERO, DIGIT
         elif code > _LAST_LATIN:
             notes[i, SHAPE] = FOREIGN
         else:
             notes[i, SHAPE] = LOWER if raw[i] == code or raw[i] >= _WIDE_SMALL_A else UPPER
+        notes[i, FINE_SHAPE] = notes[i, SHAPE]
 
 
 @hot
-def _note_marks(text: AnalysedText, enclosed: Enclosed) -> None:
+def _note_marks(text: AnalysedText, enclosed: Enclosed, roles: Array) -> None:
     codes, letters, notes, _ = text
     opens, closes, markings = enclosed.opens, enclosed.closes, enclosed.markings
     for span in range(len(opens)):
         for i in range(opens[span] + 1, closes[span]):
             notes[i, MARK] = IN_TITLE_MARKS if markings[span] == MARKED else IN_QUOTATION
-        if markings[span] == MARKED:
+        if markings[span] == MARKED or plays(roles, codes[opens[span]], OPENING):
             notes[opens[span], MARK] = notes[closes[span], MARK] = _PAIRED
     for i in range(len(codes)):
-        if (codes[i] == _OPENING or codes[i] == _CLOSING) and notes[i, MARK] != _PAIRED:  # noqa: SIM109
-            step = 1 if codes[i] == _OPENING else -1
+        if plays(roles, codes[i], OPENING | CLOSING) and notes[i, MARK] != _PAIRED:
+            step = 1 if plays(roles, codes[i], OPENING) else -1
             notes[i, MARK] = LONE_OPENING if step > 0 else LONE_CLOSING
             for j in range(i + step, i + step * _LONE_REACH, step):
                 if letters[j] == LINE_FEED or notes[j, MARK]:
@@ -188,6 +194,7 @@ def _fill_words(text: AnalysedText, tokens: Tokens, listed: Array, parts: Array,
                 key = extend(key, end - start)
             elif shape < _SYMBOLS:
                 key = tokens.keys[token]
+            tag = np.int64(notes[start, FINE_SHAPE])
             if shape == HAN_SHAPE and listed[token]:
                 tag, rank = _LISTED + parts[token], 1
                 for bits in range(3, 15, 2):

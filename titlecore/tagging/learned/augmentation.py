@@ -1,42 +1,68 @@
 """Rewrites tagged text as other writers might have written it. The titles stay titles."""
 
+import functools
 import itertools
 import re
 from collections.abc import Container, Iterator, Sequence
 from random import Random
+from typing import NamedTuple
 
-from titlecore.tagging.languages import chinese
+from titlecore.tagging.languages import LANGUAGES
 from titlecore.tagging.learned.tagged_text import Edit, TaggedText
 from titlecore.tagging.marks import STOP
 
-_TITLE_MARKS = re.compile(f"[{''.join(chinese.TITLE_MARKS)}]+")
 _SENTENCE_END = re.compile(f"[。！？!?\n{chr(STOP)}][\\s」』”]*")
-_CLAUSE_END = re.compile(r"[，,；;：:。！？!?（(）)\s]+")
 _PUNCTUATION = re.compile(r"[^\w\n\u2029·]+")
 _HAN_RUN = re.compile("[\u4e00-\u9fff]{2,}")
-_AS_QUOTES = str.maketrans("《》〈〉", "「」「」")
-_PERIODICAL = re.compile("[报報刊志誌]$")
+
+
+class _Patterns(NamedTuple):
+    """Of one language, for text as it is written. `opening` and `closing` are its usual title marks."""
+
+    opening: str
+    closing: str
+    title_marks: re.Pattern[str]
+    touching: list[str]
+    as_quotes: dict[int, int]
+    clause_end: re.Pattern[str]
+    periodical: re.Pattern[str]
+
+
+@functools.cache
+def _patterns(code: str) -> _Patterns:
+    marks = LANGUAGES[code].marks
+    usual = marks.titles[:2]
+    return _Patterns(
+        usual[0][0],
+        usual[0][1],
+        re.compile(f"[{''.join(marks.titles)}]+"),
+        [pair[::-1] for pair in usual],
+        str.maketrans("".join(usual), marks.quotations[0] * len(usual)),
+        re.compile(rf"[，,；;：:。！？!?（(）)\s{marks.comma}]+"),
+        re.compile(f"(?:{LANGUAGES[code].periodical_name})$"),
+    )
 
 
 def without_marks(tagged: TaggedText, random: Random) -> TaggedText:
     """Where two titles would touch, something else comes between them."""
-    separator = random.choice("、、，  ")
+    separator, own = random.choice("、、，  "), _patterns(tagged.language)
     return tagged.edited(
-        Edit.plain(*marks.span(), separator if marks[0] in ("》《", "〉〈") else "")
-        for marks in _outside_titles(_TITLE_MARKS, tagged)
+        Edit.plain(*marks.span(), separator if marks[0] in own.touching else "")
+        for marks in _outside_titles(own.title_marks, tagged)
     )
 
 
 def with_closing_title(tagged: TaggedText, title: str, random: Random) -> TaggedText:
     """Appends a real title in title marks, so that place alone does not make a footer."""
-    end, opening = len(tagged.text), random.choice(["《", " 《", "\n《"])
+    end, own = len(tagged.text), _patterns(tagged.language)
+    opening = random.choice(["", " ", "\n"]) + own.opening
     return tagged.edited(
-        [Edit.plain(end, end, opening), Edit.title(end, end, title), Edit.plain(end, end, "》")]
+        [Edit.plain(end, end, opening), Edit.title(end, end, title), Edit.plain(end, end, own.closing)]
     )
 
 
 def with_quotation_marks(tagged: TaggedText) -> TaggedText:
-    return tagged._replace(text=tagged.text.translate(_AS_QUOTES))
+    return tagged._replace(text=tagged.text.translate(_patterns(tagged.language).as_quotes))
 
 
 def without_punctuation(tagged: TaggedText, random: Random) -> TaggedText:
@@ -53,7 +79,7 @@ def numbered(tagged: TaggedText, random: Random) -> TaggedText:
     gap, stop = random.choice([" ", " ", "，", "；"]), random.choice(".、，,")
     ends = [
         each.span()
-        for each in _outside_titles(_CLAUSE_END, tagged)
+        for each in _outside_titles(_patterns(tagged.language).clause_end, tagged)
         if 0 < each.start() < len(tagged.text) - 3
     ]
     items = (Edit.plain(*span, f"{gap}{number}{stop}") for number, span in enumerate(ends, 2))
@@ -76,7 +102,11 @@ def sentences(tagged: TaggedText, random: Random, cut_share: float = 1.0) -> Ite
 def fragment(tagged: TaggedText, random: Random) -> TaggedText:
     """One or two clauses. If the text has titles, one of them is in the fragment."""
     size, titles = len(tagged.text), tagged.titles()
-    breaks = [(0, 0), *(each.span() for each in _outside_titles(_CLAUSE_END, tagged)), (size, size)]
+    breaks = [
+        (0, 0),
+        *(each.span() for each in _outside_titles(_patterns(tagged.language).clause_end, tagged)),
+        (size, size),
+    ]
     clauses = [(start, end) for (_, start), (end, _) in itertools.pairwise(breaks) if start < end]
     if not clauses:
         return tagged
@@ -98,7 +128,10 @@ def with_footer(tagged: TaggedText, other: str, random: Random) -> TaggedText:
     """Appends a few characters of an `other` text in title marks, as no title."""
     end, words = len(tagged.text), random.choice(_HAN_RUN.findall(other) or ["全文"])
     space, trail = random.choice(["", " ", "\n"]), random.choice(["", "", "...", "…", "……", ">>"])
-    return tagged.edited([Edit.plain(end, end, f"{space}《{words[: random.randint(2, 7)]}{trail}》")])
+    opening, closing, *_ = _patterns(tagged.language)
+    return tagged.edited(
+        [Edit.plain(end, end, f"{space}{opening}{words[: random.randint(2, 7)]}{trail}{closing}")]
+    )
 
 
 def with_subtitles(tagged: TaggedText, random: Random) -> TaggedText:
@@ -123,7 +156,8 @@ def with_namesake(tagged: TaggedText, titles: Container[str], random: Random) ->
 def with_other_titles(tagged: TaggedText, titles: Sequence[str], random: Random) -> TaggedText:
     """So that a context is learned apart from the name in it. Periodicals have contexts of their own."""
     own = {span: tagged.text[slice(*span)] for span in tagged.titles()}
-    others = {name: random.choice(titles) for name in own.values() if not _PERIODICAL.search(name)}
+    periodical = _patterns(tagged.language).periodical
+    others = {name: random.choice(titles) for name in own.values() if not periodical.search(name)}
     return tagged.edited(Edit.title(*span, others[name]) for span, name in own.items() if name in others)
 
 

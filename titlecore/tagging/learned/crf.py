@@ -16,12 +16,12 @@ from titlecore.kernels.jit import Array, compiled, hot, prefetch
 from titlecore.tagging.learned.analysis import (
     CUE_ENDS,
     CUE_STARTS,
+    FINE_SHAPE,
     GRADE_ENDS,
     GRADE_GOES_ON,
     GRADE_STARTS,
     LEVEL_SHIFT,
     MARK,
-    SHAPE,
     AnalysedText,
     Analysis,
 )
@@ -88,7 +88,7 @@ def _describe(text: AnalysedText, first: int, rows: Array) -> None:
         k = j if line_ends else j + np.uint64(1)
         left, right = np.uint32(at[i]), np.uint32(at[j])
         cut = np.int64(left != right)
-        shapes = np.int64(notes[i, SHAPE]) << _SHAPE_BITS | notes[j, SHAPE]
+        shapes = np.int64(notes[i, FINE_SHAPE]) << _SHAPE_BITS | notes[j, FINE_SHAPE]
         ending, starting = np.int64(notes[i, GRADE_ENDS]), np.int64(notes[j, GRADE_STARTS])
         _put(row, _CHARACTER_BEFORE, letters[i], 0)
         _put(row, _CHARACTER_AFTER, letters[j], cut)
@@ -96,14 +96,14 @@ def _describe(text: AnalysedText, first: int, rows: Array) -> None:
         _put(row, _WORD_BEFORE, keys[left], cut)
         _put(row, _WORD_AFTER, keys[right] if cut else np.uint64(tags[right]), ranks[right])
         _put(row, _PARTS_OF_SPEECH, np.int64(tags[left]) << _TAG_BITS | tags[right], cut)
-        _put(row, _CUE_BEFORE, notes[i, CUE_ENDS], notes[j, SHAPE])
-        _put(row, _CUE_AFTER, notes[j, CUE_STARTS], notes[i, SHAPE])
+        _put(row, _CUE_BEFORE, notes[i, CUE_ENDS], notes[j, FINE_SHAPE])
+        _put(row, _CUE_AFTER, notes[j, CUE_STARTS], notes[i, FINE_SHAPE])
         _put(row, _TITLE_ENDS, ending, cut)
         _put(row, _TITLE_STARTS, starting, cut)
         _put(row, _TITLE_GOES_ON, notes[i, GRADE_GOES_ON], 0)
-        _put(row, _SHAPES, shapes, np.int64(notes[h, SHAPE]) << _SHAPE_BITS | notes[k, SHAPE])
+        _put(row, _SHAPES, shapes, np.int64(notes[h, FINE_SHAPE]) << _SHAPE_BITS | notes[k, FINE_SHAPE])
         _put(row, _SHAPES_AND_TITLES, shapes, (ending >> LEVEL_SHIFT) * 8 + (starting >> LEVEL_SHIFT))
-        _put(row, _PAIR_BEFORE, np.int64(letters[h]) << _CODE_BITS | letters[i], notes[j, SHAPE])
+        _put(row, _PAIR_BEFORE, np.int64(letters[h]) << _CODE_BITS | letters[i], notes[j, FINE_SHAPE])
         _put(row, _MARKS, notes[i, MARK] * 8 + notes[j, MARK], line_starts + 2 * line_ends)
 
 
@@ -141,6 +141,13 @@ def run(analysis: Analysis, weights: Array, untrained: Array = _NO_COLUMNS) -> P
     _exponentiate(scores, _EXPONENTIALS)
     _smooth(odds, analysis.letters, np.empty(size, np.float64), False)
     return Posterior(odds)
+
+
+def smoothed(log_odds: Array, breaks: Array, *, marginal: bool = False) -> Array:
+    """The chances of a `Posterior`, or the marginals, for another model's tags. No title crosses a break."""
+    odds = np.exp(log_odds.clip(-_LIMIT, _LIMIT)).astype(np.float32, order="C")
+    _smooth(odds, (breaks * LINE_FEED).astype(np.uint32), np.empty(len(odds), np.float64), marginal)
+    return odds
 
 
 _EXPONENTIALS = np.exp(np.arange(-_LIMIT * SCALE, _LIMIT * SCALE + 1) / SCALE).astype(np.float32)

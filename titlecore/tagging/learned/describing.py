@@ -31,8 +31,14 @@ def enclosed(analysis: Analysis, spans: Spans, counts: Array) -> Described:
     return Described.of(analysis, spans, named | ngrams.features(analysis, spans, counts, in_context=False))
 
 
-def unmarked(analysis: Analysis, posterior: Posterior, counts: Array, marks_titles: Array) -> Described:
-    spans = unmarked_spans(analysis, posterior, least_chances(analysis.passages, marks_titles))
+def unmarked(
+    analysis: Analysis,
+    posterior: Posterior,
+    counts: Array,
+    marks_titles: Array,
+    proposed: tuple[Array, Array] | None = None,
+) -> Described:
+    spans = unmarked_spans(analysis, posterior, least_chances(analysis.passages, marks_titles), proposed)
     named = _of_plain_text(analysis, spans, posterior, counts) | features.of_rivals(spans, posterior)
     named |= features.of_document(analysis, spans) | habits.of_writer(analysis, spans, marks_titles)
     return Described.of(analysis, spans, named)

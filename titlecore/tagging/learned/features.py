@@ -6,7 +6,6 @@ Models find their features by name, so a feature whose meaning changes needs a n
 import numpy as np
 
 from titlecore.kernels.jit import Array, compiled
-from titlecore.tagging.languages import chinese
 from titlecore.tagging.learned import span_scorer
 from titlecore.tagging.learned.analysis import (
     CUE_ENDS,
@@ -29,6 +28,7 @@ from titlecore.tagging.learned.crf import Posterior
 from titlecore.tagging.learned.gazetteer import IN_PLAIN, LEFT_UNLABELLED, own_keys, strengths
 from titlecore.tagging.learned.spans import Spans
 from titlecore.tagging.marks import BLANK, MARKED
+from titlecore.tagging.roles import CLAUSE_ENDS
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS, IN_QUOTES
 
 Features = dict[str, Array]
@@ -43,7 +43,7 @@ CUE_GROUPS = {
 _GROUP_OF = {name: group for group, names in enumerate(CUE_GROUPS.values()) for name in names}
 _WORKS, NO_GROUP = list(CUE_GROUPS).index("works"), len(CUE_GROUPS)
 _NEARBY = 60
-_STOPS = tuple(map(ord, chinese.CLAUSE_ENDS))
+_STOPS = tuple(map(ord, CLAUSE_ENDS))
 _COLON = ord(":")
 
 
@@ -210,8 +210,8 @@ def is_periodical(analysis: Analysis, spans: Spans) -> Array:
 
 def ends_periodical(analysis: Analysis, offsets: Array) -> Array:
     """Whether a word for a periodical ends with each character. 报 is one where it is a word by itself."""
-    at = analysis.words.at
-    alone = (analysis.letters[offsets] == ord(chinese.NEWSPAPER)) & (at[offsets - 1] != at[offsets])
+    at, newspaper = analysis.words.at, ord(analysis.passages.language.characters.newspaper)
+    alone = (analysis.letters[offsets] == newspaper) & (at[offsets - 1] != at[offsets])
     return alone | (analysis.notes[offsets, CUE_ENDS] == analysis.cue_class("periodical"))
 
 

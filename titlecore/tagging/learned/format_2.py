@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from titlecore.kernels.jit import Array
 from titlecore.tagging import decisions
 from titlecore.tagging.decisions import Decisions
 from titlecore.tagging.learned import features, habits
@@ -17,16 +18,17 @@ from titlecore.tagging.statistics import IN_MARKS
 
 # The chance that a further mention is a title if the first is.
 _QUOTED_REPEAT, _PLAIN_REPEAT, _SHORT_REPEAT, _WORD_REPEAT = 0.97, 0.9, 0.6, 0.25
+_QUOTED_BESIDE_MARKS = -2.5
 
 
 def describe(
-    analysis: Analysis, enclosed: Spans, posterior: Posterior
+    analysis: Analysis, enclosed: Spans, posterior: Posterior, proposed: tuple[Array, Array] | None
 ) -> tuple[Features, tuple[Described, Described]]:
     """The log odds of the writer's habit, and both sets of spans."""
     others = features.is_law(analysis, enclosed) | analysis.is_boilerplate(enclosed.keys)
     marks = np.isin(enclosed.owners, enclosed.owners[(enclosed.markings == MARKED) & ~others])
-    habit = {habits.HAS_MARKS: habits.QUOTED_BESIDE_MARKS * (marks & (enclosed.markings == QUOTED))}
-    plain = unmarked_spans(analysis, posterior)
+    habit = {habits.HAS_MARKS: _QUOTED_BESIDE_MARKS * (marks & (enclosed.markings == QUOTED))}
+    plain = unmarked_spans(analysis, posterior, further=proposed)
     named = features.of_text(analysis, plain) | features.of_document(analysis, plain)
     return habit, (
         Described.of(analysis, enclosed, features.of_text(analysis, enclosed)),

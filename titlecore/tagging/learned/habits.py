@@ -5,22 +5,19 @@ from typing import Any
 import numpy as np
 
 from titlecore.kernels.jit import Array, compiled
-from titlecore.tagging.languages import chinese
 from titlecore.tagging.learned import features
 from titlecore.tagging.learned.analysis import CUE_STARTS, FOREIGN, SHAPE, AnalysedText, Analysis
 from titlecore.tagging.learned.features import CUE_GROUPS, NO_GROUP, Features
 from titlecore.tagging.learned.spans import Spans
 from titlecore.tagging.marks import BLANK, LINE_FEED, MARKED, QUOTED, STOP
+from titlecore.tagging.roles import CLAUSE_ENDS, SENTENCE_ENDS, TRAILING
 
 HAS_MARKS = "the writer has title marks for titles"
-QUOTED_BESIDE_MARKS, _QUOTED_ON_MAINLAND = -2.5, -1.5
-_MAINLAND_QUOTES = [ord(pair[0]) for pair in chinese.MAINLAND_QUOTATION_MARKS]
-_STOPS = tuple(map(ord, chinese.CLAUSE_ENDS))
-_TRAILING = tuple(map(ord, chinese.TRAILING))
-_BREAKS = (*map(ord, chinese.SENTENCE_ENDS), *_TRAILING)
-_BRACKETS = {ord(pair[0]): odds for pair, odds in chinese.BRACKETS.items()}
+_STRICTLY_QUOTED = -1.5
+_STOPS = tuple(map(ord, CLAUSE_ENDS))
+_TRAILING = tuple(map(ord, TRAILING))
+_BREAKS = (*map(ord, SENTENCE_ENDS), *_TRAILING)
 _LABEL_ENDS = tuple(map(ord, "】|"))
-_SUBJECT_ENDS = ord(chinese.COPULA), ord(chinese.POSSESSIVE)  # These follow no label.
 _SHORTEST_BODY = 12  # Characters before a footer.
 _LONGEST_TAIL = 8  # Spaces and symbols after it.
 
@@ -50,23 +47,28 @@ def marks_titles(analysis: Analysis, enclosed: Spans) -> Array:
 def of_quotations(analysis: Analysis, enclosed: Spans, marks: Array) -> Features:
     """The log odds that a habit adds to a quotation, by reason. Hidden marks cannot teach these."""
     beside_marks = marks[enclosed.owners] & (enclosed.markings == QUOTED)
-    mainland = np.isin(analysis.passages.codes[enclosed.befores], _MAINLAND_QUOTES) & ~beside_marks
+    own = analysis.passages.language.marks
+    strict = [ord(pair[0]) for pair in own.strict_quotations]
+    mainland = np.isin(analysis.passages.codes[enclosed.befores], strict) & ~beside_marks
     return {
-        HAS_MARKS: QUOTED_BESIDE_MARKS * beside_marks,
-        "the writer follows the mainland's rules, which ask for title marks": _QUOTED_ON_MAINLAND * mainland,
+        HAS_MARKS: own.quoted_beside_titles * beside_marks,
+        "the writer follows the mainland's rules, which ask for title marks": _STRICTLY_QUOTED * mainland,
     }
 
 
 def of_brackets(analysis: Analysis, enclosed: Spans) -> Features:
     """What the kind and the place of its brackets add to a span that is weighed as a quotation."""
     codes, letters, odds = analysis.passages.codes, analysis.letters, np.zeros(len(enclosed.starts))
-    chosen = np.flatnonzero(np.isin(codes[enclosed.befores], list(_BRACKETS)))
+    language = analysis.passages.language
+    brackets = {ord(pair[0]): own for pair, own in language.marks.brackets.items()}
+    subject_ends = ord(language.characters.copula), ord(language.characters.possessive)  # No label has these.
+    chosen = np.flatnonzero(np.isin(codes[enclosed.befores], list(brackets)))
     opens, afters = enclosed.befores[chosen], enclosed.afters[chosen]
     before = opens - 1 - (letters[opens - 1] == BLANK)
     leads = np.isin(letters[before], (LINE_FEED, BLANK, *_BREAKS)) | np.isin(codes[before], _LABEL_ENDS)
-    leads = (leads | (codes[afters] == ord(":"))) & ~np.isin(codes[afters], _SUBJECT_ENDS)
+    leads = (leads | (codes[afters] == ord(":"))) & ~np.isin(codes[afters], subject_ends)
     places = leads * (1 + (letters[afters] == LINE_FEED))
-    odds[chosen] = [_BRACKETS[code][place] for code, place in zip(codes[opens].tolist(), places, strict=True)]
+    odds[chosen] = [brackets[code][place] for code, place in zip(codes[opens].tolist(), places, strict=True)]
     return {"its brackets, and their place in the sentence": odds}
 
 

@@ -1,5 +1,6 @@
 """The other names that a writer gives a title in parentheses: its foreign one, and those of other regions."""
 
+import functools
 import re
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from titlecore.kernels.jit import Array, compiled, inlined
 from titlecore.tagging import decisions
 from titlecore.tagging.decisions import Decisions
-from titlecore.tagging.languages import chinese
+from titlecore.tagging.languages.profile import Language
 from titlecore.tagging.learned.analysis import DIGIT, FOREIGN, HAN_SHAPE, SHAPE, UPPER, Analysis
 from titlecore.tagging.learned.spans import aside_end
 from titlecore.tagging.marks import BLANK, MARKED, PLAIN
@@ -17,15 +18,24 @@ from titlecore.text.codes import gather
 _CHANCE = 0.92  # That another name is a title if the first is.
 _OPENING, _CLOSING, _COMMA, _SEMICOLON, _COLON = map(ord, "(),;:")
 _MARKS = list(map(ord, "「」"))  # As all paired marks are among the letters of an analysis.
-# In folded text: the names after a label, up to the next label or note; or a quotation that fills the aside.
-# A label that could be about a person must open the aside.
-_LABEL = f"(?:{chinese.TRANSLATED_AS}|{chinese.ALSO_NAMED})"
-_NAMES = re.compile(
-    rf"(?:(?<=[(,;、/ ])(?:{chinese.TRANSLATED_AS})|(?<=\()(?:{chinese.ALSO_NAMED}))"
-    rf"(?![为作]? *:? *[「『“]?(?:{chinese.NO_NAME}))[为作]? *:? *((?:(?![、/ ]{_LABEL})[^,;。()])+)"
-    r"|\(([「『“][^「『“」』”]+[」』”])\)"
-)
-_NAME = re.compile(r"《[^》]*》|[「『“]([^」』”]+)[」』”]|(\w(?:[^、/《「『“]*[\w!?])?)")
+_NAME = r"{0}[^{1}]*{1}|[「『“]([^」』”]+)[」』”]|(\w(?:[^、/《「『“]*[\w!?])?)"  # Given the title marks.
+
+
+@functools.cache
+def _patterns(language: Language) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """In folded text: a list of names, and one of them.
+
+    The list follows a label, up to the next label or note, or is a quotation that fills the aside. A label
+    that could be about a person must open the aside.
+    """
+    own = language.other_names
+    label, named_as = f"(?:{own.translated_as}|{own.also_named})", own.named_as
+    names = (
+        rf"(?:(?<=[(,;、/ ])(?:{own.translated_as})|(?<=\()(?:{own.also_named}))"
+        rf"(?!{named_as} *:? *[「『“]?(?:{own.no_name})){named_as} *:? *((?:(?![、/ ]{label})[^,;。()])+)"
+        r"|\(([「『“][^「『“」』”]+[」』”])\)"
+    )
+    return re.compile(names), re.compile(_NAME.format(*language.marks.titles[0]))
 
 
 def with_all_names(analysis: Analysis, sure: Decisions) -> Decisions:
@@ -39,7 +49,7 @@ def with_all_names(analysis: Analysis, sure: Decisions) -> Decisions:
 
 def _regional_names(analysis: Analysis, sure: Decisions) -> Decisions:
     """The names in 《甲》(港译:乙,陆译:丙). One that has title marks of its own is left to those."""
-    codes = analysis.passages.codes
+    codes, (lists, single) = analysis.passages.codes, _patterns(analysis.passages.language)
     openings = sure.ends + (sure.ranks != PLAIN)
     ends = _aside_ends(codes, openings)
     titles = np.flatnonzero(ends > openings)
@@ -47,8 +57,8 @@ def _regional_names(analysis: Analysis, sure: Decisions) -> Decisions:
     found = [
         (title, *name.span(name.lastindex))
         for title, aside in zip(titles.tolist(), asides, strict=True)
-        for names in _NAMES.finditer(aside)
-        for name in _NAME.finditer(aside, *names.span(names.lastindex or 0))
+        for names in lists.finditer(aside)
+        for name in single.finditer(aside, *names.span(names.lastindex or 0))
         if name.lastindex
     ]
     titles, starts, ends = np.array(found, np.int64).reshape(-1, 3).T

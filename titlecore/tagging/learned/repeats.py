@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from titlecore.kernels.jit import Array, compiled
-from titlecore.tagging.languages import chinese
 from titlecore.tagging.learned.analysis import (
     DIGIT,
     HAN_SHAPE,
@@ -19,9 +18,7 @@ from titlecore.tagging.learned.features import Features
 from titlecore.tagging.learned.spans import Spans, places, plain_spans
 from titlecore.tagging.marks import QUOTED
 from titlecore.tagging.matching import Matches, covered, mentions
-
-_JOINTS = tuple(map(ord, chinese.TITLE_JOINTS))
-_POSSESSIVE = ord(chinese.POSSESSIVE)
+from titlecore.tagging.roles import JOINT, POSSESSIVE, plays
 
 
 class Repeats(NamedTuple):
@@ -41,7 +38,7 @@ def find(analysis: Analysis, starts: Array, ends: Array, scores: Array) -> Repea
     best[strings[order]] = order
     whole = whole._replace(entries=best[whole.entries])
 
-    part_starts, part_ends, part_titles = _short_forms(analysis.text, starts, ends)
+    part_starts, part_ends, part_titles = _short_forms(analysis.text, passages.roles, starts, ends)
     parts = mentions(passages, part_starts, part_ends).found
     parts = parts._replace(entries=part_titles[parts.entries])
     within = covered(whole.starts, whole.ends, len(passages.codes))
@@ -62,7 +59,7 @@ def find(analysis: Analysis, starts: Array, ends: Array, scores: Array) -> Repea
 
 
 @compiled
-def _short_forms(text: AnalysedText, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
+def _short_forms(text: AnalysedText, roles: Array, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
     """What comes before a title's subtitle or number, the subtitle, and the last noun phrase of that.
 
     Returns their starts, their ends and their titles.
@@ -72,7 +69,7 @@ def _short_forms(text: AnalysedText, starts: Array, ends: Array) -> tuple[Array,
         start, end = starts[title], ends[title]
         head = subtitle = noun = 0
         for i in range(start + 2, end):
-            is_joint = np.int64(text.codes[i]) in _JOINTS
+            is_joint = plays(roles, text.codes[i], JOINT)
             if (
                 not head
                 and text.notes[i - 1, SHAPE] == HAN_SHAPE
@@ -81,7 +78,7 @@ def _short_forms(text: AnalysedText, starts: Array, ends: Array) -> tuple[Array,
                 head = i
             if head and is_joint:
                 subtitle = i + 1
-            elif subtitle and text.codes[i] == _POSSESSIVE:
+            elif subtitle and plays(roles, text.codes[i], POSSESSIVE):
                 noun = i + 1
         for first, last in ((start, head), (subtitle, end), (noun, end)):
             if first and last - first > 1 and text.notes[first, SHAPE] == HAN_SHAPE:

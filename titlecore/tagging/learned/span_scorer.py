@@ -7,7 +7,15 @@ import numpy as np
 
 from titlecore.kernels.intrinsics import row_writer
 from titlecore.kernels.jit import Array, compiled, hot, inlined, prefetch
-from titlecore.tagging.learned.analysis import CUE_ENDS, CUE_STARTS, FOREIGN, SHAPE, AnalysedText, Analysis
+from titlecore.tagging.learned.analysis import (
+    CUE_ENDS,
+    CUE_STARTS,
+    FINE_SHAPE,
+    FOREIGN,
+    SHAPE,
+    AnalysedText,
+    Analysis,
+)
 from titlecore.tagging.learned.spans import Spans
 from titlecore.tagging.learned.templates import Templates
 from titlecore.tagging.marks import BLANK, LINE_FEED, STOP
@@ -163,8 +171,8 @@ def _describe_content(text: AnalysedText, starts: Array, ends: Array, rows: Arra
             _put(row, _OWN_WORDS + n, keys[first_word + n], 0)
             _put(row, _OWN_PARTS + n, tags[first_word + n], ranks[first_word + n])
         for i in range(start, last + 1):
-            if i == start or notes[i, SHAPE] != notes[i - 1, SHAPE]:
-                shape = extend(shape, notes[i, SHAPE])
+            if i == start or notes[i, FINE_SHAPE] != notes[i - 1, FINE_SHAPE]:
+                shape = extend(shape, notes[i, FINE_SHAPE])
         for n in range(min(length, _MOST_CHARACTERS)):
             _put(row, _OWN_CHARACTERS + n, letters[start + n], 0)
         for n in range(min(length - 1, _MOST_PAIRS)):

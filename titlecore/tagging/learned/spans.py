@@ -7,19 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from titlecore.kernels.jit import Array, compiled, inlined
-from titlecore.tagging.languages import chinese
 from titlecore.tagging.learned.analysis import Analysis
 from titlecore.tagging.learned.crf import Posterior
 from titlecore.tagging.marks import BLANK, BRACKETED, MARKED, PLAIN, QUOTED, STOP, title_keys
 from titlecore.tagging.matching import WEIGHED_DENSITY, Matches, thinned
 from titlecore.tagging.passages import Passages
+from titlecore.tagging.roles import JOINER, plays
 
 _LONGEST_QUOTATION = 50
 _LEAST_CHANCE, _ALWAYS_WEIGHED = 0.03, 0.25
 _SHORT_PASSAGE = 60
 _LEAST_STRENGTH = 0.3
 _LONGEST_ASIDE = 80
-_JOINERS = tuple(map(ord, chinese.LIST_JOINERS))
 _OPENING, _CLOSING = map(ord, "()")
 
 
@@ -52,7 +51,7 @@ def enclosed_spans(passages: Passages) -> Spans:
     short = spans.ends - spans.starts <= _LONGEST_QUOTATION
     spans = spans.take((spans.markings == MARKED) | ((spans.markings == QUOTED) & short))
     starts, ends, befores = spans.starts, spans.ends, spans.opens
-    afters, lists = _afters_and_lists(passages.codes, befores, spans.closes)
+    afters, lists = _afters_and_lists(passages.codes, passages.roles, befores, spans.closes)
     return Spans(starts, ends, befores, afters, spans.markings, spans.owners, spans.keys, lists)
 
 
@@ -65,8 +64,13 @@ def least_chances(passages: Passages, marks_titles: Array) -> Array:
     return (_LEAST_CHANCE * longer * np.where(marks_titles, 3, 1)).clip(max=_ALWAYS_WEIGHED)
 
 
-def unmarked_spans(analysis: Analysis, posterior: Posterior, least: Array | None = None) -> Spans:
-    """What the CRF proposes, the gazetteer's likely titles, and what stands in lesser brackets."""
+def unmarked_spans(
+    analysis: Analysis,
+    posterior: Posterior,
+    least: Array | None = None,
+    further: tuple[Array, Array] | None = None,
+) -> Spans:
+    """What the CRF proposes, the gazetteer's likely titles, what stands in lesser brackets, and `further`."""
     passages, enclosed = analysis.passages, analysis.passages.enclosed
     size = len(passages.codes)
     proposed = posterior.proposals(_LEAST_CHANCE)
@@ -77,6 +81,7 @@ def unmarked_spans(analysis: Analysis, posterior: Posterior, least: Array | None
         proposed,
         analysis.known.take(analysis.strengths >= _LEAST_STRENGTH),
         enclosed.take(enclosed.markings == BRACKETED),
+        *([further] if further else []),
     )
     places = np.sort(np.concatenate([source[0] * size + source[1] for source in sources]))
     starts, ends = np.divmod(places[np.append(True, places[1:] != places[:-1])[: len(places)]], size)
@@ -102,7 +107,7 @@ def _free(codes: Array, starts: Array, ends: Array, firsts: Array, lasts: Array,
     for span in range(len(firsts)):
         if markings[span] == MARKED:
             taken[firsts[span] - 1 : lasts[span] + 1] = 1
-        elif markings[span] == QUOTED and taken[firsts[span]] == 0:
+        elif markings[span] != BRACKETED and taken[firsts[span]] == 0:
             taken[firsts[span]] = lasts[span] - firsts[span] + 1
     free = np.ones(len(starts), np.bool_)
     for span in range(len(starts)):
@@ -127,12 +132,12 @@ def aside_end(codes: Array, at: int) -> int:
 
 
 @compiled
-def _afters_and_lists(codes: Array, opens: Array, closes: Array) -> tuple[Array, Array]:
+def _afters_and_lists(codes: Array, roles: Array, opens: Array, closes: Array) -> tuple[Array, Array]:
     afters, lists = np.zeros((2, len(opens)), np.int64)
     for span in range(len(opens)):
         afters[span] = aside_end(codes, closes[span] + 1)
         if span:
             gap = opens[span] - afters[span - 1]
-            joined = gap == 0 or (0 < gap <= 2 and np.int64(codes[opens[span] - 1]) in _JOINERS)
+            joined = gap == 0 or (0 < gap <= 2 and plays(roles, codes[opens[span] - 1], JOINER))
             lists[span] = lists[span - 1] + (not joined)
     return afters, lists

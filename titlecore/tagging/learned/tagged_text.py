@@ -7,6 +7,8 @@ import sys
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from titlecore.tagging.languages import FIRST, LANGUAGES
+
 # A title is B, M… and E, or S alone, and O is no title. These letters are in the order of the CRF's tags.
 LETTERS = "BMESO?~"
 OUTSIDE = "O"
@@ -28,10 +30,15 @@ class TaggedText(NamedTuple):
     tags: str
     labelled: bool
     fold: int
+    language: str = FIRST
 
     @property
     def has_titles(self) -> bool:
         return "B" in self.tags or "S" in self.tags
+
+    @property
+    def has_title_marks(self) -> bool:
+        return LANGUAGES[self.language].marks.titles[0][0] in self.text
 
     def titles(self) -> list[tuple[int, int]]:
         return [match.span() for match in _TITLE.finditer(self.tags)]
@@ -41,7 +48,7 @@ class TaggedText(NamedTuple):
         return self.text[offset].isspace() and self.tags[offset] not in "BMES"
 
     def cut(self, start: int, end: int) -> TaggedText:
-        return TaggedText(self.text[start:end], self.tags[start:end], self.labelled, self.fold)
+        return TaggedText(self.text[start:end], self.tags[start:end], *self[2:])
 
     def edited(self, edits: Iterable[Edit]) -> TaggedText:
         """The edits come in order, and do not overlap."""
@@ -52,9 +59,7 @@ class TaggedText(NamedTuple):
             texts += self.text[done:start], text
             tags += self.tags[done:start], new_tags
             done = end
-        return TaggedText(
-            "".join(texts) + self.text[done:], "".join(tags) + self.tags[done:], self.labelled, self.fold
-        )
+        return TaggedText("".join(texts) + self.text[done:], "".join(tags) + self.tags[done:], *self[2:])
 
 
 class Edit(NamedTuple):

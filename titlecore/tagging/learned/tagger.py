@@ -44,12 +44,12 @@ _LEAST_EXPLAINED = 0.1  # Smaller shares of the log odds are listed together.
 
 
 class Weighing(NamedTuple):
-    """Spans, their features, and the log odds from the network and from the writer's habit."""
+    """Spans, their features, the log odds from the network, and further `terms` of those, by reason."""
 
     spans: Spans
     features: Features
     odds: Array
-    habit: Features
+    terms: Features
 
 
 def stored_network(learned: Arrays, name: str) -> Network:
@@ -68,22 +68,25 @@ class LearnedTagger:
         self._untrained_scorer = span_scorer.TEMPLATES.untrained_columns(learned)
         self._gazetteer = Gazetteer(tables, learned)
 
-    def weigh(self, passages: Passages) -> tuple[Analysis, crf.Posterior, list[Weighing]]:
+    def weigh(
+        self, passages: Passages, proposed: tuple[Array, Array] | None = None
+    ) -> tuple[Analysis, crf.Posterior, list[Weighing]]:
+        """`proposed` has the starts and ends of further unmarked spans to weigh."""
         if self._quotes_brackets:
             passages = passages.with_brackets_as_quotes()
         analysis = Analysis(passages, self._gazetteer, self.arrays)
         posterior = crf.run(analysis, self.arrays["sequence"], self._untrained_crf)
         spans = enclosed_spans(passages)
         if self._is_older:
-            habit, described = format_2.describe(analysis, spans, posterior)
+            habit, described = format_2.describe(analysis, spans, posterior, proposed)
         else:
             counts, marks = self.arrays["ngrams"], habits.marks_titles(analysis, spans)
             habit = habits.of_quotations(analysis, spans, marks) | habits.of_brackets(analysis, spans)
             described = (
                 describing.enclosed(analysis, spans, counts),
-                describing.unmarked(analysis, posterior, counts, marks),
+                describing.unmarked(analysis, posterior, counts, marks, proposed),
             )
-        enclosed = self._weigh(described[0], "enclosed", MARKED, QUOTED)._replace(habit=habit)
+        enclosed = self._weigh(described[0], "enclosed", MARKED, QUOTED)._replace(terms=habit)
         return analysis, posterior, [enclosed, self._weigh(described[1], "unmarked", PLAIN)]
 
     def _weigh(self, described: Described, scorer: str, *markings: int, network: str = "") -> Weighing:
@@ -120,15 +123,19 @@ class LearnedTagger:
         """Each span by itself, ranked by its marking."""
         analysis, posterior, weighings = self.weigh(passages)
         parts = []
-        for spans, _, odds, habit in weighings:
+        for spans, _, odds, terms in weighings:
             is_boilerplate = analysis.is_boilerplate(spans.keys)
-            scores = np.where(is_boilerplate, REFUSED, probability(odds + sum(habit.values())))
+            scores = np.where(is_boilerplate, REFUSED, probability(odds + sum(terms.values())))
             evidence = np.where(is_boilerplate, decisions.BOILERPLATE, _EVIDENCE[spans.markings])
             parts.append(Decisions.of(spans.starts, spans.ends, scores, evidence, spans.markings))
         return analysis, posterior, Decisions.join(parts)
 
+    def kind_evidence(self, passages: Passages, starts: Array, ends: Array) -> Features:
+        """Terms of the titles' kinds, beside the kind classifier's own."""
+        return {}
+
     def weights(self, passages: Passages) -> Iterator[SpanWeights]:
-        for spans, described, _, habit in self.weigh(passages)[-1]:
+        for spans, described, _, terms in self.weigh(passages)[-1]:
             for span, marking in enumerate(spans.markings.tolist()):
                 name = NETWORKS[marking]
                 network = self._networks[name]
@@ -138,5 +145,5 @@ class LearnedTagger:
                 rows: list[list[Any]] = [[f"a usual {name} span", None, base]]
                 rows += [[network.names[i], f"{inputs[0, i]:.2f}", float(shares[i])] for i in shown]
                 rows.append(["all other features", None, float(shares.sum() - shares[shown].sum())])
-                rows += [[reason, None, float(odds[span])] for reason, odds in habit.items() if odds[span]]
+                rows += [[reason, None, float(odds[span])] for reason, odds in terms.items() if odds[span]]
                 yield (int(spans.starts[span]), int(spans.ends[span])), rows

@@ -62,7 +62,7 @@ class Trained(NamedTuple):
 
 
 def fit(totals: Totals, tables: Arrays, segmenter: Segmenter, starter: Starter | None = None) -> Trained:
-    """Gives no arrays where there is no Chinese, or no `starter` and too few titles to learn from."""
+    """Gives no arrays where there are no tables, or no `starter` and too few titles to learn from."""
     if not tables:
         return Trained({}, {})
     labelled = totals.sample(statistics.LABELLED)
@@ -74,7 +74,7 @@ def fit(totals: Totals, tables: Arrays, segmenter: Segmenter, starter: Starter |
         **inheritance.inherited(starter, segmenter),
         **labelled_texts.remember(labelled, segmenter),
     }
-    labelled = _first(labelled, statistics.LABELLED_CHARACTERS)
+    labelled = first_documents(labelled, statistics.LABELLED_CHARACTERS)
     learned |= weak_labels.left_unlabelled(labelled, Gazetteer(tables, learned), segmenter)
     reader = Reader(segmenter, Gazetteer(tables, learned), learned)
     corpus = _corpus(totals, tables, reader, labelled, starter)
@@ -104,7 +104,7 @@ def fit_kinds(
     texts = [
         kinds.labelled_titles(totals.sample(statistics.LABELLED), segmenter),
         kinds.tagged_titles(
-            _first(totals.sample(statistics.WITH_QUOTES), _OTHER_CHARACTERS), segmenter, decide
+            first_documents(totals.sample(statistics.WITH_QUOTES), _OTHER_CHARACTERS), segmenter, decide
         ),
         kinds.tagged_titles(totals.sample(statistics.WITH_MARKS), segmenter, decide),
     ]
@@ -114,7 +114,7 @@ def fit_kinds(
     )
 
 
-def _first(documents: list[Document], characters: int) -> list[Document]:
+def first_documents(documents: list[Document], characters: int) -> list[Document]:
     sizes = np.cumsum([len(document.text) for document in documents])
     return documents[: np.searchsorted(sizes, characters) + 1]
 
@@ -126,7 +126,7 @@ def _corpus(
     others = [
         tagged
         for group in (statistics.WITH_QUOTES, statistics.WITH_NEITHER)
-        for tagged in weak_labels.by_marks(_first(totals.sample(group), _OTHER_CHARACTERS), *reader)
+        for tagged in weak_labels.by_marks(first_documents(totals.sample(group), _OTHER_CHARACTERS), *reader)
     ]
     Random(0).shuffle(others)
     keys = tables["known_keys"][tables["known_documents"][:-1, statistics.IN_CATALOGUE] > 0]

@@ -85,7 +85,7 @@ class Corpus:
         return rewrite.with_other_titles(tagged, names, random) if names else tagged
 
 
-def _shortened(tagged: TaggedText, random: Random) -> TaggedText:
+def shortened(tagged: TaggedText, random: Random) -> TaggedText:
     """As a post, a heading or a spoken remark might have it."""
     if random.random() < 0.04:
         return rewrite.numbered(tagged, random)
@@ -106,12 +106,12 @@ def crf_lines(corpus: Corpus, random: Random) -> Iterator[TaggedText]:
 def _epoch(corpus: Corpus, random: Random) -> list[TaggedText]:
     labelled, titled, empty = corpus.sentences
     lines = [each for each in titled if random.random() < 0.7]
-    lines += (each for each in corpus.labelled if "《" in each.text and random.random() < 0.2)
+    lines += (each for each in corpus.labelled if each.has_title_marks and random.random() < 0.2)
     for each in (*labelled, *titled, *random.sample(empty, min(len(empty), _EMPTY_LINES))):
         if not each.has_titles:
-            lines.append(_shortened(each, random) if random.random() < 0.3 else each)
+            lines.append(shortened(each, random) if random.random() < 0.3 else each)
             continue
-        short = _shortened(each, random)
+        short = shortened(each, random)
         lines += [each] if each.labelled else []
         lines.append(corpus.with_other_titles(short, random) if random.random() < 0.8 else short)
     random.shuffle(lines)
@@ -151,10 +151,10 @@ def of_unmarked(corpus: Corpus, random: Random) -> list[View]:
     labelled, titled, empty = corpus.sentences
 
     def hidden(texts: Iterable[TaggedText]) -> Iterator[TaggedText]:
-        return (rewrite.without_marks(each, random) for each in texts if "《" in each.text)
+        return (rewrite.without_marks(each, random) for each in texts if each.has_title_marks)
 
     def short(texts: Iterable[TaggedText]) -> Iterator[TaggedText]:
-        return (_shortened(each, random) for each in texts)
+        return (shortened(each, random) for each in texts)
 
     donors = itertools.islice(itertools.cycle(reversed(titled)), min(4 * len(titled), 30_000))
     swapped = (corpus.with_other_titles(each, random) for each in short(donors))

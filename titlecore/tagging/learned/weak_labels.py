@@ -1,5 +1,6 @@
 """Tags text for training: by its labels if it has them, or else by the weak labels of its title marks."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -7,12 +8,13 @@ import numpy as np
 from titlecore.arrays import Arrays
 from titlecore.kernels.jit import Array
 from titlecore.records import Document, batched
+from titlecore.tagging.languages.profile import NEVER
 from titlecore.tagging.learned import crf, features, habits
 from titlecore.tagging.learned.analysis import CUE_ENDS, Analysis
 from titlecore.tagging.learned.gazetteer import Gazetteer, own_keys
 from titlecore.tagging.learned.spans import Spans, enclosed_spans
 from titlecore.tagging.learned.tagged_text import DOUBTFUL, FOLDS, LETTERS, Edit, TaggedText
-from titlecore.tagging.marks import MARKED, QUOTED, title_keys
+from titlecore.tagging.marks import LISTED, MARKED, QUOTED, title_keys
 from titlecore.tagging.matching import covered, mentions
 from titlecore.tagging.passages import Passages
 from titlecore.text.codes import Strings
@@ -49,11 +51,25 @@ def by_marks(
         tags = np.full(len(passages.codes), crf.OUTSIDE, np.uint8)
         tags[_doubtful(analysis, spans)] = LETTERS.index(DOUBTFUL)
         tags[_cover(*mentions(passages, marked.starts, marked.ends).found[:2])] = crf.UNKNOWN
+        tags[_unsure(passages)] = crf.UNKNOWN
         others = features.is_no_work(analysis, marked)
         titles = marked.take(~others & habits.marked_works(analysis, marked))
         tags[_cover(marked.starts[others], marked.ends[others])] = crf.OUTSIDE
-        _tag_titles(tags, titles.starts, titles.ends)
+        customary = _customary(passages)
+        starts, ends = np.append(titles.starts, customary[0]), np.append(titles.ends, customary[1])
+        order = np.argsort(starts, kind="stable")
+        _tag_titles(tags, starts[order], ends[order])
         yield from _texts(passages, tags, labelled=False)
+
+
+def _customary(passages: Passages) -> tuple[Array, Array]:
+    """The titles that the language's writers leave unmarked, outside any marks."""
+    pattern, enclosed = passages.language.unmarked_titles, passages.enclosed
+    [text] = Strings(passages.codes, passages.bounds[[0, -1]]).decode() if pattern else [""]
+    spans = [found.span() for found in re.finditer(pattern or NEVER, text)]
+    starts, ends = np.array(spans, np.int64).reshape(-1, 2).T
+    free = ~covered(enclosed.starts, enclosed.ends, len(passages.codes))[starts]
+    return starts[free], ends[free]
 
 
 def as_titles(titles: Strings) -> list[TaggedText]:
@@ -75,7 +91,7 @@ def _texts(passages: Passages, tags: Array, *, labelled: bool) -> Iterator[Tagge
     firsts = np.where(passages.text_starts - bounds[:-1] == 2, 2, 1)
     folds = _folds(span_keys(passages.codes, bounds[:-1], bounds[1:]))
     for text, its_tags, first, fold in zip(texts, letters, firsts.tolist(), folds, strict=True):
-        yield TaggedText(text[first:-1], its_tags[first:-1], labelled, fold)
+        yield TaggedText(text[first:-1], its_tags[first:-1], labelled, fold, passages.language.code)
 
 
 def left_unlabelled(documents: list[Document], gazetteer: Gazetteer, segmenter: Segmenter) -> Arrays:
@@ -110,6 +126,18 @@ def _doubtful(analysis: Analysis, enclosed: Spans) -> Array:
     short = quoted.take(quoted.ends - quoted.starts <= _DOUBTFUL_QUOTATION)
     names = (ends - _PERIODICAL_NAME).clip(min=0), ends
     return np.concatenate([_cover(spans[0], spans[1]) for spans in (known, short, names)])
+
+
+def _unsure(passages: Passages) -> Array:
+    """The offsets within title marks that may mark a quotation or a headline, and so teach nothing."""
+    spans = passages.enclosed
+    has_marks = np.isin(
+        passages.codes[spans.opens], [ord(pair[0]) for pair in passages.language.marks.titles]
+    )
+    spans = spans.take(
+        (spans.markings == LISTED) | (has_marks & (spans.markings == QUOTED) & ~spans.is_speech)
+    )
+    return _cover(spans.starts, spans.ends)
 
 
 def _cover(starts: Array, ends: Array) -> Array:

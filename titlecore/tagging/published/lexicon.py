@@ -10,10 +10,12 @@ from titlecore.counts.tally import Tally
 from titlecore.counts.totals import Reduced, Totals
 from titlecore.kernels.jit import Array, compiled
 from titlecore.tagging import statistics
-from titlecore.tagging.marks import MARKED, PLAIN, QUOTED
+from titlecore.tagging.languages import stored_name
+from titlecore.tagging.marks import LISTED, MARKED, PLAIN, QUOTED
 from titlecore.tagging.matching import Matches, StringSet, covered
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.published.bayes import MOST_RECURRENCES
+from titlecore.tagging.routing import LanguageTally, route
 from titlecore.tagging.statistics import IN_CATALOGUE, IN_LABELS, IN_MARKS, IN_QUOTES
 from titlecore.text.batch import Batch
 from titlecore.text.codes import Strings
@@ -98,7 +100,8 @@ def candidates(totals: Totals, segmenter: Segmenter) -> Arrays:
     if not len(spellings.codes):
         return {}
     strings = StringSet.build(segmenter.fold(spellings))
-    return {**strings.arrays("candidate"), "second_pass_version": np.array([_SECOND_PASS_VERSION])}
+    name = stored_name("candidate", segmenter.dictionary_language)
+    return {**strings.arrays(name), "second_pass_version": np.array([_SECOND_PASS_VERSION])}
 
 
 class _Uses(NamedTuple):
@@ -111,26 +114,26 @@ class _Uses(NamedTuple):
 
 def count_plain(batch: Batch, candidates: Arrays, tally: Tally) -> None:
     """Marked uses are counted again here, so a string's share is right even where the counts lag."""
-    if not candidates:
-        return
-    strings = StringSet.stored(candidates, "candidate")
-    passages = Passages(batch.documents, batch.segmenter)
+    for code, positions, passages in route(batch)[1] if candidates else ():
+        if f"{stored_name('candidate', code)}_keys" in candidates:
+            strings = StringSet.stored(candidates, stored_name("candidate", code))
+            _count_uses(passages, strings, LanguageTally(tally, code, positions))
+
+
+def _count_uses(passages: Passages, strings: StringSet, tally: Tally) -> None:
     spans = passages.enclosed
     spans = spans.take(spans.markings <= QUOTED)
-    chinese = statistics.chinese_documents(batch, passages)
-    marked = spans.take(spans.markings == MARKED)
+    marked = passages.enclosed.take(np.isin(passages.enclosed.markings, (MARKED, LISTED)))
     in_marks = covered(marked.starts, marked.ends, len(passages.codes))
     uses = _Uses(strings.find(spans.keys).astype(np.int64), spans.markings.astype(np.int64), spans.owners)
     for found in strings.scan(passages):
-        uses = _Uses(*_add_uses(passages.bounds, chinese, in_marks, uses, found))
+        uses = _Uses(*_add_uses(passages.bounds, in_marks, uses, found))
     tally.add(USAGE, strings.keys[uses.entries], uses.subs, owners=uses.owners)
 
 
 @compiled
-def _add_uses(
-    bounds: Array, chinese: Array, in_marks: Array, earlier: _Uses, found: Matches
-) -> tuple[Array, Array, Array]:
-    """The columns of `_Uses`, with one row for each string of each Chinese passage.
+def _add_uses(bounds: Array, in_marks: Array, earlier: _Uses, found: Matches) -> tuple[Array, Array, Array]:
+    """The columns of `_Uses`, with one row for each string of each passage.
 
     Part of a longer marked title is no use of a string.
     """
@@ -153,7 +156,7 @@ def _add_uses(
                 match += 1
             else:
                 break
-            if entry < 0 or not chinese[passage]:
+            if entry < 0:
                 continue
             slot = entry & (slots - 1)
             while rows[slot] >= first and entries[rows[slot]] != entry:

@@ -10,7 +10,7 @@ from titlecore.text.edits import rewritten
 
 Folds = dict[int, int | None]
 
-_LIGATURE = re.compile("[ﬀ-ﬆ]")
+_LIGATURE = re.compile("[ﬀ-ﬆ]|.[\u3099\u309a\uff9e\uff9f]")  # Kana with a voicing mark are one letter too.
 _DECIMAL_POINT = re.compile("(?<=[0-9０-９])[.．](?=[0-9０-９])")
 
 

@@ -89,14 +89,18 @@ class KindClassifier:
         names = feature_names.unpack(learned["kind_evidence"])
         self._weights = dict(zip(names, learned["kind_weights"].tolist(), strict=True))
 
-    def weigh(self, passages: Passages, mentions: Mentions, catalogued: Array) -> Weighed:
-        """`catalogued` has a mask of each name's kinds in a further catalogue."""
+    def weigh(
+        self, passages: Passages, mentions: Mentions, catalogued: Array, further: Evidence | None = None
+    ) -> Weighed:
+        """`catalogued` has a mask of each name's kinds in one more catalogue. `further` has more terms."""
         observed, rows = observe(self._lexicon, passages, mentions)
         keys = title_keys(passages.codes, mentions.starts, mentions.ends)
         catalogued = catalogued | catalogued_kinds(self._tables, self._learned, keys)
         known = Known(context.score(rows, self._context), catalogued, self._votes.find(keys))
         mentions = mentions.untied(self._are_namesakes(observed, known, mentions))
-        chances, terms = evidence.weigh(observed._replace(works=mentions.heads), known, self._weights)
+        chances, terms = evidence.weigh(
+            observed._replace(works=mentions.heads), known, self._weights, further
+        )
         labels = labelled_texts.kinds(self._learned, passages, mentions.starts, mentions.ends)
         if (labelled := labels != NO_KIND).any():
             given = ALLOWED[labelled << labels.clip(min=0)]

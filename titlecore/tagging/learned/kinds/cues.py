@@ -1,15 +1,18 @@
 """The words beside a title, in its name and round it that tell its kind. A set of kinds is a bit mask."""
 
+import dataclasses
 from typing import NamedTuple
 
 import numpy as np
 
 from titlecore.arrays import Arrays
 from titlecore.kernels.jit import Array, compiled, hot, inlined
-from titlecore.tagging.languages import chinese, chinese_kinds
+from titlecore.tagging.languages import LANGUAGES
+from titlecore.tagging.languages.profile import KindWords
 from titlecore.tagging.learned.spans import aside_end
 from titlecore.tagging.marks import BLANK, STOP, any_mark
 from titlecore.tagging.passages import FoldedText, Passages
+from titlecore.tagging.roles import AND_OTHER, CLAUSE_ENDS, COPULA, JOINER, plays
 from titlecore.text.keys import (
     CONTINUES,
     EMPTY,
@@ -26,26 +29,16 @@ from titlecore.works.coreference import Mentions
 from titlecore.works.kind_sets import ALLOWED
 from titlecore.works.kinds import KINDS
 
-_LISTS = (
-    chinese_kinds.NOUNS_BEFORE,
-    chinese_kinds.NOUNS_AFTER,
-    chinese_kinds.ENDINGS,
-    chinese_kinds.HINTS_BEFORE,
-    chinese_kinds.HINTS_AFTER,
-    chinese_kinds.HINT_ENDINGS,
-    chinese_kinds.TOPICS,
-)
+_LISTS = [each.name for each in dataclasses.fields(KindWords)]
 # The columns of `Lexicon.masks`. All but the last are also those of `Cues.masks`.
 NOUN_BEFORE, NOUN_AFTER, ENDING, HINT_BEFORE, HINT_AFTER, HINT_ENDING, TOPIC = range(len(_LISTS))
 REACHES = (40, 200)  # Topic words are counted within so many characters.
 _LISTED = 1 << 15  # In the mask of a word that allows no kind, and hides shorter words.
 _LONGEST_WORD, _LONGEST_MODIFIER, _LONGEST_CLAUSE = 8, 5, 40
-_AND_OTHER = ord(chinese.AND_OTHER)
-_IS, _CLAUSE_ENDS = ord(chinese.COPULA), tuple(map(ord, chinese.CLAUSE_ENDS + "\n"))
+_CLAUSE_ENDS = tuple(map(ord, CLAUSE_ENDS + "\n"))
 _PAIRS, _STRIDE = 1 << 15, 40503
 _SHARES = ALLOWED / ALLOWED.sum(axis=1, keepdims=True).clip(min=1)
 _OPENING, _CLOSING, _COLON, _A, _Z = map(ord, "「」:az")
-_JOINERS = tuple(map(ord, chinese.LIST_JOINERS))
 _COUNT = len(KINDS)
 
 
@@ -64,7 +57,7 @@ class Lexicon(NamedTuple):
     @classmethod
     def build(cls, segmenter: Segmenter) -> "Lexicon":
         masks: dict[str, list[int]] = {}
-        for column, lists in enumerate(_LISTS):
+        for column, lists in enumerate(dataclasses.astuple(LANGUAGES[segmenter.dictionary_language].kinds)):
             for kinds, words in lists.items():
                 mask = sum(1 << KINDS.index(kind) for kind in kinds.split()) or _LISTED
                 for word in segmenter.fold(words.split()).decode():
@@ -106,19 +99,19 @@ class Cues(NamedTuple):
 
 def find_cues(lexicon: Lexicon, passages: Passages, mentions: Mentions) -> Cues:
     codes = passages.codes
-    opens, closes, lists = _outer_edges(codes, mentions)
+    opens, closes, lists = _outer_edges(codes, passages.roles, mentions)
     firsts, lasts = np.searchsorted(lists, lists), np.searchsorted(lists, lists, "right") - 1
     size = len(lists)
     masks, topics = np.zeros((size, TOPIC), np.uint16), np.zeros((size, len(REACHES), _COUNT), np.float32)
     cues = Cues(masks, lists, opens[firsts], closes[lasts], mentions.ends.copy(), topics)
-    _note_adjacent(lexicon, codes, mentions, cues)
+    _note_adjacent(lexicon, codes, passages.roles, mentions, cues)
     _count_topics(lexicon, passages.folded, mentions, cues, np.empty((len(codes) // 2 + 1, 2), np.int32))
     masks &= _LISTED - 1
     return cues
 
 
 @compiled
-def _outer_edges(codes: Array, mentions: Mentions) -> tuple[Array, Array, Array]:
+def _outer_edges(codes: Array, roles: Array, mentions: Mentions) -> tuple[Array, Array, Array]:
     """Past each mention's marks and parenthesis. One that stands in that parenthesis joins its list."""
     starts, ends = mentions.starts, mentions.ends
     opens, closes, lists = starts.copy(), ends.copy(), np.zeros(len(starts), np.int64)
@@ -128,7 +121,7 @@ def _outer_edges(codes: Array, mentions: Mentions) -> tuple[Array, Array, Array]
         closes[i] = aside_end(codes, closes[i])
         if i:
             gap = opens[i] - closes[i - 1]
-            joined = gap <= 0 or (gap <= 2 and np.int64(codes[opens[i] - 1]) in _JOINERS)
+            joined = gap <= 0 or (gap <= 2 and plays(roles, codes[opens[i] - 1], JOINER))
             joined &= mentions.owners[i] == mentions.owners[i - 1] and (
                 gap < 2 or codes[closes[i - 1]] != STOP
             )
@@ -200,7 +193,7 @@ def _head_noun(lexicon: Lexicon, codes: Array, start: int) -> int:
 
 
 @hot
-def _note_adjacent(lexicon: Lexicon, codes: Array, mentions: Mentions, cues: Cues) -> None:
+def _note_adjacent(lexicon: Lexicon, codes: Array, roles: Array, mentions: Mentions, cues: Cues) -> None:
     masks, _, befores, afters, name_ends, _ = cues
     for i in range(len(masks)):
         before, after, start, end = befores[i], afters[i], mentions.starts[i], mentions.ends[i]
@@ -213,9 +206,9 @@ def _note_adjacent(lexicon: Lexicon, codes: Array, mentions: Mentions, cues: Cue
         masks[i, NOUN_AFTER], edge = _starting(lexicon, NOUN_AFTER, codes, after)
         if 0 < masks[i, NOUN_AFTER] < _LISTED:
             afters[i] = edge
-        elif codes[after] == _AND_OTHER:
+        elif plays(roles, codes[after], AND_OTHER):
             masks[i, NOUN_AFTER] = _head_noun(lexicon, codes, after + 1)
-        elif codes[after] == _IS:
+        elif plays(roles, codes[after], COPULA):
             masks[i, NOUN_AFTER] = _ending(lexicon, NOUN_BEFORE, codes, after, _clause_end(codes, after))[0]
         masks[i, ENDING], edge = _ending(lexicon, ENDING, codes, start, end)
         if edge > start:

@@ -139,13 +139,18 @@ def _of_neighbours(observed: Observed, chances: Array) -> Evidence:
     }
 
 
-def weigh(observed: Observed, known: Known, weights: Mapping[str, float]) -> tuple[Array, Evidence]:
-    """The chance of each kind, and the terms of its logit. Evidence without a weight counts for nothing."""
+def weigh(
+    observed: Observed, known: Known, weights: Mapping[str, float], further: Evidence | None = None
+) -> tuple[Array, Evidence]:
+    """The chance of each kind, and the terms of its logit. Evidence without a weight counts for nothing.
+
+    The terms of `further` are weighed already.
+    """
 
     def weighed(found: Evidence) -> Evidence:
         return {name: weights[name] * values for name, values in found.items() if name in weights}
 
-    terms = weighed(_of_mention(observed, known))
+    terms = weighed(_of_mention(observed, known)) | (further or {})
     logits = sum(terms.values(), np.zeros_like(known.votes))
     neighbours = weighed(_of_neighbours(observed, _softmax(logits)))
     feature_names.refuse_missing(weights.keys() - terms.keys() - neighbours.keys())

@@ -1,0 +1,1 @@
+"""The neural method: a pretrained encoder reads the sentences that the learned method is unsure of."""
