@@ -11,7 +11,8 @@ import orjson
 from titlecore.formats import reading
 from titlecore.records import Document
 
-WRITTEN = Path(__file__).with_name("labels") / "written.jsonl.gz"
+_LABELS = Path(__file__).with_name("labels")
+WRITTEN = (_LABELS / "written-1.jsonl.gz", _LABELS / "written-2.jsonl.gz")
 
 
 class Inputs(NamedTuple):
@@ -64,7 +65,7 @@ def own_labels(code: str, texts: Sequence[Path], folder: Path) -> list[Path]:
 
     A row of that file has a document's `id`, the `length` of its start that is labelled, and its labels.
     """
-    if not (path := WRITTEN.with_name(f"spans-{code}.jsonl.gz")).exists():
+    if not (path := _LABELS / f"spans-{code}.jsonl.gz").exists():
         return []
     by_id = {each.id: each.text for name in texts for each in read(name, "text")}
     with gzip.open(path) as lines, (folder / "labelled.jsonl").open("wb") as labelled:

@@ -1,5 +1,6 @@
 """`titlecore evaluate`. Gold files are small, so it scores them in this process, with the jobs' own code."""
 
+import functools
 import itertools
 from collections.abc import Iterator
 
@@ -16,6 +17,7 @@ from titlecore.records import Document, Reject
 from titlecore.results import opening
 from titlecore.results.folder import OutputFolder
 from titlecore.tagging import evaluation as tag_evaluation
+from titlecore.tagging.file_language import FileLanguage
 from transforms.filesystem import BeamFileSystem
 
 _REJECTS_SHOWN = 5
@@ -35,13 +37,14 @@ def run(options: EvaluateTag | EvaluateHeadline) -> None:
             console.warn(f"{reject.file}, {reject.position}: left out: {reject.reason}: {reject.detail}")
 
     log = reading.ReadLog(warn)
+
+    def documents_of(path: str) -> Iterator[Document]:
+        read = functools.partial(reading.read, path, options.reading, role=role, files=files)
+        language = FileLanguage(read)
+        return (language.given_to([each])[0] if tagging else each for each in read(log=log))
+
     gold: Iterator[Document] = itertools.islice(
-        (
-            each
-            for file in listed
-            for each in reading.read(file.path, options.reading, log, role=role, files=files)
-        ),
-        options.limit,
+        (each for file in listed for each in documents_of(file.path)), options.limit
     )
     if not (first := next(gold, None)):
         raise TitlecoreError(f"{', '.join(options.inputs)}: no document to evaluate")

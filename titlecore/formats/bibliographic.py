@@ -38,7 +38,11 @@ def _are_readings(fields: list[Field], linked: list[Field]) -> bool:
     titles = values(linked, "245", "a")
     is_romanised = [not _EAST_ASIAN.search(title) for title in titles]
     is_native = bool(_EAST_ASIAN.search(first(fields, "245", "a")))
-    return bool(titles) and (is_native or (any(is_romanised) and any(map(_KATAKANA.search, titles))))
+    in_katakana = [title for title in titles if _KATAKANA.search(title) and not _HAN.search(title)]
+    # A romanised title has neither digits nor a word in capitals, where its original has only kana.
+    is_latin = any(is_romanised) or bool(re.search(r"\d|[A-Z]{3}", first(fields, "245", "a")))
+    is_latin &= not any(re.search("[0-9A-Z０-９Ａ-Ｚ]", title) for title in in_katakana)
+    return bool(titles) and (is_native or (is_latin and bool(in_katakana)))
 
 
 def documents(fields: list[Field], position: object, infile: InputFile) -> Iterator[Document]:

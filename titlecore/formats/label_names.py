@@ -18,7 +18,7 @@ _NEUTRAL = {"neutral", "unsure", "ignore"}
 # Works of no one kind.
 _WORKS = re.compile(
     "(title|(creative|visual)?work|video|drama|show|serie|program(me)?|publication)s?|works?ofart|woa|cw"
-    "|art(other|writtenart|broadcastprogram)|影[视視]|文[艺藝]|[视視][频頻]|.{0,4}作品|[标標][题題]|[片剧劇篇曲题題]|[戏戲][剧劇]"
+    "|art(other|writtenart|broadcastprogram)|影[视視]|文[艺藝]|[视視][频頻]|.{0,4}作品|タイトル|[标標][题題]|[片剧劇篇曲题題]|[戏戲][剧劇]"
 )
 # As in BOOK.NAM, movie_title, 歌曲名称 and art-film.
 _AFFIXES = re.compile(

@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 _ALIASES = """
-zh zho chi cmn yue lzh chinese mandarin cantonese cn tw chs cht
+zh zho chi cmn yue lzh chinese mandarin cantonese cn tw hk chs cht wuu hak gan hsn cdo
 zh 中文 汉语 漢語 简体中文 繁體中文 华语 華語
 en eng english 英文 英语 英語
 te tel telugu తెలుగు

@@ -14,6 +14,8 @@ from markupsafe import Markup
 from titlecore.records import Row
 from titlecore.tables import cell, printable, table
 from titlecore.tagging.decisions import EVIDENCE
+from titlecore.text.codes import encode
+from titlecore.text.language import leanings
 from titlecore.version import __version__
 from titlecore.works.index.keys import folds
 
@@ -75,6 +77,8 @@ def _language(text: str | None) -> str:
     """By script. A browser picks the regional forms of Han characters by it."""
     if re.search("[\u0c00-\u0c7f]", text or ""):
         return "te"
+    if re.search("[\u3041-\u30fa]", text or "") and leanings(encode([text or ""]))[0] > 0:
+        return "ja"
     han = re.findall("[\u3400-\u9fff]", text or "")
     return "" if not han else "zh-Hant" if any(ord(each) in folds() for each in han) else "zh-Hans"
 

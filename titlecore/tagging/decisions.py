@@ -26,10 +26,11 @@ EVIDENCE = {
     "never": "it is listed as never a title",
     "citation": "it has a title's place in an entry of a reference list",
     "labelled": "the model was trained on labels for this very text",
+    "listed": "it is a headline in a list of sources, or the reading of the word before it",
 }
 NAMES = list(EVIDENCE)
 MARKS, LEXICON, SENTENCE, COLON, POSSIBLE, BAYES, BOILERPLATE = range(7)
-QUOTES, UNMARKED, REPEAT, TRANSLATION, ALWAYS, NEVER, CITATION, LABELLED = range(7, len(NAMES))
+QUOTES, UNMARKED, REPEAT, TRANSLATION, ALWAYS, NEVER, CITATION, LABELLED, LISTED = range(7, len(NAMES))
 REFUSED = -1.0  # The score of a span that no threshold admits.
 # A span's start and end, and the terms of its log odds, each as [feature, value, weight].
 SpanWeights = tuple[tuple[int, int], list[list[Any]]]

@@ -25,11 +25,11 @@ MARKED = 0
 QUOTED = 1
 PLAIN = 2
 BRACKETED = 3  # In marks that the published rules do not know.
-LISTED = 4  # A headline in a list of sources, which is no title in any marks.
+LISTED = 4  # A headline in a list of sources, or the reading of a word: no title, whatever its marks.
 
 
 LINE_FEED, BLANK, _CR, _COLON, _OPENING, _CLOSING = map(ord, "\n \r:「」")
-_AFTER = 80  # So many characters after a span are read for the rules of dialogue.
+_BEFORE, _AFTER = 12, 80  # So many characters round a span are read for the rules of dialogue.
 
 
 def _pairs(language: Language) -> dict[str, int]:
@@ -99,16 +99,25 @@ def _are_quoted(offsets: Array, opens: Array, closes: Array, markings: Array) ->
 
 
 def _note_dialogue(text: Strings, spans: Enclosed, dialogue: Dialogue) -> None:
-    def followed_by(pattern: str, chosen: Array) -> Array:
-        starts, match = spans.closes[chosen] + 1, re.compile(pattern).match
-        afters = gather(text.codes, starts, np.minimum(starts + _AFTER, text.ends[spans.owners[chosen]]))
-        return chosen[np.array([bool(match(after)) for after in afters.decode()], bool)]
+    def matching(pattern: str, chosen: Array, starts: Array, ends: Array) -> Array:
+        ends, match = np.minimum(ends[chosen], text.ends[spans.owners[chosen]]), re.compile(pattern).match
+        pieces = gather(text.codes, starts[chosen], ends).decode()
+        return chosen[np.array([bool(match(each)) for each in pieces], bool)]
 
+    opens, closes, markings = spans.opens, spans.closes, spans.markings
+    after = closes + 1, closes + 1 + _AFTER
     if dialogue.source:
-        spans.markings[followed_by(dialogue.source, np.flatnonzero(spans.markings == MARKED))] = LISTED
+        listed = matching(dialogue.source, np.flatnonzero(markings == MARKED), *after)
+        befores = np.maximum(opens - _BEFORE, text.starts[spans.owners]), opens
+        markings[np.setdiff1d(listed, matching(dialogue.in_a_sentence, listed, *befores))] = LISTED
+    if dialogue.reading:
+        markings[matching(dialogue.reading, np.flatnonzero(markings == QUOTED), opens - 1, after[0])] = LISTED
     if dialogue.speech:
-        speech = followed_by(dialogue.speech, np.flatnonzero(spans.markings <= QUOTED))
-        spans.markings[speech], spans.is_speech[speech] = QUOTED, True
+        speech = matching(dialogue.speech, np.flatnonzero(markings <= QUOTED), *after)
+        is_spoken = (markings[speech] == QUOTED) | np.isin(
+            speech, matching(dialogue.spoken, speech, opens, closes)
+        )
+        markings[speech[is_spoken]], spans.is_speech[speech[is_spoken]] = QUOTED, True
 
 
 @compiled

@@ -8,6 +8,7 @@ import numpy as np
 from titlecore.counts.table import Table
 from titlecore.counts.tally import Tally
 from titlecore.counts.totals import Reduced, Totals
+from titlecore.formats.languages import language_code
 from titlecore.kernels.jit import Array
 from titlecore.records import Document
 from titlecore.tagging.languages import FIRST, LANGUAGES, stored_name
@@ -46,7 +47,7 @@ def languages_of(batch: Batch, passages: Passages) -> list[str]:
     scripts = Batch(ReadingView([documents[i] for i in doubtful]), batch.segmenter).script_languages
     japanese = language.leanings(texts.take(doubtful)) > 0
     for i, script, is_japanese in zip(doubtful.tolist(), scripts, japanese.tolist(), strict=True):
-        own = documents[i].language or script
+        own = language_code(documents[i].language or "") or script
         if own != FIRST and own in LANGUAGES:
             codes[i] = own
         elif have_han[i] and own != FIRST:

@@ -8,17 +8,30 @@ import numpy as np
 from titlecore.arrays import Arrays
 from titlecore.kernels.jit import Array
 from titlecore.records import Row
+from titlecore.tagging import decisions
 from titlecore.tagging.corrections import Corrections
-from titlecore.tagging.decisions import NAMES, Decisions
+from titlecore.tagging.decisions import NAMES, REFUSED, Decisions
 from titlecore.tagging.explanation import explain, explain_works
 from titlecore.tagging.identification import Identifier
 from titlecore.tagging.learned.kinds.classifier import KindClassifier, has_kinds
+from titlecore.tagging.marks import LISTED
 from titlecore.tagging.methods import METHODS, Method, default_method
 from titlecore.tagging.options import TagOptions
 from titlecore.tagging.passages import Passages
 from titlecore.text.segmenter import Segmenter
 from titlecore.text.view import ReadingView
 from titlecore.works.catalogue import Catalogue
+
+
+def _with_listed_refused(weighed: Decisions, passages: Passages) -> Decisions:
+    """No method takes a source's headline or a word's reading, though it may take a title inside one."""
+    listed = passages.enclosed.take(passages.enclosed.markings == LISTED)
+    if not len(listed.starts):
+        return weighed
+    size = len(passages.codes)
+    same = np.isin(weighed.starts * size + weighed.ends, listed.starts * size + listed.ends)
+    refused = Decisions.of(listed.starts, listed.ends, REFUSED, decisions.LISTED, LISTED)
+    return Decisions.join([weighed.take(~same | (weighed.evidence == decisions.LABELLED)), refused])
 
 
 class Tagger:
@@ -42,7 +55,7 @@ class Tagger:
     def weigh(self, passages: Passages) -> Decisions:
         """Every span that the method looked at, whether or not it is a title."""
         weighed = self.scorer.decide(passages)
-        weighed = weighed._replace(scores=weighed.scores.round(4))
+        weighed = _with_listed_refused(weighed._replace(scores=weighed.scores.round(4)), passages)
         if self._corrections:
             weighed = self._corrections.apply(passages, weighed, self.options.threshold)
         return weighed

@@ -42,10 +42,11 @@ _CHARACTERS_READ = 2000
 
 # What a character says for Japanese, and against Chinese.
 _HIRAGANA, _KATAKANA, _ONLY_JAPANESE, _SHARED, _SELDOM_JAPANESE, _NEVER_JAPANESE = 6, 2, 4, -1, -5, -14
-_CHINESE_SIGNS, _JAPANESE_SIGNS = "的是了我這也，《", "『"
+_CHINESE_SIGNS, _JAPANESE_SIGNS = "的是了我這也《", "『"
 _MOST_OF_KANA, _LEAST_OF_HAN = 12, -2  # Of a run, since a long one may be a single name or compound.
 _LEAST_OF_SHARED = -30  # They tell only in a short text. A long one has better signs, or is a list of names.
 _ENCLOSED_SHARE = 0.25  # Marks and parentheses may hold a name in the other language.
+_JAPANESE_TITLE_MARK, _IN_TITLE_MARKS = ord("『"), 0.6  # Chinese writers seldom put a foreign name in these.
 _OPENERS, _CLOSERS = (tuple(map(ord, each)) for each in ("「『《〈“（(【", "」』》〉”）)】"))
 _FIRST_KANA, _LAST_KANA, _LAST_CODE = 0x3041, 0x30FF, 0xFFFF
 _HANGUL = slice(0xAC00, 0xD7A4)
@@ -121,7 +122,7 @@ def _leanings(codes: Array, bounds: Array, signs: Array) -> Array:
     """Text without kana needs a character of Japan's own and one more sign, and no sign of Chinese."""
     found = np.zeros(len(bounds) - 1)
     for string in range(len(found)):
-        total, shared, depth, run = 0.0, 0, 0, 0
+        total, shared, depth, run, opener = 0.0, 0, 0, 0, 0
         has_kana = has_japanese = has_chinese = False
         for i in range(bounds[string], min(bounds[string + 1], bounds[string] + _CHARACTERS_READ)):
             code = int(codes[i])
@@ -135,7 +136,11 @@ def _leanings(codes: Array, bounds: Array, signs: Array) -> Array:
             else:
                 run, has_chinese = 0, has_chinese or sign < 0
                 has_japanese |= sign > 0 and code > _LAST_KANA
-            total += sign * (_ENCLOSED_SHARE if depth else 1)
+            if depth and opener == _JAPANESE_TITLE_MARK:
+                total += max(sign, 0) * _IN_TITLE_MARKS
+            else:
+                total += sign * (_ENCLOSED_SHARE if depth else 1)
+            opener = opener if depth else code
             depth = max(depth + (np.int64(code) in _OPENERS) - (np.int64(code) in _CLOSERS), 0)
         found[string] = total if has_kana else (total - _ONLY_JAPANESE) * (has_japanese and not has_chinese)
     return found

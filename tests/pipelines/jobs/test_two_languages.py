@@ -8,6 +8,7 @@ from pipelines.cli import main
 from tests.corpora import SAMPLE, results, run_json, tables, write_lines
 from tests.titlecore.formats.conftest import marc
 from titlecore.formats.reading import read
+from titlecore.works.index.dates import read_date
 
 WORKS = ["霧の港", "羅生門", "朝の台所", "星を数える人"]
 CHINESE = [SAMPLE / "summaries.jsonl", "--catalogue", SAMPLE / "catalogue.txt"]
@@ -83,8 +84,20 @@ def test_links_the_index_the_report_and_the_exports(cli, folder, tmp_path):
     assert "霧の港" in cli("export", "lexicon", folder / "both").out
     for reported in (tags, folder / "both"):
         cli("report", reported, "-o", tmp_path / "report.html")
-        assert "霧の港" in (tmp_path / "report.html").read_text("utf-8")
+        page = (tmp_path / "report.html").read_text("utf-8")
+        assert "霧の港" in page and 'lang="ja"' in page
     assert json.loads(cli("inspect", folder / "both", "--json").out)["tagging-ja"]["catalogue_titles"] == 3
+
+
+def test_evaluation_takes_the_language_of_its_file(cli, folder):
+    found = json.loads(
+        cli("evaluate", "tag", folder / "labelled.jsonl", "--model", folder / "ja", "--json").out
+    )
+    assert (found["recall"], found["unserved"]) == (1, {})
+
+
+def test_a_date_in_a_japanese_era():
+    assert [read_date(each).text for each in ("令和6年3月5日", "平成元年1月")] == ["2024-03-05", "1989-01"]
 
 
 def test_explain_takes_a_language(cli, folder):
@@ -101,6 +114,7 @@ def test_explain_takes_a_language(cli, folder):
         ("吾輩は猫である /", ["ワガハイ ワ ネコ デ アル", "Wagahai wa neko de aru"], "吾輩は猫である"),
         ("1Q84.", ["イチキュウハチヨン", "Ichikyuhachiyon"], "1Q84"),
         ("Wagahai wa neko de aru /", ["吾輩は猫である /"], "吾輩は猫である"),
+        ("ONE PIECE.", ["ワン ピース"], "ONE PIECE"),
         ("Noruwei /", ["ノルウェイ /"], "ノルウェイ"),
     ],
 )

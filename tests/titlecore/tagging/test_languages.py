@@ -48,7 +48,11 @@ def titles(text, **options):
         ("「ありがとうございました」是謝謝的意思。", None, "zh"),
         ("『好好先生』即『老好人』。", None, "zh"),
         ("He read 《紅樓夢》 on the long train journey to the coast.", None, "zh"),
-        ("映画羅生門公開", "ja", "ja"),
+        ("夏目漱石『吾輩は猫である』岩波書店，1990年，12頁。", None, "ja"),
+        ("川端康成『伊豆の踊子』新潮社、1950年。", None, "ja"),
+        ("他最喜歡的是『進撃の巨人』。", None, "zh"),
+        ("電影《活着》上映。", "zh-TW", "zh"),
+        ("映画羅生門公開", "ja-JP", "ja"),
         ("『源氏物語』を読む", "zh", "zh"),
         ("電影《活着》上映。", "en", "zh"),
         ("『源氏物語』を読む", "en", "ja"),
@@ -85,6 +89,21 @@ def test_a_mixed_batch_gives_each_document_its_own_result():
 def test_marks_that_hold_no_title(method):
     assert titles(NESTED, method=method) == []
     assert [each for each in titles(SOURCES, method=method) if each != "港町新聞"] == ["霧の港"]
+
+
+@pytest.mark.parametrize("method", ["rules", "bayes", "learned"])
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("今年の話題作は映画『羅生門』。公開は1950年8月26日。", ["羅生門"]),
+        ("代表作は『雪国』と言われている。好きな映画は『七人の侍』と答えた。", ["雪国", "七人の侍"]),
+        ("監督は『もう一度やりたい』と語った。", []),
+        ("彼はその本《ほん》を読んだ。小説《しょうせつ》を書いた。", []),
+        ("以下を参照。『源氏物語』。港町通信、2016年7月20日。", []),
+    ],
+)
+def test_the_rules_of_dialogue(text, wanted, method):
+    assert [each for each in titles(text, method=method) if each != "港町通信"] == wanted
 
 
 def test_neither_a_nested_quotation_nor_a_source_teaches_a_title():

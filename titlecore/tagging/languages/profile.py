@@ -47,15 +47,21 @@ class Marks:
 
 @dataclass(frozen=True, kw_only=True)
 class Dialogue:
-    """What is no title, whatever its marks. The patterns match what follows the closing mark.
+    """What is no title, whatever its marks. With `nests`, title marks in a quotation may be a second one.
 
-    With `nests`, title marks inside a quotation may be a second quotation. `speech` makes a span speech, as a
-    colon before it does. `source` makes it a headline in a list of sources.
+    - `speech` after a quotation makes it speech, as a colon before it does. In title marks, the text must
+      also match `spoken`.
+    - `source` after title marks makes a headline in a list of sources, unless the text before them matches
+      `in_a_sentence`.
+    - `reading` matches a quotation, from the character before it, that only tells how a word is read.
     """
 
     nests: bool = False
     speech: str | None = None
+    spoken: str = NEVER
     source: str | None = None
+    in_a_sentence: str = NEVER
+    reading: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -70,13 +70,14 @@ def check_installed() -> None:
 
 def encoder_folder(name: str) -> str:
     """Where the encoder's files are, once the hub's are downloaded. No code or pickle is fetched."""
-    import huggingface_hub
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
 
     folder = name
     if not os.path.isdir(name):
         try:
-            with huggingface_hub.utils.disable_progress_bars():
-                folder = huggingface_hub.snapshot_download(
+            with disable_progress_bars():
+                folder = snapshot_download(
                     name,
                     allow_patterns=["*.json", "*.txt", "*.model", "*.safetensors"],
                     ignore_patterns="*/*",

@@ -16,8 +16,8 @@ _NAMES = """
     publishtime publishedtime pubtime publishat publishdatetime postdate posttime postedat posted releasedate
     issued 发布时间 發布時間 發佈時間 发布日期 發布日期 發佈日期 发表时间 發表時間 发表日期 發表日期 出版日期
     出版时间 出版時間 刊登日期 刊登時間 刊登时间 刊出日期 见报日期 見報日期 报道日期 報導日期 上版日期
-    发稿时间 發稿時間
-    date 日期 newsdate articledate 新闻日期 新聞日期 dcdate datetime 日期时间 日期時間 年月日
+    发稿时间 發稿時間 公開日 掲載日 配信日 発行日
+    date 日期 日付 newsdate articledate 新闻日期 新聞日期 dcdate datetime 日期时间 日期時間 年月日
     createdat created createddate createdtime createtime createdutc creationdate 创建时间 建立時間 建立日期
     timestamp time 时间 時間 day yearmonth 年月
     updated updatedat modified lastmodified datemodified 更新时间 更新時間 更新日期
@@ -28,6 +28,8 @@ _ANNOTATION = re.compile(r"\(.*\)$")
 AMBIGUOUS, UNREADABLE = "ambiguous", "unreadable"
 
 _ROC_YEAR_0 = 1911
+_ERA_YEARS_0 = {"明治": 1867, "大正": 1911, "昭和": 1925, "平成": 1988, "令和": 2018}
+_ERA = re.compile(rf"({'|'.join(_ERA_YEARS_0)}) ?(\d\d?)(?= ?年)")
 _HAN_DIGITS = str.maketrans("〇零○一二三四五六七八九元", "0001234567891")
 _HAN_TENS = re.compile(r"(\d?)十(\d?)")
 # A time of day may follow. It does not change the date, which stays that of the writer's own zone.
@@ -92,6 +94,7 @@ def read_date(written: str, order: str | None = None) -> Period | str:
         text = re.sub("(?<![西公])元|[^元]", lambda found: found[0].translate(_HAN_DIGITS), text)
         text = _HAN_TENS.sub(lambda found: (found[1] or "1") + (found[2] or "0"), text)
         text = re.sub(r"百(\d*)", lambda found: f"1{found[1]:0>2}", text)
+        text = _ERA.sub(lambda found: str(_ERA_YEARS_0[found[1]] + int(found[2])), text)
     try:
         found = _year_first(text) or _counted(text)
         readings = {found} if found else _readings(text, order)
