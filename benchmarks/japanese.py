@@ -3,7 +3,6 @@
 The section `ginza` needs `pip install ginza ja-ginza`.
 """
 
-import argparse
 import itertools
 import statistics
 import time
@@ -11,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import titlecore
-from benchmarks import open_sets
+from benchmarks import open_sets, sections
 from benchmarks.starter import train
 from titlecore.metrics.spans import Gold, Span, precision_recall_f1
 from titlecore.records import Document
@@ -117,15 +116,5 @@ def _texts(data: Path, files: Iterable[str]) -> list[str]:
     return found
 
 
-def main() -> None:
-    sections = {each.__name__: each for each in (accuracy, speed, ginza)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds zh/ and ja/")
-    parser.add_argument("sections", nargs="*", help=f"of {', '.join(sections)} (default: the first two)")
-    arguments = parser.parse_args()
-    for name in arguments.sections or ("accuracy", "speed"):
-        sections[name](arguments.data)
-
-
 if __name__ == "__main__":
-    main()
+    sections.run(__doc__, [accuracy, speed], [ginza])

@@ -16,7 +16,7 @@ WRITTEN = (_LABELS / "written-1.jsonl.gz", _LABELS / "written-2.jsonl.gz")
 
 
 class Inputs(NamedTuple):
-    """Paths within the folder of corpora."""
+    """Paths, which unless they are absolute lie within the folder of corpora."""
 
     texts: tuple[str, ...]
     catalogues: tuple[str, ...]
@@ -35,7 +35,7 @@ CHINESE = Inputs(
         "headlines/open-news.jsonl.gz",
     ),
     ("zh/catalogues/anime.txt", "zh/works/wikipedia-names.csv"),
-    ("zh/labelled/forum-train.jsonl", "zh/more-labelled/multiconer-train.jsonl.gz"),
+    ("zh/labelled/forum-train.jsonl", "zh/more-labelled/multiconer-train.jsonl.gz", *map(str, WRITTEN)),
 )
 JAPANESE = Inputs(
     ("ja/text/wikipedia.jsonl.gz", "ja/text/wikinews.jsonl.gz"), (), ("ja/labelled/gsd-train.jsonl.gz",)

@@ -65,6 +65,9 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds zh/ and ja/")
     parser.add_argument("output", nargs="?")
     parser.add_argument("--language", choices=list(open_sets.BY_LANGUAGE), default=FIRST)
+    parser.add_argument(
+        "--labelled", type=Path, nargs="*", default=[], help="further labelled files, for trials"
+    )
     arguments = parser.parse_args()
     code, output = arguments.language, arguments.output or starter.PATHS[arguments.language]
     texts, catalogues, labelled = (
@@ -74,7 +77,7 @@ def main() -> None:
         if not path.is_file():
             parser.error(f"{path} is missing")
     with tempfile.TemporaryDirectory() as folder:
-        labelled += open_sets.own_labels(code, texts, Path(folder))
+        labelled += open_sets.own_labels(code, texts, Path(folder)) + arguments.labelled
         trained = train(texts, catalogues, labelled, None, code)
     # Without the spellings the tables tag just the same, and hold only hashes and numbers. The labels of its
     # own sources are of no use to anyone else.

@@ -46,13 +46,13 @@ def test_bayes(cli, shared_data, tagging_model, name, least):
 @pytest.mark.parametrize(
     ("name", "trained", "starter"),
     [
-        ("genres/mixed", 0.85, 0.82),
-        ("genres/bare", 0.52, 0.32),
-        ("genres/questions", 0.58, 0.52),
-        ("genres/requests", 0.57, 0.45),
-        ("labelled/summaries", 0.945, 0.91),
-        ("labelled/newswire", 0.85, 0.845),
-        ("labelled/cluener", 0.875, 0.74),
+        ("genres/mixed", 0.855, 0.84),
+        ("genres/bare", 0.57, 0.51),
+        ("genres/questions", 0.63, 0.64),
+        ("genres/requests", 0.695, 0.695),
+        ("labelled/summaries", 0.95, 0.925),
+        ("labelled/newswire", 0.87, 0.855),
+        ("labelled/cluener", 0.875, 0.765),
         ("labelled/forum", 0.855, 0.86),
     ],
 )
@@ -65,9 +65,9 @@ def test_tagging(cli, shared_data, tagging_model, name, trained, starter):
 @pytest.mark.parametrize(
     ("name", "starter", "trained", "precision", "recall"),
     [
-        ("labelled/newswire", 0.90, 0.89, 0.87, 0.93),
-        ("labelled/summaries", 0.82, 0.90, 0.87, 0.87),
-        ("genres/mixed", 0.72, 0.84, 0.93, 0.97),
+        ("labelled/newswire", 0.91, 0.91, 0.87, 0.95),
+        ("labelled/summaries", 0.90, 0.92, 0.89, 0.90),
+        ("genres/mixed", 0.85, 0.885, 0.93, 0.96),
     ],
 )
 def test_kinds_and_links(
@@ -92,7 +92,7 @@ def test_tagging_without_title_marks(cli, shared_data, tagging_model, tmp_path):
         {**each, "text": each["text"].translate(str.maketrans("《》〈〉", "「」「」"))}
         for each in read_lines(shared_data / "zh/labelled/summaries-dev.jsonl")
     ]
-    assert f1(cli, "tag", write_lines(tmp_path / "gold.jsonl", rewritten), "--model", tagging_model) >= 0.86
+    assert f1(cli, "tag", write_lines(tmp_path / "gold.jsonl", rewritten), "--model", tagging_model) >= 0.88
 
 
 def headline_model(sets, folder, name):
@@ -141,9 +141,9 @@ def japanese_model(shared_data, tmp_path_factory):
 
 def test_japanese(cli, shared_data, japanese_model):
     gold = shared_data / "ja/labelled/mixed-dev.jsonl"
-    for flags, least in (((), 0.89), (("--model", japanese_model), 0.88)):
+    for flags, least in (((), 0.90), (("--model", japanese_model), 0.89)):
         found = json.loads(cli("evaluate", "tag", gold, *flags, "--json").out)
-        assert found["f1"] >= least and found["kind_accuracy"] >= 0.89
+        assert found["f1"] >= least and found["kind_accuracy"] >= 0.91
     assert f1(cli, "tag", gold, "--model", japanese_model, "--method", "bayes") >= 0.63
 
 

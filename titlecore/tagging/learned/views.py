@@ -185,13 +185,14 @@ def of_repeats(corpus: Corpus, random: Random) -> list[View]:
     )
     texts = (rewrite.with_subtitles(each, random) if random.random() < 0.2 else each for each in texts)
     labelled = (rewrite.without_marks(each, random) for each in corpus.labelled if each.has_titles)
-    _, titled, empty = corpus.sentences
-    names = {each.text[start:end] for each in titled for start, end in each.titles()}
+    sentences, titled, empty = corpus.sentences
+    names = {each.text[start:end] for each in (*titled, *sentences) for start, end in each.titles()}
     namesakes = (
         rewrite.with_namesake(each, names, random) for each in empty[: min(len(titled) // 2, 12_000)]
     )
     return [
-        View(labelled, 10_000),
+        # Labelled texts are short, and seldom have a namesake.
+        View(labelled, 10_000, weights=(1, 0.25)),
         View(texts, 40_000, weights=(0.6, 1), forgotten=0.5),
-        View(namesakes, 15_000, forgotten=0.7),
+        View(namesakes, 15_000, weights=(3, 1), forgotten=0.7),
     ]
