@@ -4,13 +4,13 @@ READY := .venv/.ready
 SAMPLE := titlecore/demo
 BEAMS := 2.75.0 2.78.0
 
-.PHONY: demo test test-bounds test-slow test-data test-runners test-beams lint bench bench-smoke wheel clean
+.PHONY: demo test test-bounds test-slow test-data test-runners test-beams test-neural lint bench bench-smoke wheel clean
 
 demo: .venv/.installed
 	$(BIN)/titlecore demo
 
 test: $(READY)
-	$(BIN)/pytest -q -m "not (real_data or slow or stores or engines)"
+	$(BIN)/pytest -q -m "not (real_data or slow or stores or engines or neural)"
 
 # The kernel tests again, compiled so that an index out of bounds raises an error.
 test-bounds: $(READY)
@@ -34,6 +34,10 @@ test-beams: $(BEAMS:%=test-beam-%)
 test-beam-%: .venv/beam-%/.ready
 	$(<D)/bin/python -m pytest -q -m "not (slow or stores)" -k "not (flink or spark or prism)" \
 		tests/pipelines/runners tests/transforms tests/engines/test_same_results.py
+
+# The pretrained encoder, which is downloaded from the Hugging Face hub.
+test-neural: .venv/neural/.ready
+	OMP_NUM_THREADS=1 $(<D)/bin/python -m pytest -q -m neural tests/titlecore/tagging/neural
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -58,7 +58,7 @@ class FitModel(beam.PTransform):
         super().__init__()
         self._starter, self._tuning = (
             starter,
-            drafts.checked_tuning(as_options(TuneOptions, tuning, also=["starter"])),
+            drafts.checked_tuning(as_options(TuneOptions, tuning, also=["starter"]), starter),
         )
 
     def expand(self, draft: beam.PCollection[Draft]) -> beam.PCollection[Draft]:

@@ -42,7 +42,9 @@ class CountJob:
         self._options, self._listed, self._session, self._outcome = options, listed, session, outcome
         self._train = isinstance(options, Train)
         self._starter = isinstance(options, Train) and options.starter
-        self._tuning = drafts.checked_tuning(options.tuning if isinstance(options, Train) else TuneOptions())
+        self._tuning = drafts.checked_tuning(
+            options.tuning if isinstance(options, Train) else TuneOptions(), self._starter
+        )
         self._command = "train" if self._train else "count"
         self._record, self._console = RunRecord(self._command, options), Console(options.job.quiet)
         self._store = Store(options.model, session.files)
@@ -179,6 +181,8 @@ class CountJob:
             f"{self._command}: version {version.number} of {folder}, with "
             f"{plural(version.documents, 'document')}"
         )
+        if drafts.tuning_of(update.previous) and not drafts.tuning_of(version):
+            console.say("  The tuned encoder was out of date, and is dropped; --neural tunes it again.")
         for what, paths in changes.told.items():
             names = first_few([path.rpartition("/")[2] for path in paths])
             console.say(f"  {plural(len(paths), 'file')} {what}: {names}")

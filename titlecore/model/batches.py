@@ -158,7 +158,7 @@ def train(
         raise UsageError("expected several documents, not one dict")
     refuse_table(documents)
     drafts.checked_keep(keep)
-    tuning = drafts.checked_tuning(tuning)
+    tuning = drafts.checked_tuning(tuning, starter)
     with order.store.updating():
         spool = Spool(order.store)
         for each in documents:

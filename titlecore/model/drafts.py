@@ -166,8 +166,9 @@ def finish(draft: Draft, steps: Round, made: Iterable[Made]) -> Draft:
     version = replace(draft.version, parts=stored)
     if steps == FITTING and not draft.is_trained:
         trained = {"created": now(), "documents": version.documents, "basis": draft.basis}
-        kept = {"neural": earlier} if (earlier := tuning_of(version)) else {}
-        version = replace(version, trained=trained | {"starter": bool(draft.from_starter)} | kept)
+        # An adapter would keep what the model has forgotten, or the starter's terms.
+        others = {part: name for part, name in stored.items() if part != parts.ADAPTER}
+        version = replace(version, parts=others, trained=trained | {"starter": bool(draft.from_starter)})
     if steps == TUNING:
         version = replace(version, trained={**(version.trained or {}), "neural": draft.tuned})
     return replace(draft, version=version, is_derived=draft.is_derived or steps == DERIVING[-1])
@@ -196,11 +197,15 @@ def fit(draft: Draft, from_starter: bool, tuning: TuneOptions = Draft.tuning) ->
     return run_round(draft, TUNING) if tuning.neural else draft
 
 
-def checked_tuning(tuning: TuneOptions) -> TuneOptions:
-    """So that a lack of the extra or of the encoder shows before the counting, and not after it."""
+def checked_tuning(tuning: TuneOptions, from_starter: bool) -> TuneOptions:
+    """So that a lack of the extra or the wrong encoder shows before the counting, and not after it."""
     if tuning.neural:
         adapter.check_installed()
         adapter.encoder_folder(tuning.encoder or adapter.DEFAULT_ENCODER)
+    if tuning.encoder:
+        from titlecore.tagging.neural.encoder import Encoder
+
+        Encoder(tuning.encoder, adapter.shipped_adapter() if from_starter else None)
     is_folder = tuning.encoder and os.path.isdir(tuning.encoder)
     return replace(tuning, encoder=os.path.abspath(tuning.encoder or "")) if is_folder else tuning
 

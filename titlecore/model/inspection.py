@@ -30,10 +30,6 @@ def notes(store: Store, version: Version, state: State) -> list[str]:
             f"The learned methods date from {version.trained['created']}, when the model had "
             f"{version.trained['documents']:,} documents; `titlecore train` renews them."
         )
-    if (tuned := drafts.tuning_of(version)) and tuned["basis"] != drafts.basis(
-        state, CountOptions(**version.options)
-    ):
-        found.append("The encoder was tuned on earlier inputs; `titlecore train --neural` renews it.")
     texts = [each for each in distinct(state.sources) if each.role == "text" and each.format != BATCH]
     if lagging := sum(source.candidates != version.candidates for source in texts):
         found.append(

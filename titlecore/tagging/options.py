@@ -48,7 +48,7 @@ class TagOptions:
     always: tuple[str, ...] = option((), "titles to tag wherever they stand", "FILE")
     never: tuple[str, ...] = option((), "strings never to tag", "FILE")
     least_doubt: float = option(
-        0.1, "neural reads a sentence if learned expects this many errors in it; 0 reads all", "N"
+        0.2, "neural reads a sentence if learned expects this many errors in it; 0 reads all", "N"
     )
     encoder: str | None = option(None, f"for neural: {_ENCODER}", "NAME|DIR")
 

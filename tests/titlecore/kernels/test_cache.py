@@ -257,7 +257,8 @@ def test_the_products_stamps_are_the_same_in_every_process():
 import importlib, pkgutil, titlecore
 from titlecore.kernels.stamp import Dispatcher, stamp
 for module in pkgutil.walk_packages(titlecore.__path__, "titlecore."):
-    if b"titlecore.kernels.jit import" in open(importlib.util.find_spec(module.name).origin, "rb").read():
+    source = open(importlib.util.find_spec(module.name).origin, "rb").read()
+    if any(decorator in source for decorator in (b"@compiled", b"@hot", b"@inlined", b"@row_writer")):
         for name, value in vars(importlib.import_module(module.name)).items():
             if isinstance(value, Dispatcher):
                 print(module.name, name, type(value._cache).__name__, stamp(value))

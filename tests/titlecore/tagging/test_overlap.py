@@ -9,7 +9,6 @@ from titlecore.records import Document
 from titlecore.tagging import matching
 from titlecore.tagging.marks import MARKED, PLAIN
 from titlecore.tagging.matching import StringSet, mentions
-from titlecore.tagging.methods import METHODS
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.published import lexicon
 from titlecore.text.keys import string_keys
@@ -98,7 +97,7 @@ def test_counting_is_exact_and_bounded(build):
 
 
 @pytest.mark.parametrize("always", [(), tuple(TITLES)], ids=["alone", "corrected"])
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ["rules", "bayes", "learned"])
 def test_tagging_is_bounded(overlapping, method, always):
     text = f"{MARKS}{RUN}。電影《甲乙》"
     found, peak = traced(lambda text: overlapping.titles(text, method=method, always=always), text)
