@@ -29,9 +29,12 @@ def test_the_demo_runs_twice_and_its_commands_and_the_manuals_run_as_shown(tmp_p
     assert "→ " in shown and "長生殿 (marks" in shown and "పెరిగిన పాల ధరలు" in shown
     assert "film, record F3)" in shown and re.search("紙鳶之城.*B5", shown) and "film, record F1)" in shown
     assert all(row["headline"] in shown for row in rows_of(folder / "headlines"))
+    assert re.search(r"こころ \(marks, [\d.]+, book\), 先生の手紙 \(quotes", shown)
     assert len(list(folder.glob("*.html"))) == 6
     assert run("demo", "-o", folder) == shown
-    (line,) = (line for line in shown.splitlines() if line.startswith("$ titlecore tag "))
+    (line,) = (
+        line for line in shown.splitlines() if line.startswith("$ titlecore tag ") and "--model" in line
+    )
     run(*shlex.split(line)[2:])
     assert rows_of(folder / "tags") == tags
 

@@ -53,6 +53,9 @@ class Inference:
             layers.set_submodule(path, tuned.merged())
         for path, linear in modules_of(layers, torch.nn.Linear) if quantises else ():
             layers.set_submodule(path, quantised.QuantisedLinear(linear))
+        release_freed()
+        for weights in self._encoder.parameters():  # Copies let go of the mapped file, with all its layers.
+            weights.data = weights.data.to(device(), copy=True)
         self._encoder.to(device())
 
     def read(self, folded: Sequence[str]) -> tuple[list[Tokenized], list[Array]]:

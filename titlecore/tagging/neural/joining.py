@@ -11,14 +11,16 @@ _LEAST_CHANCE = 1e-3
 
 # `python -m benchmarks.neural_joining DATA` fits these, on documents that neither model was trained on.
 WEIGHTS = {
-    "marked": 1.0,
-    "quoted": -0.28,
-    "unmarked": 0.9,
-    "learned, in marks": 0.44,
-    "encoder, in marks": 0.53,
-    "learned, unmarked": 0.53,
-    "encoder, unmarked": 0.58,
+    "marked": 0.44,
+    "quoted": -1.04,
+    "unmarked": 0.47,
+    "learned, in marks": 0.36,
+    "encoder, in marks": 0.48,
+    "learned, unmarked": 0.45,
+    "encoder, unmarked": 0.57,
 }
+# Those documents were written to have unmarked titles, or had their marks hidden. Real text has fewer.
+_RARER_UNMARKED = -0.5
 
 
 def _learned_odds(weighing: Weighing) -> Array:
@@ -41,4 +43,4 @@ def inputs(weighing: Weighing, chances: Array) -> Features:
 def added_odds(weighing: Weighing, chances: Array) -> Array:
     """What the encoder adds to each span's log odds."""
     joined = sum(WEIGHTS[name] * values for name, values in inputs(weighing, chances).items())
-    return joined - _learned_odds(weighing)
+    return joined + _RARER_UNMARKED * (weighing.spans.markings == PLAIN) - _learned_odds(weighing)

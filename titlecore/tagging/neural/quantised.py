@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 _WEIGHT_STEPS = 63  # With more, sums overflow on processors that lack VNNI.
 _INPUT_STEPS, _ZERO = 127, 128
+_ROWS = 8  # oneDNN keeps machine code for each number of rows that it meets, so those are rounded up.
 
 
 class QuantisedLinear(nn.Module):
@@ -26,6 +27,7 @@ class QuantisedLinear(nn.Module):
         rows = inputs.flatten(0, -2)
         scales = rows.abs().amax(dim=1, keepdim=True).clamp(min=1e-12) / _INPUT_STEPS
         steps = (rows / scales).add_(_ZERO + 0.5).to(torch.int32).to(torch.uint8)
+        steps = nn.functional.pad(steps, (0, 0, 0, -len(rows) % _ROWS))
         sums = torch.ops.onednn.qlinear_pointwise(
             steps,
             1.0,
@@ -41,7 +43,7 @@ class QuantisedLinear(nn.Module):
             [],
             "",
         )
-        return sums.mul_(scales).add_(self._bias).unflatten(0, inputs.shape[:-1])
+        return sums[: len(rows)].mul_(scales).add_(self._bias).unflatten(0, inputs.shape[:-1])
 
 
 def is_available() -> bool:

@@ -23,7 +23,7 @@ import transformers  # noqa: E402
 from titlecore.tagging.neural import inference, quantised  # noqa: E402
 from titlecore.tagging.neural.adapter import shipped_adapter  # noqa: E402
 
-QUESTION = "挪威的冬夜與一封遲到的信是誰寫的？"
+QUESTION = "北方的空地是哪一年得獎的？"
 TEXTS = [each["text"] for each in read_lines(SAMPLE / "gold.jsonl")]
 
 
@@ -50,9 +50,10 @@ def names(titles):
 
 def test_it_finds_what_the_learned_method_misses(model):
     [title] = model.tag(QUESTION, method="neural")
-    assert (title["text"], title["kind"]) == ("挪威的冬夜與一封遲到的信", "book")
+    assert title["text"] == "北方的空地"
     assert title["text"] not in names(model.tag(QUESTION))
-    assert model.tag("挪威的冬天有多冷？", method="neural") == []
+    assert model.tag("我媽最近迷上了人生若如初見", method="neural")[0]["kind"] == "tv"
+    assert model.tag("北方的冬天有多冷？", method="neural") == []
     assert os.path.getsize(starter.ADAPTER_PATH) <= 15_000_000
 
 
@@ -196,7 +197,15 @@ def test_the_wrong_encoder_is_refused(cli, tiny, tmp_path):
     assert "is no folder" in cli(*tag, tmp_path / "missing", status=2).err
 
 
-@pytest.mark.parametrize(("name", "least"), [("genres/questions", 0.7), ("labelled/newswire", 0.86)])
+@pytest.mark.parametrize(
+    ("name", "least"),
+    [
+        ("genres/questions", 0.825),
+        ("genres/requests", 0.75),
+        ("genres/mixed", 0.885),
+        ("labelled/newswire", 0.9),
+    ],
+)
 def test_accuracy(cli, shared_data, name, least):
     found = cli("evaluate", "tag", shared_data / f"zh/{name}-dev.jsonl", "--method", "neural", "--json")
     assert json.loads(found.out)["f1"] >= least
