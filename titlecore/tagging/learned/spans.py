@@ -16,7 +16,7 @@ from titlecore.tagging.roles import JOINER, plays
 
 _LONGEST_QUOTATION = 50
 _LEAST_CHANCE, _ALWAYS_WEIGHED = 0.03, 0.25
-_SHORT_PASSAGE = 60
+SHORT_PASSAGE = 60
 _LEAST_STRENGTH = 0.3
 _LONGEST_ASIDE = 80
 _OPENING, _CLOSING = map(ord, "()")
@@ -60,7 +60,7 @@ def least_chances(passages: Passages, marks_titles: Array) -> Array:
 
     Weighing takes time, and few unmarked spans are titles in a long document or in one that marks its titles.
     """
-    longer = (np.diff(passages.bounds) / _SHORT_PASSAGE).clip(1, 4)
+    longer = (np.diff(passages.bounds) / SHORT_PASSAGE).clip(1, 4)
     return (_LEAST_CHANCE * longer * np.where(marks_titles, 3, 1)).clip(max=_ALWAYS_WEIGHED)
 
 

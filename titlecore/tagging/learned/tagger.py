@@ -51,6 +51,10 @@ class Weighing(NamedTuple):
     odds: Array
     terms: Features
 
+    @property
+    def log_odds(self) -> Array:
+        return self.odds + sum(self.terms.values())
+
 
 def stored_network(learned: Arrays, name: str) -> Network:
     return Network(feature_names.unpack(learned[f"{name}_inputs"]), learned[f"{name}_network"])
@@ -123,9 +127,10 @@ class LearnedTagger:
         """Each span by itself, ranked by its marking."""
         analysis, posterior, weighings = self.weigh(passages)
         parts = []
-        for spans, _, odds, terms in weighings:
+        for weighing in weighings:
+            spans = weighing.spans
             is_boilerplate = analysis.is_boilerplate(spans.keys)
-            scores = np.where(is_boilerplate, REFUSED, probability(odds + sum(terms.values())))
+            scores = np.where(is_boilerplate, REFUSED, probability(weighing.log_odds))
             evidence = np.where(is_boilerplate, decisions.BOILERPLATE, _EVIDENCE[spans.markings])
             parts.append(Decisions.of(spans.starts, spans.ends, scores, evidence, spans.markings))
         return analysis, posterior, Decisions.join(parts)

@@ -6,15 +6,14 @@ from titlecore.kernels.jit import Array, compiled
 from titlecore.learning.logistic import probability
 from titlecore.tagging.learned import crf, habits
 from titlecore.tagging.learned.analysis import FOREIGN, IN_TITLE_MARKS, MARK, SHAPE, AnalysedText, Analysis
-from titlecore.tagging.learned.spans import least_chances
+from titlecore.tagging.learned.spans import SHORT_PASSAGE, least_chances
 from titlecore.tagging.learned.tagger import Weighing
 from titlecore.tagging.marks import LINE_FEED
 from titlecore.tagging.roles import SENTENCE_ENDS
 
 _ENDS = tuple(map(ord, SENTENCE_ENDS))
 _SHORT = 24  # A shorter sentence says too little by itself, and is read with the next.
-_SHORT_PASSAGE, _MISSED_IF_SHORT = 60, 0.25
-_MISSED = 0.01
+_MISSED, _MISSED_IF_SHORT = 0.01, 0.25
 
 
 def unmarked_chances(analysis: Analysis, posterior: crf.Posterior) -> Array:
@@ -40,10 +39,10 @@ def doubts(
         * _MISSED
         / least_chances(passages, marks)[owners]
     )
-    is_short = (np.diff(passages.bounds) <= _SHORT_PASSAGE) & ~marks
-    for spans, _, odds, terms in weighings:
-        chances = probability(odds + sum(terms.values()))
-        np.add.at(errors, spans.starts, np.minimum(chances, 1 - chances))
+    is_short = (np.diff(passages.bounds) <= SHORT_PASSAGE) & ~marks
+    for weighing in weighings:
+        chances = probability(weighing.log_odds)
+        np.add.at(errors, weighing.spans.starts, np.minimum(chances, 1 - chances))
     return starts, ends, _sums(errors, starts, ends) + missed + _MISSED_IF_SHORT * is_short[owners]
 
 

@@ -17,10 +17,8 @@ from titlecore.tagging.neural.adapter import Adapter
 from titlecore.tagging.neural.encoder import Encoder, LowRank, device, modules_of
 from titlecore.tagging.neural.tokens import Tokenized, tokenize
 
-WINDOW, OVERLAP = (
-    126,
-    40,
-)  # Tokens. Each token is read in a window where it has half the overlap on each side.
+# In tokens. Each token is read in a window where it has half the overlap on each side.
+WINDOW, OVERLAP = 126, 40
 _BATCH = {"cpu": 512, "cuda": 16_384}  # Tokens.
 
 

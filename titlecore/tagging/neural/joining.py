@@ -23,14 +23,10 @@ WEIGHTS = {
 _RARER_UNMARKED = -0.5
 
 
-def _learned_odds(weighing: Weighing) -> Array:
-    return weighing.odds + sum(weighing.terms.values())
-
-
 def inputs(weighing: Weighing, chances: Array) -> Features:
     """`chances` are the encoder's."""
     markings, chances = weighing.spans.markings, chances.clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
-    odds = {"learned": _learned_odds(weighing), "encoder": np.log(chances / (1 - chances))}
+    odds = {"learned": weighing.log_odds, "encoder": np.log(chances / (1 - chances))}
     return {
         "marked": markings == MARKED,
         "quoted": markings == QUOTED,
@@ -43,4 +39,4 @@ def inputs(weighing: Weighing, chances: Array) -> Features:
 def added_odds(weighing: Weighing, chances: Array) -> Array:
     """What the encoder adds to each span's log odds."""
     joined = sum(WEIGHTS[name] * values for name, values in inputs(weighing, chances).items())
-    return joined + _RARER_UNMARKED * (weighing.spans.markings == PLAIN) - _learned_odds(weighing)
+    return joined + _RARER_UNMARKED * (weighing.spans.markings == PLAIN) - weighing.log_odds
