@@ -50,7 +50,7 @@ def _best(scores: Array, bounds: Array, kept: Array) -> Array:
     return rows
 
 
-@inlined
+@compiled
 def new_slots(entries: int) -> Array:
     """Room for a set of up to so many keys. Only what `clear_slots` frees is ever touched."""
     return np.empty(6 * entries + 4, np.int32)

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
@@ -11,18 +11,21 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from titlecore.kernels.cache import CodeCache
+from titlecore.kernels.compiler import Kernel
 
 Array = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def _jit(function: _Function, **options: Any) -> _Function:
-    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    if numba.config.DISABLE_JIT:
+        return function
+    kernel = Kernel(function, _OPTIONS | options)
     # Numba raises this where neither the package's folder nor the user's cache can be written.
     with contextlib.suppress(RuntimeError):
-        if not numba.config.DISABLE_JIT:
-            dispatcher._cache = CodeCache(dispatcher)
-    return dispatcher
+        kernel._cache = CodeCache(kernel)
+    return cast(_Function, kernel)
 
 
 def compiled(function: _Function) -> _Function:
@@ -32,7 +35,7 @@ def compiled(function: _Function) -> _Function:
 
 def inlined(function: _Function) -> _Function:
     """For a small step of a hot loop. Passing arrays to a real call costs more than such a step."""
-    return _jit(function, inline="always")
+    return _jit(function, forceinline=True, _nrt=False)
 
 
 def hot(function: _Function) -> _Function:
