@@ -93,7 +93,7 @@ class Console:
         for path in paths[:5]:
             self.say(
                 f"{path} cannot be split, so one worker reads it all. "
-                "Decompress it, or `titlecore ingest` it, to spread the work."
+                "`titlecore ingest` it to spread the work of later jobs."
             )
 
     @contextlib.contextmanager

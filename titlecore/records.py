@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+import functools
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
 from typing import Any, NotRequired, TypedDict, TypeVar
 
 Row = dict[str, Any]
 _Item = TypeVar("_Item")
 
 BATCH_CHARACTERS = 1 << 18
-_DOCUMENT_WEIGHT = 32  # What a document costs besides its text, in characters.
+DOCUMENT_WEIGHT = 32  # What a document costs besides its text, in characters.
 
 
 @dataclass(slots=True)
@@ -28,6 +30,56 @@ class Document:
     language: str | None = None
     source: str = ""
     meta: dict[str, Any] | None = None
+
+
+_values = operator.attrgetter(*(each.name for each in fields(Document)))
+
+
+class Documents(Sequence[Document]):
+    """Documents as a column for each field, since an object for each costs more than tagging a short text.
+
+    A `Document` is made whenever one is asked for, so changing it changes nothing here.
+    """
+
+    def __init__(self, *columns: Sequence[Any]) -> None:
+        self._columns = columns
+        self.ids, self.titles, self.texts, self.languages, self.sources, self.metas = columns
+
+    @classmethod
+    def of(cls, documents: Sequence[Document]) -> Documents:
+        if isinstance(documents, cls):
+            return documents
+        return cls(*zip(*map(_values, documents), strict=True) if documents else [()] * len(fields(Document)))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Sequence[Document]]) -> Documents:
+        columns = zip(*(cls.of(part)._columns for part in parts or [[]]), strict=True)
+        return cls(
+            *(each[0] if len(each) == 1 else functools.reduce(operator.iadd, each, []) for each in columns)
+        )
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, position: Any) -> Any:
+        kind = Documents if isinstance(position, slice) else Document
+        return kind(*[column[position] for column in self._columns])
+
+    def __iter__(self) -> Iterator[Document]:
+        return map(Document, *self._columns)
+
+    def take(self, positions: Sequence[int]) -> Documents:
+        if len(positions) < 2:
+            return Documents.of([self[i] for i in positions])
+        return Documents(*map(operator.itemgetter(*positions), self._columns))
+
+    def replaced(self, documents: Mapping[int, Document]) -> Documents:
+        """With these in place of those at their positions."""
+        columns = list(map(list, self._columns))
+        for position, document in documents.items():
+            for column, value in zip(columns, _values(document), strict=True):
+                column[position] = value
+        return Documents(*columns)
 
 
 class Title(TypedDict):
@@ -77,7 +129,7 @@ class Reject:
 
 def weight(document: Document) -> int:
     """How much of a batch the document fills."""
-    return len(document.text) + _DOCUMENT_WEIGHT
+    return len(document.text) + DOCUMENT_WEIGHT
 
 
 def batched(documents: Iterable[Document], characters: int = BATCH_CHARACTERS) -> Iterator[list[Document]]:

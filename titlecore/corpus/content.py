@@ -25,6 +25,7 @@ from titlecore.storage import FileInfo, FileSystem
 # Starts the digest of a file of which only the beginning was read. Where no more could be, because the
 # compression is damaged, there follow the digests of that beginning and of the stored bytes.
 PARTIAL = "part-"
+NO_BLOCKS = "0" * 32  # The digest of a slice in which no block is hashed.
 RECORD_ENDS = b"\r\n\x1d"  # The last is MARC's.
 _RECORD_END = re.compile(b"[%s]" % RECORD_ENDS)
 _BLOCK = 1 << 20

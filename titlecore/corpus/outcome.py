@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from titlecore.corpus.content import PARTIAL, Content, add_digests, changed_meanwhile, holds
-from titlecore.corpus.split_reader import Receipt
+from titlecore.corpus.split_reader import UNPACKED, Receipt
+from titlecore.errors import TitlecoreError
 from titlecore.storage import FileSystem
 
 
@@ -15,11 +16,22 @@ def content_read(planned: Content, receipts: Sequence[Receipt]) -> Content:
     digests = [each.digest for each in receipts if each.digest]
     if len(digests) < len(receipts):
         return replace(content, digest=PARTIAL + uuid.uuid4().hex)
-    if content.digest:
-        return content
-    if unpacked := [each.unpacked for each in receipts if each.unpacked is not None]:
-        return replace(content, size=unpacked[0], digest=digests[0])
-    return replace(content, digest=add_digests(digests))
+    last = max(receipts, key=lambda each: each.slice.end, default=None)
+    if last and last.unpacked is not None:
+        found = replace(content, size=last.unpacked, digest=str(last.digest))
+        _check_fit(found, receipts)
+        return content if content.digest else found
+    return content if content.digest else replace(content, digest=add_digests(digests))
+
+
+def _check_fit(content: Content, receipts: Sequence[Receipt]) -> None:
+    """Where a compressed file's slice ends is up to the decompressor, whose versions could differ."""
+    shares = [each.counters[UNPACKED] for each in receipts if UNPACKED in each.counters]
+    if shares and sum(shares) != content.size and not content.is_partial:
+        raise TitlecoreError(
+            f"the slices that were read of {receipts[0].slice.path} do not fit together. Give every "
+            "worker the same versions of its packages, and run the job again into a new folder"
+        )
 
 
 def is_from_the_start(receipts: Sequence[Receipt]) -> bool:

@@ -6,24 +6,45 @@ import base64
 import contextlib
 import functools
 import itertools
+import operator
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, BinaryIO
 
 import orjson
 
-from titlecore.corpus.content import AsListed, Meter, changed_meanwhile, glance, measure, range_digest
+from titlecore.corpus.content import (
+    NO_BLOCKS,
+    AsListed,
+    Meter,
+    changed_meanwhile,
+    glance,
+    measure,
+    range_digest,
+)
 from titlecore.corpus.growth import EarlierRecords
 from titlecore.corpus.splits import Slice
+from titlecore.corpus.unpacking import Cursor
 from titlecore.formats import reading
 from titlecore.formats.options import ReadOptions
-from titlecore.records import Document, Reject, Row, weighed_batches, weight
+from titlecore.records import (
+    BATCH_CHARACTERS,
+    DOCUMENT_WEIGHT,
+    Document,
+    Documents,
+    Reject,
+    Row,
+    weighed_batches,
+    weight,
+)
 from titlecore.storage import FileSystem, is_url, to_json
 
 DUPLICATES = "skipped: duplicate"  # The counter of the documents that `--dedup` has dropped.
+UNPACKED = "unpacked: bytes"  # The counter of a slice's share of a compressed file's content.
+_BATCH = 2 * BATCH_CHARACTERS  # Smaller batches are slower, and larger ones only take more memory.
 
 
 @dataclass(slots=True)
@@ -91,6 +112,32 @@ def weigh(document: Document) -> int:
     return size + len(to_json(document.meta)) // 8 if document.meta else size
 
 
+def _weigh_all(documents: Documents) -> int:
+    size = sum(map(len, documents.texts)) + sum(map(len, filter(None, documents.titles)))
+    size += len(to_json(documents.metas)) // 8 if any(documents.metas) else 0
+    return size + DOCUMENT_WEIGHT * len(documents)
+
+
+def _weighed(found: Iterable[Document | Documents]) -> Iterator[tuple[Any, int]]:
+    """Several that came at once are halved until they are a small share of a batch."""
+    for each in found:
+        if isinstance(each, Document):
+            yield each, weigh(each)
+        elif (size := _weigh_all(each)) > _BATCH // 4 and len(each) > 1:
+            yield from _weighed([each[: len(each) // 2], each[len(each) // 2 :]])
+        else:
+            yield each, size
+
+
+def _batches(found: Iterable[Document | Documents]) -> Iterator[tuple[Documents, int]]:
+    for weighed, size in weighed_batches(_weighed(found), operator.itemgetter(1), _BATCH):
+        parts: list[Any] = []
+        for kind, alike in itertools.groupby(map(operator.itemgetter(0), weighed), type):
+            own = list(alike)
+            parts += [own] if kind is Document else own
+        yield Documents.joined(parts), size
+
+
 class SplitReader(contextlib.AbstractContextManager["SplitReader"]):
     """A context manager. The rejects file appears when it ends well, and only if there were any.
 
@@ -116,7 +163,7 @@ class SplitReader(contextlib.AbstractContextManager["SplitReader"]):
         if not failure[0]:
             self._note_progress(0)
 
-    def batches(self, part: Slice, *, digest: bool = True) -> Iterator[tuple[list[Document], int]]:
+    def batches(self, part: Slice, *, digest: bool = True) -> Iterator[tuple[Documents, int]]:
         """Each batch, with its weight.
 
         The slice's receipt is the last of `receipts` from the first batch on, and is complete after the last.
@@ -124,16 +171,43 @@ class SplitReader(contextlib.AbstractContextManager["SplitReader"]):
         receipt = Receipt(part, counters=Counter(documents=0, characters=0))
         self.receipts.append(receipt)
         view, is_hashed = AsListed(part.file, self._files), digest and part.limit is None
+        is_cut = part.piece != reading.Piece(part.path)
         # Decompressing is dear, so such content is hashed as it is read. Other bytes are hashed beforehand.
-        is_packed = is_hashed and part.start == 0 and glance(part.file, view).is_compressed
+        is_packed = (is_hashed or is_cut) and glance(part.file, view).is_compressed
         if is_hashed and not is_packed:
             receipt.digest = range_digest(part.file, part.start, part.end, view)
-        log, documents = self._documents(receipt, view, is_packed)
-        receipt.fields = log.fields
-        for batch, size in weighed_batches(itertools.islice(documents, part.limit), weigh):
+        if is_packed and is_cut:
+            yield from self._unpacking(receipt, view)
+        else:
+            yield from self._accounted(receipt, *self._documents(receipt, view, is_packed), view)
+        if is_packed and part.end == part.size:
+            receipt.unpacked, receipt.digest, _ = self._meter.result or measure(part.file, view)
+        self._check_unchanged(receipt)
+
+    def _unpacking(self, receipt: Receipt, view: AsListed) -> Iterator[tuple[Documents, int]]:
+        """Of a compressed file's slices, the last has the size and the digest of the whole content."""
+        part, log = receipt.slice, reading.ReadLog(self._reject)
+        with Cursor.before(part, self._files, self._options.max_record_bytes) as cursor:
+            piece = replace(part.piece, lines=cursor.lines)
+            documents = reading.read_in_bulk(piece, self._options, log, part.role, view)
+            yield from self._accounted(receipt, log, documents, cursor.view)
+            receipt.unpacked, receipt.digest, self._meter = 0, NO_BLOCKS, cursor.meter
+            receipt.counters[UNPACKED] = cursor.offset - cursor.first
+
+    def _accounted(
+        self,
+        receipt: Receipt,
+        log: reading.ReadLog,
+        documents: Iterator[Document | Documents],
+        view: AsListed,
+    ) -> Iterator[tuple[Documents, int]]:
+        part, receipt.fields = receipt.slice, log.fields
+        for batch, size in _batches(itertools.islice(documents, part.limit)):
+            texts = batch.texts
             receipt.counters["documents"] += len(batch)
-            receipt.counters["characters"] += sum([len(document.text) for document in batch])
-            receipt.useless += sum(map(self.is_empty, batch))
+            receipt.counters["characters"] += sum(map(len, texts))
+            if not all(texts) or any(map(str.isspace, texts)):
+                receipt.useless += sum(map(self.is_empty, batch))
             yield batch, size
             if time.monotonic() - self._noted > (10 if is_url(self._progress or "") else 0.5):
                 left = max(part.end - max(view.position, part.start), 0)
@@ -144,9 +218,6 @@ class SplitReader(contextlib.AbstractContextManager["SplitReader"]):
         receipt.counters.update(log.labels - Counter(receipt.slice.before))
         receipt.format, receipt.encoding = log.format, log.encoding
         receipt.truncated = log.truncated
-        if is_packed:
-            receipt.unpacked, receipt.digest, _ = self._meter.result or measure(part.file, view)
-        self._check_unchanged(receipt)
 
     def is_empty(self, document: Document) -> bool:
         """Whether it lacks a text. Its title will do in a catalogue, or where only titles were asked for."""
@@ -157,13 +228,15 @@ class SplitReader(contextlib.AbstractContextManager["SplitReader"]):
 
     def _documents(
         self, receipt: Receipt, view: FileSystem, is_packed: bool
-    ) -> tuple[reading.ReadLog, Iterator[Document]]:
+    ) -> tuple[reading.ReadLog, Iterator[Document | Documents]]:
         """Those after the slice's `before`. If the file now begins with other records, it is read whole."""
 
-        def read(on_reject: Callable[[Reject], None]) -> tuple[reading.ReadLog, Iterator[Document]]:
+        def read(on_reject: Callable[[Reject], None]) -> tuple[reading.ReadLog, Iterator[Any]]:
             log, part = reading.ReadLog(on_reject), receipt.slice
             self._meter = Meter()
             log.watch = self._meter.watch if is_packed else None
+            if part.role == "text" and part.limit is None and not part.before:
+                return log, reading.read_in_bulk(part.piece, self._options, log, part.role, view)
             return log, reading.read(part.piece, self._options, log, role=part.role, files=view)
 
         if receipt.slice.before:
@@ -179,7 +252,8 @@ class SplitReader(contextlib.AbstractContextManager["SplitReader"]):
         part, now = receipt.slice, self._files.info(receipt.slice.path)
         if now == part.file:
             return
-        if not now or now.size <= part.size or (receipt.digest and receipt.digest != self._digest(receipt)):
+        is_hashed = receipt.digest not in (None, NO_BLOCKS)
+        if not now or now.size <= part.size or (is_hashed and receipt.digest != self._digest(receipt)):
             raise changed_meanwhile(part.path)
         receipt.grew = True
 

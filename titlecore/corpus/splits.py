@@ -18,6 +18,8 @@ LARGEST_SPLIT = 48 << 20
 _SMALLEST_SPLIT = 1 << 20
 _FILES_KEPT_APART = 64  # Up to so many files each get their own split, and so their own part.
 _FILES_IN_A_SPLIT = 1000
+_FILE_WEIGHT = 4096
+_PACKED_SLICES_A_SLOT = 8
 _CHECKED_FILES = 5
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip", ".tgz")
 
@@ -59,7 +61,7 @@ class Slice:
     @property
     def weight(self) -> int:
         """About how much work it is, in bytes of plain text."""
-        return (self.end - self.start) * (3 if self.path.endswith(_COMPRESSED) else 1) + 4096
+        return (self.end - self.start) * (3 if self.path.endswith(_COMPRESSED) else 1) + _FILE_WEIGHT
 
 
 @dataclass(frozen=True)
@@ -139,9 +141,14 @@ def plan(
     room = 0
     for whole in slices:
         pieces = [whole]
-        if may_cut and whole.end - whole.start > size and whole.limit is None and whole.before is None:
+        length = whole.end - whole.start
+        if may_cut and whole.weight - _FILE_WEIGHT > size and whole.limit is None and whole.before is None:
             if reading.is_splittable(whole.path, options, role=whole.role, files=files):
-                pieces = list(_cut(whole, size))
+                pieces = list(_cut(whole, math.ceil(length / size)))
+            elif whole.role == "text" and reading.is_packed_lines(whole.path, options, files=files):
+                # Each worker unpacks all that precedes its slices, which many files would make a waste.
+                count = min(math.ceil((whole.weight - _FILE_WEIGHT) / size), _PACKED_SLICES_A_SLOT * slots)
+                pieces = list(_cut(whole, count)) if 2 * whole.weight > total / slots else pieces
             elif slots > 1 and whole.weight > max(total / slots, LARGEST_SPLIT):
                 uncut.append(whole.path)
         for each in pieces:
@@ -154,9 +161,8 @@ def plan(
     return [tuple(group) for group in groups], uncut
 
 
-def _cut(whole: Slice, size: int) -> Iterator[Slice]:
+def _cut(whole: Slice, count: int) -> Iterator[Slice]:
     length = whole.end - whole.start
-    count = math.ceil(length / size)
     for i in range(count):
         yield replace(
             whole, start=whole.start + length * i // count, end=whole.start + length * (i + 1) // count

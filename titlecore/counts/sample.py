@@ -11,7 +11,7 @@ import numpy as np
 import orjson
 
 from titlecore.kernels.jit import Array
-from titlecore.records import Document
+from titlecore.records import Document, Documents
 
 BUDGET = 32 << 20  # Bytes of records in one group's sample.
 NO_CUTOFF = 2**64 - 1
@@ -66,12 +66,11 @@ class Sample:
 
     def offer(self, keys: Array, documents: Sequence[Document], *, labelled: bool = False) -> None:
         chosen = np.flatnonzero(keys <= np.uint64(self._cutoff))
-        for i, key in zip(chosen.tolist(), keys[chosen].tolist(), strict=True):
-            if key <= self._cutoff and key not in self._records:
-                self._records[key] = record = _record(documents[i], labelled)
-                self._size += len(record)
-                if self._size > self._budget * 1.5:
-                    self._trim()
+        records = _records(Documents.of(documents).take(chosen.tolist()), labelled)
+        self._records.update(zip(keys[chosen].tolist(), records, strict=True))
+        self._size += sum(map(len, records))
+        if self._size > self._budget * 1.5:
+            self._trim()
 
     def records(self) -> dict[int, bytes]:
         """By ascending key."""
@@ -81,11 +80,15 @@ class Sample:
     def _trim(self) -> None:
         kept = Cutoff(self._budget)
         kept.show(*keys_and_sizes(self._records))
-        self._records = {key: self._records[key] for key in kept.keys.tolist()}
+        keys = kept.keys.tolist()
+        self._records = dict(zip(keys, map(self._records.__getitem__, keys), strict=True))
         self._size, self._cutoff = int(kept.sizes.sum()), min(self._cutoff, kept.key)
 
 
-def _record(document: Document, labelled: bool) -> bytes:
-    text, labels = (document.text, labels_of(document)) if labelled else (document.text[:_LONGEST_TEXT], None)
+def _records(documents: Documents, labelled: bool) -> list[bytes]:
+    texts = documents.texts if labelled else [text[:_LONGEST_TEXT] for text in documents.texts]
+    labels = map(labels_of, documents) if labelled else [None] * len(texts)
     # orjson's bytes keep the spare room of their buffer, several times a short record.
-    return bytes(memoryview(orjson.dumps([document.title, text, labels])))
+    return [
+        bytes(memoryview(orjson.dumps(each))) for each in zip(documents.titles, texts, labels, strict=True)
+    ]

@@ -11,7 +11,7 @@ from titlecore.formats import decoding, side_files
 from titlecore.formats.faults import BadFile, Truncated, blame, blaming, described
 from titlecore.formats.input_file import InputFile
 from titlecore.formats.streams import BLOCK_BYTES, Stream, blocks
-from titlecore.records import Document
+from titlecore.records import Document, Documents
 
 if sys.version_info >= (3, 14):
     import zipfile
@@ -24,8 +24,8 @@ Member = tuple[str, Iterator[bytes]]
 
 
 def read(
-    infile: InputFile, kind: str, read_member: Callable[[InputFile], Iterator[Document]]
-) -> Iterator[Document]:
+    infile: InputFile, kind: str, read_member: Callable[[InputFile], Iterator[Document | Documents]]
+) -> Iterator[Document | Documents]:
     if kind == "tar":
         yield from _each(infile, _tar_members(infile), read_member)
         return
@@ -53,9 +53,9 @@ def read(
 def _each(
     infile: InputFile,
     members: Iterator[Member],
-    read_member: Callable[[InputFile], Iterator[Document]],
+    read_member: Callable[[InputFile], Iterator[Document | Documents]],
     aside: Container[str] = (),
-) -> Iterator[Document]:
+) -> Iterator[Document | Documents]:
     seen: Counter[int] = Counter()
     for name, content in members:
         parts = name.split("/")

@@ -1,5 +1,6 @@
 """Arrow's file and stream formats, which Feather and Hugging Face use. A position is a row's number."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,14 +8,14 @@ import pyarrow as pa
 
 from titlecore.formats import decoding
 from titlecore.formats.faults import BadHeader, Truncated, blame, blaming
-from titlecore.formats.fields import Fields, has_json_meta, plain_record
+from titlecore.formats.fields import Fields, has_json_meta, plain_columns, plain_record
 from titlecore.formats.input_file import InputFile
-from titlecore.records import Document
+from titlecore.records import Document, Documents
 
 BATCH_ROWS = 1024
 
 
-def read(infile: InputFile) -> Iterator[Document]:
+def read(infile: InputFile) -> Iterator[Document | Documents]:
     fields, number = Fields(infile), 1
     with infile.seekable(partial=True) as file:
         options = pa.ipc.IpcReadOptions(use_threads=False)
@@ -49,16 +50,23 @@ def has_own_meta(metadata: dict[bytes, bytes] | None) -> bool:
 
 def documents(
     batch: Any, first: int, json_meta: bool, fields: Fields, infile: InputFile
-) -> Iterator[Document]:
+) -> Iterator[Document | Documents]:
     """Of a batch of Arrow's or Parquet's, whose first row has the number `first`."""
-    rows = None
+    rows = at_once = None
     try:
         for index, column in enumerate(batch.schema):
             if getattr(column.type, "unit", None) == "ns":  # Python's own types cannot hold nanoseconds.
                 batch = batch.set_column(index, column.name, batch.column(index).cast(pa.string()))
-        rows = batch.to_pylist(maps_as_pydicts="strict") if batch.nbytes <= infile.limit else None
+        if batch.nbytes <= infile.limit:
+            columns = batch.to_pydict(maps_as_pydicts="strict")
+            plain = plain_columns(columns, json_meta)
+            if not (at_once := plain and fields.documents(plain, itertools.count(first))):
+                rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     except Exception as error:
         blame(error)
+    if at_once:
+        yield at_once
+        return
     convert = fields.salvaged if rows is None else fields.document
     for at in range(batch.num_rows):
         row = None

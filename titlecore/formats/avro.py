@@ -4,6 +4,7 @@ A record's position is `offset.n`: its block's byte offset, and its number in th
 """
 
 import io
+import itertools
 import json
 import zlib
 from collections.abc import Iterable, Iterator
@@ -13,20 +14,21 @@ import fastavro
 import orjson
 from fastavro.read import HEADER_SCHEMA, MAGIC, SYNC_SIZE
 
+from titlecore.formats.avro_columns import StringRecord
 from titlecore.formats.compression import MAX_EXPANSION, decompressor
 from titlecore.formats.decoding import MARK
 from titlecore.formats.faults import BadHeader, BadRecord, Fault, blame, blaming, described, too_large
-from titlecore.formats.fields import Fields, has_json_meta, plain_record
+from titlecore.formats.fields import Fields, has_json_meta, plain_columns, plain_record
 from titlecore.formats.input_file import InputFile
 from titlecore.formats.streams import Stream
-from titlecore.records import Document
+from titlecore.records import Document, Documents
 
 _CODECS = {"null": "", "deflate": "deflate", "bzip2": "bzip2", "xz": "xz", "zstandard": "zstd", "snappy": ""}
 _MIN_BLOCK_LIMIT = 64 << 20
 _MAX_LOST = 1 << 20  # A damaged block that states more records than this has a damaged count.
 
 
-def read(infile: InputFile) -> Iterator[Document]:
+def read(infile: InputFile) -> Iterator[Document | Documents]:
     with blaming(BadHeader("damaged file", "it has no whole Avro header")):
         header = _header(infile.stream)
         metadata = {key: value.decode("utf-8", "replace") for key, value in header["meta"].items()}
@@ -39,7 +41,7 @@ def read(infile: InputFile) -> Iterator[Document]:
     codec = metadata.get("avro.codec", "null")
     if codec not in _CODECS:
         raise BadHeader("unsupported format", f"the Avro codec is {codec!r}, not one of {', '.join(_CODECS)}")
-    fields = Fields(infile)
+    fields, of_strings = Fields(infile), StringRecord.of(schema)
     limit = max(_MIN_BLOCK_LIMIT, 4 * infile.limit)
     for start, chunk in infile.records(header["sync"], limit):
         if start == 0:
@@ -48,7 +50,11 @@ def read(infile: InputFile) -> Iterator[Document]:
             continue
         for offset, count, data in _blocks(chunk, start, infile):
             try:
-                records = _records(count, _expanded(data, codec, limit), schema, bare, infile)
+                block = _expanded(data, codec, limit)
+                columns = of_strings and len(block) <= infile.limit and of_strings.columns(count, block)
+                plain = columns and plain_columns(columns, json_meta)
+                at_once = plain and fields.documents(plain, (f"{offset}.{n}" for n in itertools.count(1)))
+                records = [] if at_once else _records(count, block, schema, bare, infile)
             except Exception as error:
                 fault = blame(error, _damaged(error))
                 is_believable = 0 < count <= min(MAX_EXPANSION * len(chunk), _MAX_LOST)
@@ -56,6 +62,8 @@ def read(infile: InputFile) -> Iterator[Document]:
                 for number in range(1, count + 1 if is_believable else 2):
                     infile.reject(f"{offset}.{number}", fault, data if number == 1 else b"")
                 break  # Its size may be wrong too, so only a sync marker shows where the next block starts.
+            if at_once:
+                yield at_once
             convert = fields.document if isinstance(records, list) else fields.salvaged
             for number, record in enumerate(records, 1):
                 position = f"{offset}.{number}"

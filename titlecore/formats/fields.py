@@ -2,10 +2,12 @@
 
 import base64
 import datetime
+import itertools
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from types import NoneType
 from typing import Any
 
 import orjson
@@ -16,11 +18,17 @@ from titlecore.formats.faults import MAX_NESTING, BadHeader, BadRecord, blame, t
 from titlecore.formats.input_file import InputFile, undecodable
 from titlecore.formats.label_names import LabelNames
 from titlecore.formats.languages import language_code
-from titlecore.records import Document
+from titlecore.records import Document, Documents
 
 FORMAT_VERSION = 2
 _OWN_KEYS = ("id", "title", "text", "language", "source", "meta")
 _MAX_LAYOUTS = 4096
+
+Columns = dict[str, Sequence[Any]]  # Records that have the same keys, in the same order.
+
+
+def are_all(values: Iterable[Any], *types: type) -> bool:
+    return set(map(type, values)).issubset(types)
 
 
 def json_safe(value: Any, depth: int = 0, *, mend: bool = False) -> Any:
@@ -75,7 +83,7 @@ def plain_record(
         raise BadRecord("not an object", "the schema is not that of a record")
     if json_meta and record.get("meta"):
         try:
-            record["meta"] = {key: orjson.loads(value) for key, value in dict(record["meta"]).items()}
+            record["meta"] = _decoded(record["meta"])
         except (ValueError, TypeError) as error:
             raise blame(error, BadRecord("invalid JSON", f"in meta: {error}")) from None
     elif json_meta and "meta" in record:
@@ -89,6 +97,24 @@ def plain_record(
         elif value is not None and type(value) is not str:
             record[key] = json_safe(value)
     return record
+
+
+def plain_columns(columns: Columns, json_meta: bool) -> Columns | None:
+    """As `plain_record` for each record. None unless that would change nothing but `meta`."""
+    columns = dict(columns)
+    metas = columns.get("meta") if json_meta else None
+    if not all(are_all(each, str, NoneType) for each in columns.values() if each is not metas):
+        return None
+    try:
+        if metas is not None:
+            columns["meta"] = [json_safe(_decoded(each)) if each else None for each in metas]
+    except (ValueError, TypeError, BadRecord):
+        return None
+    return columns
+
+
+def _decoded(meta: Any) -> dict[str, Any]:
+    return {key: orjson.loads(value) for key, value in dict(meta).items()}
 
 
 def _is_content(key: str, infile: InputFile) -> bool:
@@ -110,7 +136,7 @@ class _Layout:
     labelled: bool
     has_lists: bool  # They may or may not hold labels.
     may_be_feed: bool
-    plain: bool = False  # It has a text, and none of the above applies.
+    plain: bool = False  # It has a text, and none of `own`, `nested`, `labelled` and `may_be_feed` applies.
 
 
 class Fields:
@@ -158,7 +184,8 @@ class Fields:
         title = record.pop(layout.title) if layout.title else None
         text = record.pop(layout.text) if layout.text else None
         has_spans = layout.has_lists and labels.has_span_list(record)
-        if layout.plain and not has_spans and type(text) is str and (title is None or type(title) is str):
+        is_plain = layout.plain and not layout.language and not has_spans
+        if is_plain and type(text) is str and (title is None or type(title) is str):
             if type(id) is not str or not id:
                 id = _identifier(id, record, layout.id) or f"{self._name}#{position}"
             return Document(id, title or None, text, self._language, self._name, record or None)
@@ -190,6 +217,44 @@ class Fields:
         elif self._role == "catalogue" and not title:
             raise BadRecord("no title", _found(keys, "title"))
         return Document(id, title or None, text, language or self._language, source, record or None)
+
+    def documents(self, columns: Columns, positions: Iterable[object]) -> Documents | None:
+        """As `document` for each record, and several times faster. None if any needs a closer look."""
+        layout = self._layouts.get(keys := tuple(columns)) or self._layout(keys)
+        if not (layout.ingested or layout.plain) or layout.has_lists:
+            return None
+        others: dict[Any, Sequence[Any]] = dict(columns)
+        texts = others.pop(layout.text)
+        nothing = [None] * len(texts)
+        ids, titles, stated = (others.pop(key, nothing) for key in (layout.id, layout.title, layout.language))
+        if not layout.id:
+            ids = [f"{self._name}#{position}" for position in itertools.islice(positions, len(texts))]
+        elif are_all(ids, int):
+            ids = list(map(str, ids))
+        if layout.ingested:
+            sources, metas = others.values()
+            if not (are_all(sources, str) and all(sources) and are_all(metas, dict, NoneType)):
+                return None
+            metas = [each or None for each in metas]
+        else:
+            rows = zip(*others.values(), strict=True)
+            sources = [self._name] * len(texts)
+            metas = [dict(zip(others, row, strict=True)) for row in rows] or nothing
+        if not (are_all(ids, str) and all(ids) and are_all(texts, str) and are_all(titles, str, NoneType)):
+            return None
+        if not (languages := self._languages(stated) if layout.language else [self._language] * len(texts)):
+            return None
+        titles = [each or None for each in titles] if "" in titles else titles
+        return Documents(ids, titles, texts, languages, sources, metas)
+
+    def _languages(self, stated: Sequence[Any]) -> list[str | None] | None:
+        """None if a value names no language, and so may have to be kept among the other fields."""
+        if not are_all(stated, str, NoneType):
+            return None
+        codes = {each: language_code(each) if each else self._language for each in set(stated)}
+        return (
+            None if any(each and not code for each, code in codes.items()) else list(map(codes.get, stated))
+        )
 
     def salvaged(self, record: dict[str, Any], position: object) -> Document:
         """As `document`, for a record that may hold undecodable bytes. In a side field they become U+FFFD."""
@@ -223,7 +288,7 @@ class Fields:
             has_lists=self._role == "text" and any(key in keys for key in labels.COMMON_LISTS),
             may_be_feed=self._hasty and json_layouts.may_be_feed(keys, self._infile),
         )
-        special = layout.own or layout.nested or layout.labelled or layout.language or layout.may_be_feed
+        special = layout.own or layout.nested or layout.labelled or layout.may_be_feed
         layout.plain = self._role == "text" and layout.text is not None and not special
         if len(self._layouts) >= _MAX_LAYOUTS:
             self._layouts.clear()

@@ -7,7 +7,7 @@ from typing import Any
 
 from titlecore.errors import UsageError
 
-# Each format's module in this package, which has `read(infile: InputFile) -> Iterator[Document]`.
+# Each format's module in this package, whose `read(infile)` yields each `Document`, or several `Documents`.
 FORMATS = {
     "arrow": "arrow",
     "avro": "avro",

@@ -9,10 +9,10 @@ from titlecore.formats import arrow
 from titlecore.formats.faults import BadHeader, BadRecord, blame, blaming, too_large
 from titlecore.formats.fields import Fields
 from titlecore.formats.input_file import InputFile
-from titlecore.records import Document
+from titlecore.records import Document, Documents
 
 
-def read(infile: InputFile) -> Iterator[Document]:
+def read(infile: InputFile) -> Iterator[Document | Documents]:
     with infile.seekable() as file:
         with blaming(BadHeader("truncated file", "the Parquet footer cannot be read")):
             table = pq.ParquetFile(
@@ -40,7 +40,7 @@ def _offset(group: Any) -> int:
 
 def _group(
     table: Any, index: int, first: int, json_meta: bool, fields: Fields, infile: InputFile
-) -> Iterator[Document]:
+) -> Iterator[Document | Documents]:
     group = table.metadata.row_group(index)
     number = first
     try:

@@ -5,7 +5,7 @@ import functools
 import importlib
 import itertools
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -26,10 +26,10 @@ from titlecore.formats.faults import (
 from titlecore.formats.input_file import InputFile, ReadLog, printable
 from titlecore.formats.options import FORMATS, ReadOptions
 from titlecore.formats.streams import StoredFile, Stream, blocks
-from titlecore.records import Document, Reject
+from titlecore.records import Document, Documents, Reject
 from titlecore.storage import LOCAL, FileSystem
 
-__all__ = ["Piece", "ReadLog", "check", "is_splittable", "read"]
+__all__ = ["Piece", "ReadLog", "check", "is_packed_lines", "is_splittable", "read", "read_in_bulk"]
 
 ROLES = ("text", "catalogue", "labelled")
 MAX_LAYERS = 6
@@ -45,11 +45,15 @@ class Piece:
 
     A record belongs to the piece in which it starts, so any cut gives each record once. A file that
     cannot be split belongs whole to the piece that holds its first byte.
+
+    For a file that `is_packed_lines`, `lines` takes the start and the end, and gives the offset and the
+    bytes of the whole lines that are the piece's.
     """
 
     path: str
     start: int = 0
     end: int | None = None
+    lines: Callable[[int, int | None], tuple[int, Iterator[bytes]]] | None = None
 
 
 def read(
@@ -83,10 +87,26 @@ def read(
 def _read(
     piece: Piece, options: ReadOptions, log: ReadLog, role: str, files: FileSystem
 ) -> Generator[Document, None, None]:
+    with contextlib.closing(read_in_bulk(piece, options, log, role, files)) as found:
+        for each in found:
+            if isinstance(each, Document):
+                yield each
+            else:
+                yield from each
+
+
+def read_in_bulk(
+    piece: Piece, options: ReadOptions, log: ReadLog, role: str, files: FileSystem
+) -> Generator[Document | Documents, None, None]:
+    """As `read`, but for a catalogue's kinds. Sound records of one layout may come several at a time."""
     with _opened(piece.path, options, log, role, files) as infile:
         if infile.stream.head and piece.end is not None and piece.end <= piece.start:
             return
-        if (piece.start or piece.end is not None) and _splittable(infile):
+        if piece.lines:
+            offset, chunks = piece.lines(piece.start, piece.end)
+            stream = Stream.within(_unpacked(infile).stream, offset, chunks)
+            infile = replace(infile, stream=stream, options=replace(options, format="jsonl"))
+        elif (piece.start or piece.end is not None) and _splittable(infile):
             infile.start, infile.end = piece.start, piece.end
         elif piece.start:
             return
@@ -99,6 +119,13 @@ def is_splittable(
     """True for uncompressed JSON Lines in UTF-8, Avro and Parquet. Reads only the file's head."""
     with _opened(path, options, ReadLog(), role, files) as infile:
         return _splittable(infile)
+
+
+def is_packed_lines(path: str, options: ReadOptions = _DEFAULTS, *, files: FileSystem = LOCAL) -> bool:
+    """True for JSON Lines in UTF-8 that have been compressed once. Reads only the file's head."""
+    with _opened(path, options, ReadLog(), "text", files) as infile:
+        inner = compression_of(infile.stream.head) and _unpacked(infile)
+        return bool(inner and _splittable(inner) and detection.detect(inner) == "jsonl")
 
 
 def check(
@@ -194,6 +221,11 @@ def _opened(
             raise failure.error from None
 
 
+def _unpacked(infile: InputFile) -> InputFile:
+    kind = str(compression_of(infile.stream.head))
+    return replace(infile, stream=Stream(decompressed(infile.stream, kind, infile.allowance)))
+
+
 def _splittable(infile: InputFile) -> bool:
     head = infile.stream.head
     if not head or compression_of(head) or detection.binary_format(head) in ("zip", "tar"):
@@ -205,12 +237,11 @@ def _splittable(infile: InputFile) -> bool:
     return name in ("avro", "parquet") or (name == "jsonl" and json_lines.is_plain(infile))
 
 
-def _documents(infile: InputFile, layers: int) -> Iterator[Document]:
+def _documents(infile: InputFile, layers: int) -> Iterator[Document | Documents]:
     """Reads one file or member, and turns the fault that stops it into one reject."""
     try:
-        while kind := compression_of(infile.stream.head):
-            layers = _deeper(layers)
-            infile = replace(infile, stream=Stream(decompressed(infile.stream, kind, infile.allowance)))
+        while compression_of(infile.stream.head):
+            layers, infile = _deeper(layers), _unpacked(infile)
         if infile.log.watch and not infile.stream.stored and not infile.is_member:
             infile = replace(infile, stream=Stream(infile.log.watch(blocks(infile.stream))))
         container = detection.binary_format(infile.stream.head)

@@ -86,6 +86,13 @@ class Stream:
     def of(cls, file: StoredFile) -> Stream:
         return cls(file.chunks(), file)
 
+    @classmethod
+    def within(cls, whole: Stream, offset: int, chunks: Iterator[bytes]) -> Stream:
+        """A stretch of `whole` from `offset` on. It has that one's head, and so its format and encoding."""
+        stream = cls(chunks)
+        stream.head, stream.is_short, stream._position = whole.head, whole.is_short, offset
+        return stream
+
     def _fill(self, size: int) -> None:
         parts = [self._buffer[self._used :]] if self._used < len(self._buffer) else []
         size -= len(self._buffer) - self._used

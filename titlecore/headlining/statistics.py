@@ -50,12 +50,9 @@ def counted_languages(names: Sequence[str]) -> list[str]:
 
 
 def by_language(languages: Sequence[str]) -> dict[str, list[int]]:
-    if len(set(languages)) == 1:
-        return {languages[0]: list(range(len(languages)))}
-    groups: dict[str, list[int]] = {}
-    for position, language in enumerate(languages):
-        groups.setdefault(language, []).append(position)
-    return groups
+    numbers = {language: number for number, language in enumerate(dict.fromkeys(languages))}
+    own = np.fromiter(map(numbers.__getitem__, languages), np.int64, len(languages))
+    return {language: np.flatnonzero(own == number).tolist() for language, number in numbers.items()}
 
 
 @inlined
@@ -123,7 +120,7 @@ def _count(batch: Batch, bodies: Tokens, titles: Tokens, owners: Array, tally: T
         if language not in UNSPACED:
             offers["bodies"] = chosen[lengths == 0]
         for group, offered in offers.items():
-            documents = [batch.documents[i] for i in offered.tolist()]
+            documents = batch.documents.take(offered.tolist())
             tally.sample(statistic(language, group), contents[offered], documents, owners=owners[offered])
 
 

@@ -13,6 +13,7 @@ from numba.extending import intrinsic
 
 LANES = 16
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
+_SHORTS = ir.VectorType(ir.IntType(16), LANES)
 
 
 def _arrays(context: Any, builder: Any, signature: Any, arguments: Any, *positions: int) -> list[Any]:
@@ -32,23 +33,25 @@ def add_rows(_: Any, target: Any, at: Any, weights: Any, rows: Any, first: Any, 
     """`target[at : at + 16] += weights[rows.flat[first : first + count]].sum(axis=0)`.
 
     All are contiguous: `target` float32, `weights` float32 or int8 of shape (n, 16), and `rows` int32.
+    Rows of int8 are added in 16 bits, so there may be at most 256.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         sums, table, numbers = _arrays(context, builder, signature, arguments, 0, 2, 3)
         _, at, _, _, first, count = arguments
         lanes = ir.VectorType(context.get_data_type(weights.dtype), LANES)
-        total = cgutils.alloca_once(builder, _FLOATS)
-        builder.store(ir.Constant(_FLOATS, None), total)
+        are_bytes = weights.dtype == types.int8
+        total = cgutils.alloca_once_value(builder, ir.Constant(_SHORTS if are_bytes else _FLOATS, None))
         with cgutils.for_range(builder, count) as loop:
             position = builder.add(first, loop.index)
             number = builder.load(_pointer(context, builder, numbers, position, cgutils.int32_t))
             offset = builder.mul(builder.sext(number, loop.index.type), loop.index.type(LANES))
             row = builder.load(_pointer(context, builder, table, offset, lanes), align=1)
-            row = builder.sitofp(row, _FLOATS) if weights.dtype == types.int8 else row
-            builder.store(builder.fadd(builder.load(total), row), total)
+            add, row = (builder.add, builder.sext(row, _SHORTS)) if are_bytes else (builder.fadd, row)
+            builder.store(add(builder.load(total), row), total)
+        found = builder.sitofp(builder.load(total), _FLOATS) if are_bytes else builder.load(total)
         place = _pointer(context, builder, sums, at, _FLOATS)
-        builder.store(builder.fadd(builder.load(place, align=4), builder.load(total)), place, align=4)
+        builder.store(builder.fadd(builder.load(place, align=4), found), place, align=4)
 
     return types.void(target, types.intp, weights, rows, types.intp, types.intp), generate
 

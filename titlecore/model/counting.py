@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +16,7 @@ from titlecore.counts.shared_tally import SharedTally
 from titlecore.counts.tally import Tally
 from titlecore.formats import reading
 from titlecore.formats.options import ReadOptions
+from titlecore.memory import keep_freed
 from titlecore.model import tasks
 from titlecore.model.pack_writer import ROWS_IN_MEMORY, PackWriter
 from titlecore.model.packs import Pack
@@ -64,6 +65,7 @@ class SplitCounter:
         The slices of a split have one role. Each attempt writes under a name of its own, since its samples
         depend on what its process has seen before, and attempts may overlap.
         """
+        keep_freed()
         work, store, name = self._work, self._work.store, uuid.uuid4().hex
         first, role = work.layer == COUNTS, split.slices[0].role
         rejects = join(store.folder, f"rejects-{name}.jsonl") if first else None
@@ -76,7 +78,7 @@ class SplitCounter:
             small: dict[int, list[Document]] = {}
             waiting = 0
             for position, part in enumerate(split.slices):
-                batches = reader.batches(part, digest=first)
+                batches: Iterator[tuple[Sequence[Document], int]] = reader.batches(part, digest=first)
                 if role != "text":
                     batches = self._with_languages(batches, part, options)
                 documents, size = next(batches, ([], 0))
@@ -96,16 +98,16 @@ class SplitCounter:
         return pack
 
     def _with_languages(
-        self, batches: Iterator[tuple[list[Document], int]], part: Slice, options: ReadOptions
-    ) -> Iterator[tuple[list[Document], int]]:
+        self, batches: Iterator[tuple[Sequence[Document], int]], part: Slice, options: ReadOptions
+    ) -> Iterator[tuple[Sequence[Document], int]]:
         language = FileLanguage(lambda: reading.read(part.path, options, role=part.role, files=self._files))
-        return ((language.given_to(documents), size) for documents, size in batches)
+        return ((language.given_to(list(documents)), size) for documents, size in batches)
 
     def _alone(
         self,
         position: int,
         part: Slice,
-        batches: Iterable[list[Document]],
+        batches: Iterable[Sequence[Document]],
         counts: PackWriter,
         samples: PackWriter | None,
     ) -> None:
@@ -134,7 +136,7 @@ class SplitCounter:
             if samples:
                 samples.add_sample(position, group, found.records())
 
-    def _count(self, documents: list[Document], role: str, tally: Tally) -> None:
+    def _count(self, documents: Sequence[Document], role: str, tally: Tally) -> None:
         batch = Batch(documents, *self._segmenters)
         if self._candidates is None:
             for count in tasks.COUNTERS[role]:

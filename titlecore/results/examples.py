@@ -1,6 +1,7 @@
 """The bounded sample of documents that a job keeps beside its results, for the report."""
 
 import heapq
+import itertools
 import zlib
 from collections.abc import Iterable, Sequence
 
@@ -36,10 +37,10 @@ def add_examples(
 ) -> None:
     """Keeps the best of a batch in `examples`. `position` is that of the batch's slice in its split."""
     worst = examples[-1]["rank"] if len(examples) >= IN_A_SPLIT else None
-    for document, row in zip(documents[:_LOOKED_AT], rows, strict=False):
+    for i, row in enumerate(itertools.islice(rows, _LOOKED_AT)):
         rank = list(_rank(row))
         if worst is None or rank < worst:
-            examples.append({"rank": rank, "slice": position, **_example(document, row)})
+            examples.append({"rank": rank, "slice": position, **_example(documents[i], row)})
     examples[:] = best(examples, IN_A_SPLIT)
 
 

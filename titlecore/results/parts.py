@@ -5,7 +5,7 @@ import hashlib
 import io
 import itertools
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
@@ -15,9 +15,10 @@ from titlecore.errors import TitlecoreError
 from titlecore.formats.faults import OutsideError, blame
 from titlecore.records import Row
 from titlecore.results.schemas import FORMAT_VERSION, Columns, arrow_type, avro_name, avro_type
+from titlecore.results.tag_rows import TagRows
 from titlecore.storage import FileSystem, to_json
 
-Write = Callable[[list[Row]], object]
+Write = Callable[[Sequence[Row]], object]
 _METADATA = {"titlecore.format": str(FORMAT_VERSION), "titlecore.meta": "json"}
 _ROW_GROUP_BYTES = 32 << 20
 # Avro's is usually random, but two attempts at one split must write the same bytes.
@@ -26,11 +27,19 @@ _SYNC_MARKER = hashlib.sha256(b"titlecore").digest()[:16]
 
 @contextlib.contextmanager
 def _json_lines(stream: BinaryIO, columns: Columns) -> Iterator[Write]:
-    yield lambda rows: rows and stream.write(b"\n".join([*map(to_json, rows), b""]))
+    yield lambda rows: rows and stream.write(_lines(rows))
 
 
-def _typed(rows: list[Row], columns: Columns) -> list[Row]:
+def _lines(rows: Sequence[Row]) -> bytes:
+    if isinstance(rows, TagRows):
+        with contextlib.suppress(TypeError):  # A file's name is not UTF-8.
+            return rows.json_lines()
+    return b"\n".join([*map(to_json, rows), b""])
+
+
+def _typed(given: Sequence[Row], columns: Columns) -> list[Row]:
     """The rows as their schema has them: every list present, and JSON text where a string must stand."""
+    rows = list(given)
     for name, kind in columns.items():
         for row in rows:
             value = row.get(name)
@@ -73,7 +82,7 @@ def _parquet(stream: BinaryIO, columns: Columns) -> Iterator[Write]:
     schema = pyarrow.schema(arrow_type(columns), _METADATA)
     held: list[Any] = []
 
-    def write(rows: list[Row], at_least: int = _ROW_GROUP_BYTES) -> None:
+    def write(rows: Sequence[Row], at_least: int = _ROW_GROUP_BYTES) -> None:
         held.append(pyarrow.Table.from_pylist(_typed(rows, columns), schema))
         if sum(each.nbytes for each in held) >= at_least and any(map(len, held)):
             writer.write_table(pyarrow.concat_tables(held))

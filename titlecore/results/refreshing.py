@@ -77,7 +77,7 @@ def _write(task: Refresh, reader: Rereader, work: Scoring, scorers: Scorers) -> 
         portions = _with_progress(_portions(task, receipts, reader, work), task.name, work)
         for (position, receipt, documents, _), rows in scored(portions, work.maker, scorers):
             work.maker.count(rows, receipt.counters)
-            work.maker.add_kept(documents, rows, receipt.fields)
+            rows = work.maker.with_kept(documents, rows, receipt.fields)
             add_examples(examples, documents, rows, position)
             writer.write(rows)
     keep = [position in receipts for position in range(len(old.receipts))]

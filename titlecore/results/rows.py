@@ -15,6 +15,7 @@ from titlecore.headlining.options import HeadlineOptions
 from titlecore.model.loaded import Scorers
 from titlecore.records import Document, Row
 from titlecore.results.schemas import COLUMNS, Columns
+from titlecore.results.tag_rows import TagRows
 from titlecore.tagging.options import TagOptions
 from titlecore.works.catalogue import Catalogue
 from titlecore.works.keywords import KEYWORDS, Linking, linking_and_others
@@ -70,31 +71,36 @@ class RowMaker:
 
     def rows(self, documents: Sequence[Document], scorers: Scorers) -> list[Row]:
         """One row for each document, in order."""
-        rows = self.bare_rows(documents, scorers)
-        self.add_kept(documents, rows, {})
-        return rows
+        return list(self.with_kept(documents, self.bare_rows(documents, scorers), {}))
 
-    def bare_rows(self, documents: Sequence[Document], scorers: Scorers) -> list[Row]:
-        """As `rows`, before `add_kept`."""
+    def bare_rows(self, documents: Sequence[Document], scorers: Scorers) -> Sequence[Row]:
+        """As `rows`, without the kept fields."""
         return getattr(self, f"_{self.job}")(documents, scorers)
 
-    def add_kept(self, documents: Sequence[Document], rows: list[Row], fields: dict[str, str]) -> None:
-        """`fields` says which field of the documents' file became each part of them."""
+    def with_kept(
+        self, documents: Sequence[Document], rows: Sequence[Row], fields: dict[str, str]
+    ) -> Sequence[Row]:
+        """`fields` says which field of the documents' file became each of their parts. It changes `rows`."""
+        if not self.kept:
+            return rows
+        documents, rows = list(documents), list(rows)
         parts = {field_names.plain(name): part for part, name in fields.items()}
         for column, name in self.kept.items():
             part = parts.get(field_names.plain(name), name)
             for row, document in zip(rows, documents, strict=True):
                 row[column] = _field(document, name if name in (document.meta or ()) else part)
+        return rows
 
-    def count(self, rows: list[Row], counters: Counter[str]) -> None:
-        reasons = [f"unserved: {row['reason']}" for row in rows if "reason" in row]
-        counters.update(reasons)
+    def count(self, rows: Sequence[Row], counters: Counter[str]) -> None:
+        reasons = unserved(rows)
+        counters.update(f"unserved: {reason}" for reason in reasons.values())
         if self.job == "tag":
-            counters["titles"] += sum([len(row["titles"]) for row in rows])
+            titles = (
+                rows.tagged.titles.values() if isinstance(rows, TagRows) else [row["titles"] for row in rows]
+            )
+            counters["titles"] += sum(map(len, titles))
             if self.catalogue is not None:
-                counters["linked"] += sum(
-                    [each["record"] is not None for row in rows for each in row["titles"]]
-                )
+                counters["linked"] += sum([each["record"] is not None for own in titles for each in own])
         elif self.job == "headline":
             counters["headlines"] += len(rows) - len(reasons)
             counters["needs_review"] += sum(bool(row["headline"] and row.get("needs_review")) for row in rows)
@@ -112,14 +118,9 @@ class RowMaker:
             rows.append({**row, "source": document.source, "meta": meta})
         return rows
 
-    def _tag(self, documents: Sequence[Document], scorers: Scorers) -> list[Row]:
-        tagged = scorers.tagger(self.options, self.catalogue).tag(scorers.batch(documents))
-        return [
-            {"id": each.id, "source": each.source, "titles": [], "reason": found}
-            if isinstance(found, str)
-            else {"id": each.id, "source": each.source, "titles": found}
-            for each, found in zip(documents, tagged, strict=True)
-        ]
+    def _tag(self, documents: Sequence[Document], scorers: Scorers) -> TagRows:
+        batch = scorers.batch(documents)
+        return TagRows(batch.view.given, scorers.tagger(self.options, self.catalogue).find(batch))
 
     def _headline(self, documents: Sequence[Document], scorers: Scorers) -> list[Row]:
         written = scorers.headliner(self.options).headline(scorers.batch(documents))
@@ -127,6 +128,13 @@ class RowMaker:
             {"id": each.id, "source": each.source, **row}
             for each, row in zip(documents, written, strict=True)
         ]
+
+
+def unserved(rows: Sequence[Row]) -> dict[int, str]:
+    """The reason of each row that has one, by its position."""
+    if isinstance(rows, TagRows):
+        return rows.tagged.reasons
+    return {i: row["reason"] for i, row in enumerate(rows) if "reason" in row}
 
 
 def _field(document: Document, name: str) -> Any:

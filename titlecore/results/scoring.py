@@ -1,7 +1,7 @@
 """Turns one split into its part: all that a worker of `ingest`, `tag` or `headline` does."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,13 +11,13 @@ from titlecore.formats.options import ReadOptions
 from titlecore.memory import keep_freed
 from titlecore.model.loaded import Scorers
 from titlecore.model.store import Store, Version
-from titlecore.records import BATCH_CHARACTERS, Document, Row, weighed_batches
+from titlecore.records import BATCH_CHARACTERS, Document, Documents, Row, weighed_batches
 from titlecore.results import duplicates
 from titlecore.results.examples import add_examples
 from titlecore.results.folder import OutputFolder
 from titlecore.results.ledger import MODEL, Part
 from titlecore.results.parts import write_part
-from titlecore.results.rows import RowMaker
+from titlecore.results.rows import RowMaker, unserved
 from titlecore.storage import join
 
 
@@ -46,7 +46,7 @@ class Portion(NamedTuple):
 
     position: int
     receipt: Receipt
-    documents: list[Document]
+    documents: Sequence[Document]
     weight: int
 
 
@@ -58,12 +58,13 @@ def _portions(split: Split, reader: SplitReader) -> Iterator[Portion]:
 
 def scored(
     portions: Iterable[Portion], maker: RowMaker, scorers: Scorers
-) -> Iterator[tuple[Portion, list[Row]]]:
+) -> Iterator[tuple[Portion, Sequence[Row]]]:
     """Small files share a batch, since a batch's fixed cost is many times that of one summary."""
     for shared, _ in weighed_batches(portions, lambda portion: portion.weight, BATCH_CHARACTERS // 4):
-        rows = iter(maker.bare_rows([each for portion in shared for each in portion.documents], scorers))
+        rows = maker.bare_rows(Documents.joined([portion.documents for portion in shared]), scorers)
+        each = iter(rows)
         for portion in shared:
-            yield portion, list(itertools.islice(rows, len(portion.documents)))
+            yield portion, list(itertools.islice(each, len(portion.documents))) if len(shared) > 1 else rows
 
 
 def score_split(split: Split, work: Scoring, scorers: Scorers) -> Part:
@@ -80,9 +81,8 @@ def score_split(split: Split, work: Scoring, scorers: Scorers) -> Part:
             if work.dedup:
                 hashes.append(duplicates.hashes(rows, position))
             work.maker.count(rows, receipt.counters)
-            unserved = [each for each, row in zip(documents, rows, strict=True) if "reason" in row]
-            receipt.useless += len(unserved) - sum(map(reader.is_empty, unserved))
-            work.maker.add_kept(documents, rows, receipt.fields)
+            receipt.useless += sum(not reader.is_empty(documents[i]) for i in unserved(rows))
+            rows = work.maker.with_kept(documents, rows, receipt.fields)
             add_examples(examples, documents, rows, position)
             writer.write(rows)
     part = work.new_part(name, reader.receipts, scorers)

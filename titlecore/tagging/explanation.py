@@ -7,7 +7,7 @@ import numpy as np
 from titlecore.records import Row
 from titlecore.tables import table
 from titlecore.tagging.decisions import EVIDENCE, UNMARKED, Decisions
-from titlecore.tagging.identification import Identified, Identifier
+from titlecore.tagging.identification import UNIDENTIFIED, Identified, Identifier
 from titlecore.tagging.passages import Passages
 from titlecore.text.view import ReadingView
 from titlecore.works.kinds import KINDS
@@ -62,6 +62,8 @@ def nothing_weighed(reason: str | None) -> Row:
 def explain_works(explained: Row, identifier: Identifier, identified: Identified) -> None:
     """Adds to the result of `explain` which work each title names, and why it is of its likeliest kind."""
     titles = [span for span in explained["spans"] if span["taken"]]
+    for title in titles:
+        title.update(UNIDENTIFIED)
     identifier.add_fields(titles, identified)
     works, reasons = [], []
     for i, title in enumerate(titles):

@@ -25,7 +25,7 @@ from titlecore.works.kind_sets import ALLOWED
 from titlecore.works.kinds import KINDS, LEAST_CHANCE, NO_KIND
 from titlecore.works.linking import NO_RECORD
 
-_KIND_NAMES = [*KINDS, None]
+UNIDENTIFIED = {"kind": None, "record": None, "same_as": None}
 
 
 class Identified(NamedTuple):
@@ -86,10 +86,11 @@ class Identifier:
         return Identified(mentions, kinds, records, chances, terms)
 
     def add_fields(self, titles: Sequence[Row], identified: Identified) -> None:
-        """`titles` are the spans of the rows, in the order of the mentions."""
+        """`titles` are the rows' spans, in the order of the mentions. They start out `UNIDENTIFIED`."""
         mentions, kinds, records, _, _ = identified
-        for title, kind in zip(titles, kinds.tolist(), strict=True):
-            title["kind"], title["record"], title["same_as"] = _KIND_NAMES[kind], None, None
+        known = np.flatnonzero(kinds != NO_KIND)
+        for i, kind in zip(known.tolist(), kinds[known].tolist(), strict=True):
+            titles[i]["kind"] = KINDS[kind]
         tied, linked = np.flatnonzero(mentions.ties != NOT_TIED), np.flatnonzero(records != NO_RECORD)
         for i, head in zip(tied.tolist(), mentions.heads[tied].tolist(), strict=True):
             titles[i]["same_as"] = titles[head]["text"]
@@ -106,8 +107,7 @@ def identify_rows(
     Fills in what their spans lack. Returns the number of each span's record in `catalogue`, or `NO_RECORD`.
     """
     batch = Batch(ReadingView(documents), default_segmenter())
-    codes = languages_of(batch, Passages(documents, batch.segmenter))
-    codes, records = [code if code in LANGUAGES else FIRST for code in codes], {}
+    codes, records = [code if code in LANGUAGES else FIRST for code in languages_of(batch)], {}
     for code in set(codes):
         own = [i for i in range(len(codes)) if codes[i] == code]
         passages = Passages([documents[i] for i in own], installed(code))
@@ -126,7 +126,10 @@ def _identify_spans(passages: Passages, rows: Sequence[Row], catalogue: Catalogu
     stated = np.array(
         [KINDS.index(each["kind"]) if each.get("kind") else NO_KIND for each, _ in placed], np.int64
     )
-    identifier, found = Identifier(None, catalogue), [{"text": each["text"]} for each, _ in placed]
+    identifier, found = (
+        Identifier(None, catalogue),
+        [{"text": each["text"], **UNIDENTIFIED} for each, _ in placed],
+    )
     identified = identifier.identify(passages, starts, ends, stated)
     identifier.add_fields(found, identified)
     for (title, _), own in zip(placed, found, strict=True):

@@ -27,6 +27,7 @@ _CHUNK = 2 * _BLOCK * LONGEST  # Matches. A chunk has room for any block.
 MATCH_DENSITY, WEIGHED_DENSITY = 2.0, 0.5
 _SPARE = 64
 _LOOK_BACK = 48
+_CACHED_BITS = 17  # A sieve that is smaller than this gains more from erring less than from being small.
 _INITIALS = np.uint32(4096)
 
 
@@ -56,7 +57,8 @@ class StringSet(NamedTuple):
     def build(cls, strings: Strings, keys: Array | None = None) -> StringSet:
         """`keys` orders the entries, and may hold further strings, for `find` alone."""
         keys = string_keys(strings) if keys is None else keys
-        sieve = np.zeros(1 << max(14, len(strings.codes).bit_length()), np.uint8)
+        bits = max(14, len(strings.codes).bit_length())
+        sieve = np.zeros(1 << max(bits, min(bits + 3, _CACHED_BITS)), np.uint8)
         _fill_sieve(sieve, *strings)
         return cls(keys, build_index(keys), sieve)
 

@@ -10,17 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from titlecore.counts.sample import labels_of
-from titlecore.kernels.jit import Array, compiled
-from titlecore.records import Document
+from titlecore.kernels.jit import Array, hot
+from titlecore.records import Document, Documents
 from titlecore.tagging.languages import LANGUAGES
 from titlecore.tagging.marks import BRACKETED, QUOTED, STOP, Enclosed, find_enclosed
 from titlecore.tagging.roles import roles_of
 from titlecore.text.characters import HAN
-from titlecore.text.codes import Strings, encode
+from titlecore.text.codes import Strings
 from titlecore.text.segmenter import Segmenter
+from titlecore.text.view import ReadingView
 from titlecore.works.kinds import KINDS, NO_KIND
-
-_STOP = chr(STOP)
 
 
 class FoldedText(NamedTuple):
@@ -39,22 +38,36 @@ class Passages:
     passages are in the `language` of their segmenter.
     """
 
-    def __init__(self, documents: Sequence[Document], segmenter: Segmenter) -> None:
-        self.documents = documents
+    def __init__(
+        self,
+        documents: Sequence[Document] | ReadingView,
+        segmenter: Segmenter,
+        positions: Array | None = None,
+    ) -> None:
+        """Of all the documents, or of those at `positions`."""
+        view = documents if isinstance(documents, ReadingView) else ReadingView(documents)
+        positions = np.arange(len(view.documents)) if positions is None else positions
+        self._view, self._positions = view, positions
         self.segmenter, self.language = segmenter, LANGUAGES[segmenter.dictionary_language]
         self.roles = roles_of(self.language)
-        raw = encode([f"{_STOP}{each.title or ''}{_STOP}{each.text}{_STOP}" for each in documents])
-        self.raw, self.bounds = raw
-        self.codes = segmenter.fold(raw).codes
+        titles, texts = view.titles.lengths[positions], view.texts.lengths[positions]
+        self.bounds = np.append(0, np.cumsum(titles + texts + 3))
+        self.text_starts = self.bounds[:-1] + titles + 2
+        self.raw = np.full(self.bounds[-1], STOP, np.uint32)
+        _place(view.titles, positions, self.bounds[:-1] + 1, self.raw)
+        _place(view.texts, positions, self.text_starts, self.raw)
+
+    @cached_property
+    def documents(self) -> Documents:
+        return self._view.documents.take(self._positions.tolist())
+
+    @cached_property
+    def codes(self) -> Array:
+        return self.segmenter.fold(Strings(self.raw, self.bounds)).codes
 
     @property
     def folded(self) -> FoldedText:
         return FoldedText(self.codes, self.bounds, self.segmenter.kinds, self.segmenter.prefixes)
-
-    @cached_property
-    def text_starts(self) -> Array:
-        lengths = np.array([len(each.title or "") for each in self.documents], np.int64)
-        return self.bounds[:-1] + lengths + 2
 
     @cached_property
     def enclosed(self) -> Enclosed:
@@ -62,7 +75,7 @@ class Passages:
 
     @cached_property
     def have_han(self) -> Array:
-        return _have_han(self.codes, self.bounds, self.segmenter.kinds)
+        return have_han(Strings(self.raw, self.bounds), self.segmenter)
 
     def with_brackets_as_quotes(self) -> Passages:
         other, markings = copy.copy(self), self.enclosed.markings
@@ -110,12 +123,24 @@ def _within(text: str, start: int, end: int, trimmed: bool) -> tuple[int, int] |
     return (start, end) if start < end else None
 
 
-@compiled
-def _have_han(codes: Array, bounds: Array, kinds: Array) -> Array:
-    found = np.zeros(len(bounds) - 1, np.bool_)
-    for passage in range(len(found)):
-        for i in range(bounds[passage], bounds[passage + 1]):
-            if kinds[codes[i]] == HAN:
-                found[passage] = True
-                break
+def have_han(raw: Strings, segmenter: Segmenter) -> Array:
+    found = np.zeros(len(raw.starts), np.bool_)
+    _find_han(raw, segmenter.folds, segmenter.kinds, found)
     return found
+
+
+@hot
+def _find_han(raw: Strings, folds: Array, kinds: Array, found: Array) -> None:
+    for string in range(len(found)):
+        for i in range(raw.bounds[string], raw.bounds[string + 1]):
+            if kinds[folds[raw.codes[i]]] == HAN:
+                found[string] = True
+                break
+
+
+@hot
+def _place(fields: Strings, positions: Array, starts: Array, raw: Array) -> None:
+    for passage in range(len(positions)):
+        first, start = fields.bounds[positions[passage]], starts[passage]
+        for i in range(fields.bounds[positions[passage] + 1] - first):
+            raw[np.uint64(start + i)] = fields.codes[np.uint64(first + i)]

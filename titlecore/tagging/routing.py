@@ -12,12 +12,11 @@ from titlecore.formats.languages import language_code
 from titlecore.kernels.jit import Array
 from titlecore.records import Document
 from titlecore.tagging.languages import FIRST, LANGUAGES, stored_name
-from titlecore.tagging.passages import Passages
+from titlecore.tagging.passages import Passages, have_han
 from titlecore.tagging.segmenters import segmenter_of
 from titlecore.text import language
 from titlecore.text.batch import Batch
 from titlecore.text.codes import Strings
-from titlecore.text.view import ReadingView
 
 NO_HAN = ""  # In place of a language: the document states none that can be tagged, and has no Han character.
 _OWN_USE_OF_HAN = "ko"  # Han characters in the text of any other script are taken for Chinese or Japanese.
@@ -32,25 +31,27 @@ class Routed(NamedTuple):
     passages: Passages
 
 
-def languages_of(batch: Batch, passages: Passages) -> list[str]:
-    """Each document's language for tagging, which may have no profile. `passages` are those of the batch.
+def languages_of(batch: Batch) -> Array:
+    """Each document's language for tagging, which may have no profile.
 
     `ingest` states the language of a document's main script, so only another one overrules its Han text.
     """
-    documents, have_han = batch.documents, passages.have_han
-    codes = [FIRST if has_han else NO_HAN for has_han in have_han.tolist()]
-    texts = Strings(passages.raw, passages.bounds)
-    stated = np.array([each.language not in (None, FIRST) for each in documents], bool)
-    doubtful = np.flatnonzero(stated | language.may_not_be_chinese(texts))
-    if not len(doubtful):
+    documents, titles, texts = batch.documents, batch.view.titles, batch.view.texts
+    with_han = have_han(texts, batch.segmenter) | have_han(titles, batch.segmenter)
+    codes = np.array([NO_HAN, FIRST], object)[with_han.view(np.uint8)]
+    is_doubtful = language.may_not_be_chinese(texts) | language.may_not_be_chinese(titles)
+    if not {None, FIRST}.issuperset(documents.languages):
+        is_doubtful |= [each not in (None, FIRST) for each in documents.languages]
+    if not len(doubtful := np.flatnonzero(is_doubtful)):
         return codes
-    scripts = Batch(ReadingView([documents[i] for i in doubtful]), batch.segmenter).script_languages
-    japanese = language.leanings(texts.take(doubtful)) > 0
+    view = batch.view.take(doubtful.tolist())
+    scripts, passages = Batch(view, batch.segmenter).script_languages, Passages(view, batch.segmenter)
+    japanese = language.leanings(Strings(passages.raw, passages.bounds)) > 0
     for i, script, is_japanese in zip(doubtful.tolist(), scripts, japanese.tolist(), strict=True):
-        own = language_code(documents[i].language or "") or script
+        own = language_code(documents.languages[i] or "") or script
         if own != FIRST and own in LANGUAGES:
             codes[i] = own
-        elif have_han[i] and own != FIRST:
+        elif with_han[i] and own != FIRST:
             is_foreign = own == _OWN_USE_OF_HAN or own not in (script, _DEFAULT_OF_SOFTWARE)
             codes[i] = own if is_foreign else "ja" if is_japanese else FIRST
     return codes
@@ -58,16 +59,12 @@ def languages_of(batch: Batch, passages: Passages) -> list[str]:
 
 def route(batch: Batch, wanted: Iterable[str] = tuple(LANGUAGES)) -> tuple[list[str], list[Routed]]:
     """`languages_of`, and the documents of each `wanted` language that has some."""
-    whole = Passages(batch.documents, batch.segmenter)
-    codes, routed = languages_of(batch, whole), []
+    codes, routed = languages_of(batch), []
     for code in filter(set(codes).__contains__, wanted):
-        positions = np.flatnonzero([each == code for each in codes])
-        if code == FIRST and len(positions) == len(codes):
-            routed.append(Routed(code, positions, whole))
-        else:
-            documents = [batch.documents[i] for i in positions.tolist()]
-            routed.append(Routed(code, positions, Passages(documents, segmenter_of(code, batch.segmenters))))
-    return codes, routed
+        positions = np.flatnonzero(codes == code)
+        passages = Passages(batch.view, segmenter_of(code, batch.segmenters), positions)
+        routed.append(Routed(code, positions, passages))
+    return codes.tolist(), routed
 
 
 def _renamed(name: str, code: str) -> str:

@@ -85,7 +85,7 @@ def _count_passages(passages: Passages, tally: Tally) -> None:
         (WITH_NEITHER, ~with_spans),
     ):
         owners = np.flatnonzero(chosen)
-        tally.sample(group, keys[owners], [documents[i] for i in owners.tolist()], owners=owners)
+        tally.sample(group, keys[owners], documents.take(owners.tolist()), owners=owners)
 
 
 def _by_language(
@@ -135,8 +135,7 @@ def _count_records(records: Sequence[Document], segmenter: Segmenter, tally: Tal
 
 def count_labelled(batch: Batch, tally: Tally) -> None:
     """Labels are taken even from a document without Han characters, such as a foreign title by itself."""
-    found = languages_of(batch, Passages(batch.documents, batch.segmenter))
-    codes = [FIRST if code == NO_HAN else code for code in found]
+    codes = [FIRST if code == NO_HAN else code for code in languages_of(batch)]
     others = np.flatnonzero([code not in LANGUAGES for code in codes])
     tally.add(OTHER_LABELLED, np.zeros(len(others), np.uint64), owners=others)
     for each in _by_language(batch, codes, tally):

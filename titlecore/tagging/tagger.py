@@ -1,5 +1,6 @@
 """Tags the passages of one language, by any of the methods."""
 
+import itertools
 import pkgutil
 from typing import Any
 
@@ -64,30 +65,34 @@ class Tagger:
         weighed = self.weigh(passages)
         return weighed.take(weighed.taken(self.options.threshold))
 
-    def rows(self, passages: Passages, view: ReadingView, positions: Array) -> tuple[list[int], list[Row]]:
-        """The passages are those of the documents at `positions` of `view`. Gives each title with its own."""
+    def rows(self, passages: Passages, view: ReadingView, positions: Array) -> dict[int, list[Row]]:
+        """The passages are those of the documents at `positions` of `view`. Gives the titles by position."""
         spans = self.titles(passages)
         owners = passages.owners(spans.starts)
         in_text = spans.starts >= passages.text_starts[owners]
         origins = np.where(in_text, passages.text_starts[owners], passages.bounds[owners] + 1)
         owners = positions[owners]
         columns = owners, in_text, spans.starts - origins, spans.ends - origins, spans.scores, spans.evidence
-        titles = []
+        fields, edited, titles = (view.given.titles, view.given.texts), view.edited, []
         for owner, body, start, end, score, evidence in zip(*map(np.ndarray.tolist, columns), strict=True):
-            document: Any = view.given[owner]
-            if owner in view.edited:
-                start, end = view.edited[owner][body].source_span(start, end)
+            if owner in edited:
+                start, end = edited[owner][body].source_span(start, end)
             row = {
                 "field": "text" if body else "title",
                 "start": start,
                 "end": end,
-                "text": (document.text if body else document.title)[start:end],
+                "text": fields[body][owner][start:end],
                 "score": score,
                 "evidence": NAMES[evidence],
+                "kind": None,
+                "record": None,
+                "same_as": None,
             }
             titles.append(row)
         self.identifier.add_fields(titles, self.identifier.identify(passages, spans.starts, spans.ends))
-        return owners.tolist(), titles
+        firsts = np.flatnonzero(np.diff(owners, prepend=-1))
+        groups = itertools.starmap(slice, itertools.pairwise([*firsts.tolist(), len(titles)]))
+        return dict(zip(owners[firsts].tolist(), map(titles.__getitem__, groups), strict=True))
 
     def explain(self, passages: Passages, view: ReadingView) -> dict[str, Any]:
         """Of a view of one document."""

@@ -5,7 +5,9 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from titlecore.errors import UsageError
 from titlecore.records import Document, Row
@@ -24,6 +26,13 @@ _ANY_LANGUAGE = " or ".join(language.name for language in LANGUAGES.values())
 
 def _knows(method: str, code: str) -> bool:
     return code in (METHODS[method].languages or LANGUAGES)
+
+
+class Tagged(NamedTuple):
+    """By position in a batch: the titles of the documents that have some, and why some are not served."""
+
+    titles: dict[int, list[Row]]
+    reasons: dict[int, str]
 
 
 class Taggers:
@@ -75,24 +84,27 @@ class Taggers:
 
     def refusal(self, code: str) -> str | None:
         """Why a document of this language cannot be served, if it cannot."""
-        if code in self._methods:
-            return None
+        return None if code in self._methods else self._refusal(code)
+
+    def _refusal(self, code: str) -> str:
         if code not in LANGUAGES:
             return NO_CHINESE if code == NO_HAN else f"no tagger for the language {code}"
         lacking = "learned tagger" if code in self._counted else "counts"
         return f"the model has no {lacking} for {LANGUAGES[code].name}"
 
+    def find(self, batch: Batch) -> Tagged:
+        codes, routed = route(batch, self._methods)
+        tagged, is_served = Tagged({}, {}), np.zeros(len(codes), np.bool_)
+        for code, positions, passages in routed:
+            tagged.titles.update(self.of_language(code).rows(passages, batch.view, positions))
+            is_served[positions] = True
+        tagged.reasons.update((i, self._refusal(codes[i])) for i in np.flatnonzero(~is_served).tolist())
+        return tagged
+
     def tag(self, batch: Batch) -> list[list[Row] | str]:
         """For each document its titles, in order; or the reason why it cannot be served."""
-        codes, routed = route(batch, self._methods)
-        refusals = {code: self.refusal(code) for code in set(codes)}
-        results: list[Any] = [refusals[code] or [] for code in codes]
-        for code, positions, passages in routed:
-            for owner, title in zip(
-                *self.of_language(code).rows(passages, batch.view, positions), strict=True
-            ):
-                results[owner].append(title)
-        return results
+        titles, reasons = self.find(batch)
+        return [reasons.get(i) or titles.get(i, []) for i in range(len(batch.documents))]
 
     def explain(self, text: str, language: str | None = None) -> dict[str, Any]:
         """Why each span of `text` was taken or refused."""

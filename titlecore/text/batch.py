@@ -16,9 +16,11 @@ from titlecore.text.view import ReadingView
 class Texts:
     """One field of every document of a batch. `raw` and `folded` share their offsets."""
 
-    def __init__(self, texts: Sequence[str], segmenter: Segmenter) -> None:
+    def __init__(self, texts: Sequence[str], segmenter: Segmenter, raw: Strings | None = None) -> None:
         self.texts = texts
         self.segmenter = segmenter
+        if raw is not None:
+            self.raw = raw
 
     @cached_property
     def raw(self) -> Strings:
@@ -53,20 +55,28 @@ class Batch:
         self.view = documents if isinstance(documents, ReadingView) else ReadingView.of(documents, segmenter)
         self.documents = self.view.documents
         self.segmenter = segmenter
-        self.bodies = Texts([document.text for document in self.documents], segmenter)
-        self.titles = Texts([document.title or "" for document in self.documents], segmenter)
+
+    @cached_property
+    def bodies(self) -> Texts:
+        return Texts(list(self.documents.texts), self.segmenter, self.view.texts)
+
+    @cached_property
+    def titles(self) -> Texts:
+        return Texts([each or "" for each in self.documents.titles], self.segmenter, self.view.titles)
 
     @cached_property
     def languages(self) -> list[str]:
         """Each document's own language, or else that of its script."""
-        pairs = zip(self.documents, self.script_languages, strict=True)
-        return [document.language or guess for document, guess in pairs]
+        stated = self.documents.languages
+        if all(stated):
+            return list(stated)
+        return [own or guess for own, guess in zip(stated, self.script_languages, strict=True)]
 
     @cached_property
     def script_languages(self) -> list[str]:
         """That of each body's script, or else of its title's."""
-        found = detect(self.bodies.raw, self.segmenter.scripts)
+        found = detect(self.view.texts, self.segmenter.scripts)
         if UNKNOWN in found:
-            by_title = detect(self.titles.raw, self.segmenter.scripts)
+            by_title = detect(self.view.titles, self.segmenter.scripts)
             found = [title if body == UNKNOWN else body for body, title in zip(found, by_title, strict=True)]
         return found

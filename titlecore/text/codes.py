@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +31,19 @@ class Strings(NamedTuple):
     def take(self, indices: Array) -> Strings:
         """The strings at `indices`, or where a mask is true."""
         return gather(self.codes, self.starts[indices], self.ends[indices])
+
+    def replaced(self, texts: Mapping[int, str]) -> Strings:
+        """With `texts` in place of the strings at their positions, which ascend."""
+        if not texts:
+            return self
+        new, positions = encode(list(texts.values())), np.array(list(texts))
+        lengths, pieces, done = self.lengths, list[Array](), 0
+        lengths[positions] = new.lengths
+        spans = self.starts[positions], self.ends[positions], new.starts, new.ends
+        for start, end, first, last in zip(*map(np.ndarray.tolist, spans), strict=True):
+            pieces += self.codes[done:start], new.codes[first:last]
+            done = end
+        return Strings(np.concatenate([*pieces, self.codes[done:]]), np.append(0, np.cumsum(lengths)))
 
     def decode(self) -> list[str]:
         joined = self.codes.tobytes().decode("utf-32-le", "surrogatepass")
@@ -63,5 +76,5 @@ def _copy_spans(codes: Array, starts: Array, bounds: Array) -> Array:
     copied = np.empty(bounds[-1], codes.dtype)
     for i in range(len(starts)):
         for offset in range(bounds[i + 1] - bounds[i]):
-            copied[bounds[i] + offset] = codes[starts[i] + offset]
+            copied[np.uint64(bounds[i] + offset)] = codes[np.uint64(starts[i] + offset)]
     return copied

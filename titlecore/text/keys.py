@@ -19,7 +19,7 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 WHOLE = 1  # It is in the set.
 CONTINUES = 2  # A longer string of the set starts with it.
 _FLAGS = np.uint64(WHOLE | CONTINUES)
-_AHEAD = 12  # Look-ups between asking for a cache line and reading it.
+AHEAD = 24  # Look-ups between asking for a cache line and reading it.
 
 
 @inlined
@@ -32,11 +32,18 @@ def extend(key: Any, code: Any) -> Any:
 @compiled
 def extend_all(keys: Array, codes: Array, starts: Array, ends: Array) -> Array:
     """Extends each key in place by the characters of its span, and returns `keys`."""
-    for span in range(len(starts)):
-        key = keys[span]
-        for i in range(starts[span], ends[span]):
+    for span in range(0, len(starts), 2):  # Two at a time, since each step of one waits for its last.
+        other = min(span + 1, len(starts) - 1)
+        key, other_key = keys[span], keys[other]
+        both = max(min(ends[span] - starts[span], ends[other] - starts[other]), 0)
+        for i in range(both):
+            key = extend(key, codes[np.uint64(starts[span] + i)])
+            other_key = extend(other_key, codes[np.uint64(starts[other] + i)])
+        for i in range(starts[span] + both, ends[span]):
             key = extend(key, codes[i])
-        keys[span] = key
+        for i in range(starts[other] + both, ends[other]):
+            other_key = extend(other_key, codes[i])
+        keys[span], keys[other] = key, other_key
     return keys
 
 
@@ -101,8 +108,8 @@ def find_all(index: Array, keys: Array, wanted: Array) -> Array:
 def _find_all(index: Array, keys: Array, wanted: Array, positions: Array) -> None:
     last = len(wanted) - 1
     for i in range(len(wanted)):
-        prefetch(index, _home(wanted[min(i + 2 * _AHEAD, last)], len(index)))
-        prefetch(keys, index[_home(wanted[min(i + _AHEAD, last)], len(index))])
+        prefetch(index, _home(wanted[min(i + 2 * AHEAD, last)], len(index)))
+        prefetch(keys, index[_home(wanted[min(i + AHEAD, last)], len(index))])
         positions[i] = find(index, keys, wanted[i])
 
 
@@ -145,7 +152,35 @@ def _add_entries(table: Array, entries: Array) -> None:
 
 @inlined
 def prefetch_prefix(table: Array, key: Any) -> None:
+    """The four slots that `prefix_flags` reads may lie in two cache lines."""
     prefetch(table, _home(key, len(table)))
+    prefetch(table, _home(key, len(table)) + 3)
+
+
+def build_sieve(table: Array) -> Array:
+    """Bits for `may_be_prefix`. They take a sixteenth of the table's room, and so stay in the cache."""
+    sieve = np.zeros(max(len(table) // 2, 1), np.uint8)
+    _fill_sieve(sieve, table)
+    return sieve
+
+
+@inlined
+def _bit(sieve: Array, key: Any) -> tuple[Any, Any]:
+    return (key >> np.uint64(40)) & np.uint64(len(sieve) - 1), (key >> np.uint64(8)) & np.uint64(7)
+
+
+@hot
+def _fill_sieve(sieve: Array, table: Array) -> None:
+    for entry in table:
+        byte, shift = _bit(sieve, entry)
+        sieve[byte] |= np.uint64(entry != 0) << shift
+
+
+@inlined
+def may_be_prefix(sieve: Array, key: Any) -> Any:
+    """1 for every string whose `prefix_flags` are not 0, and for about a tenth of the others."""
+    byte, shift = _bit(sieve, key)
+    return (sieve[byte] >> shift) & np.uint64(1)
 
 
 @inlined

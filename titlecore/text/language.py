@@ -59,7 +59,9 @@ def script_table() -> Array:
 def detect(strings: Strings, scripts: Array) -> list[str]:
     found = _main_scripts(strings.codes, strings.bounds, scripts)
     han = np.flatnonzero((found == _CHINESE) | (found == _JAPANESE))
-    found[han] = np.where(leanings(strings)[han] > 0, _JAPANESE, _CHINESE)
+    found[han] = _CHINESE
+    doubtful = han[may_not_be_chinese(strings)[han]]
+    found[doubtful[leanings(strings.take(doubtful)) > 0]] = _JAPANESE
     return [_LANGUAGES[i] for i in found.tolist()]
 
 
@@ -151,10 +153,15 @@ def _main_scripts(codes: Array, bounds: Array, scripts: Array) -> Array:
     found = np.zeros(len(bounds) - 1, np.int64)
     votes = np.zeros(_LANGUAGE_COUNT, np.int64)
     for string in range(len(found)):
-        votes[:] = 0
+        votes[:] = han = 0
         for i in range(bounds[string], min(bounds[string + 1], bounds[string] + _CHARACTERS_READ)):
-            votes[scripts[codes[i]]] += 2
-        votes[0] = 0
+            script = scripts[codes[np.uint64(i)]]
+            han += script == _CHINESE
+            if (
+                script > _CHINESE
+            ):  # One count in memory for most characters would make each wait for the last.
+                votes[script] += 2
+        votes[_CHINESE] = 2 * han
         votes[_LATIN] //= 2  # Latin names and addresses stand in the text of every script.
         if votes[_JAPANESE] * 3 > votes[_CHINESE]:  # `leanings` has the last word between these two.
             votes[_JAPANESE] += votes[_CHINESE]

@@ -20,12 +20,15 @@ from titlecore.text.characters import HAN, JOINER, LETTER, MARK, SYMBOL, WORD_JO
 from titlecore.text.codes import Strings, encode
 from titlecore.text.dictionary import Dictionary, default_path, read_dictionary
 from titlecore.text.keys import (
+    AHEAD,
     CONTINUES,
     EMPTY,
     WHOLE,
     build_index,
     build_prefixes,
+    build_sieve,
     extend,
+    may_be_prefix,
     prefetch_prefix,
     prefix_flags,
     span_keys,
@@ -47,6 +50,12 @@ class Tokens(NamedTuple):
     keys: Array
     kinds: Array
     bounds: Array
+
+
+class _Tables(NamedTuple):
+    kinds: Array
+    prefixes: Array
+    sieve: Array
 
 
 class Segmenter:
@@ -82,6 +91,10 @@ class Segmenter:
         own = Segmenter(self.arrays)
         own.language = code
         return own
+
+    @functools.cached_property
+    def _sieve(self) -> Array:
+        return build_sieve(self.prefixes)
 
     @property
     def by_icu(self) -> bool:
@@ -130,7 +143,9 @@ class Segmenter:
         columns = [np.empty(size, kind) for kind in (np.int64, np.int64, np.uint64, np.uint8)]
         bounds = np.zeros_like(folded.bounds)
         scratch = np.empty(size + 1, np.bool_), *np.empty((4, _BLOCK + 1), np.uint64)
-        count = _cut(folded, self.kinds, self.prefixes, scratch, Tokens._make([*columns, bounds]))
+        count = _cut(
+            folded, _Tables(self.kinds, self.prefixes, self._sieve), scratch, Tokens._make([*columns, bounds])
+        )
         return Tokens._make([*(column[:count] for column in columns), bounds])
 
     def icu_tokens(self, raw: Strings, folded: Strings) -> Tokens:
@@ -214,13 +229,13 @@ def prefetch_words(codes: Array, start: int, end: int, prefixes: Array) -> None:
 
 
 @hot
-def _match_block(codes: Array, kinds: Array, prefixes: Array, first: int, last: int, scratch: Any) -> None:
+def _match_block(codes: Array, tables: _Tables, first: int, last: int, scratch: Any) -> None:
     """Puts the length and key of the longest word at each place of a block in `lengths` and `keys`.
 
     All places grow by a character at a time. That takes more look-ups than `token_at` needs, but none
     waits for another, and hardly a branch depends on one.
     """
-    continuing, lengths, keys, alive, alive_keys = scratch
+    (kinds, prefixes, sieve), (continuing, lengths, keys, alive, alive_keys) = tables, scratch
     one, origin = np.uint64(1), np.uint64(first)
     living = np.uint64(0)
     for place in range(np.uint64(last - first)):
@@ -230,12 +245,16 @@ def _match_block(codes: Array, kinds: Array, prefixes: Array, first: int, last: 
         living += np.uint64((kinds[code] == HAN) & continuing[origin + place + one])
     length = one
     while living:
-        for j in range(living):
-            alive_keys[j] = extend(alive_keys[j], codes[origin + alive[j] + length])
-            prefetch_prefix(prefixes, alive_keys[j])
-        length += one
         kept = np.uint64(0)
         for j in range(living):
+            key = extend(alive_keys[j], codes[origin + alive[j] + length])
+            alive[kept], alive_keys[kept] = alive[j], key
+            kept += may_be_prefix(sieve, key)
+        living, kept, length = kept, np.uint64(0), length + one
+        for j in range(min(living, np.uint64(AHEAD))):
+            prefetch_prefix(prefixes, alive_keys[j])
+        for j in range(living):
+            prefetch_prefix(prefixes, alive_keys[min(j + np.uint64(AHEAD), living - one)])
             place, key = alive[j], alive_keys[j]
             flags = prefix_flags(prefixes, key)
             word = place if flags & WHOLE else np.uint64(_BLOCK)  # The last column takes what is no word.
@@ -245,10 +264,10 @@ def _match_block(codes: Array, kinds: Array, prefixes: Array, first: int, last: 
 
 
 @hot
-def _cut(text: Strings, kinds: Array, prefixes: Array, scratch: Any, tokens: Tokens) -> Any:
+def _cut(text: Strings, tables: _Tables, scratch: Any, tokens: Tokens) -> Any:
     """Cuts as `token_at` does. `continuing` comes to say which characters can lengthen a Han word."""
     (codes, bounds), (continuing, lengths, word_keys, _, _) = text, scratch
-    starts, ends, keys, token_kinds, token_bounds = tokens
+    (kinds, prefixes, _), (starts, ends, keys, token_kinds, token_bounds) = tables, tokens
     for i in range(len(codes)):
         continuing[i] = kinds[codes[i]] == HAN
     for bound in bounds:
@@ -260,7 +279,7 @@ def _cut(text: Strings, kinds: Array, prefixes: Array, scratch: Any, tokens: Tok
         while i < limit:
             if i >= last:
                 first, last = i, min(i + _BLOCK, bounds[-1])
-                _match_block(codes, kinds, prefixes, first, last, scratch)
+                _match_block(codes, tables, first, last, scratch)
             kind, place = kinds[codes[np.uint64(i)]], np.uint64(i - first)
             end, key = i + np.int64(lengths[place]), word_keys[place]
             if kind == LETTER:

@@ -2,7 +2,6 @@
 
 import itertools
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from titlecore.text.edits import Edit, rewritten
@@ -10,7 +9,7 @@ from titlecore.text.edits import Edit, rewritten
 WIDE = "\u2e80-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff"
 _UNSPACED = re.compile(f"[{WIDE}“”‘’—…·]")
 _HAN = re.compile(f"[{WIDE}]")
-_SENTENCE_END = re.compile(r"[。！？.!?：:；;…।][”’」』）)\"']*$")
+_SENTENCE_ENDS, _AFTER_AN_END = tuple("。！？.!?：:；;…।"), "”’」』）)\"'"
 _INNER_STOP = re.compile(r"[。।]|\. (?<=\w\w\. )\w")
 _PUNCTUATION = re.compile("[，。！？,.!?।]")
 _NEW_ITEM = re.compile(r"【|[-*•] |\d+[.)] ")
@@ -60,6 +59,10 @@ def one_line(text: str) -> str:
     return re.sub(r"[ \t]+", " ", unwrapped_paragraph(text))
 
 
+def _ends_sentence(line: str) -> bool:
+    return line.rstrip(_AFTER_AN_END).endswith(_SENTENCE_ENDS)
+
+
 def _columns(line: str) -> int:
     """As the line was measured when it was wrapped: two columns for what is not ASCII."""
     return 2 * len(line) - len(line.encode("ascii", "ignore")) if _HAN.search(line) else len(line)
@@ -68,16 +71,16 @@ def _columns(line: str) -> int:
 def _full_width(lines: list[str], widths: list[int]) -> int | None:
     """The width from which a line counts as full; None if the text is not wrapped."""
     widest = sorted(widths)[-1 - len(lines) // 20]
-    chinese = sum(bool(_HAN.search(line)) for line in lines) > len(lines) / 2
+    chinese = len([*filter(_HAN.search, lines)]) > len(lines) / 2
     least = widest - (max(4, widest // 12) if chinese else max(12, widest // 5))
     full = [line for line, width in zip(lines[:-1], widths, strict=False) if width >= least]
-    ends = Counter(bool(_SENTENCE_END.search(line)) for line in full)
     if not (16 if chinese else 30) <= widest <= 240 or len(full) < len(lines) / 4:
         return None
     # A list of headlines has lines of one length too, but no sentences. A lone full line may be a caption.
-    is_prose = (chinese and _SENTENCE_END.search(lines[-1])) or any(map(_INNER_STOP.search, lines))
+    is_prose = (chinese and _ends_sentence(lines[-1])) or any(map(_INNER_STOP.search, lines))
     fewest = 1 if widest <= WIDEST_LONE and (len(lines) == 2 or any(map(_PUNCTUATION.search, full))) else 2
-    return least if is_prose and ends[False] >= max(fewest, ends[True]) else None
+    ended = sum(map(_ends_sentence, full)) if is_prose else len(full)
+    return least if len(full) - ended >= max(fewest, ended) else None
 
 
 def wraps(text: str) -> Iterator[Edit]:
@@ -97,7 +100,7 @@ def wraps(text: str) -> Iterator[Edit]:
         for a, b in itertools.pairwise(found)
     ]
     usual, last = min(gaps), max(i for i, line in enumerate(lines) if not i or _PUNCTUATION.search(line))
-    last += not _SENTENCE_END.search(lines[last])  # What follows the last sentence is a list.
+    last += not _ends_sentence(lines[last])  # What follows the last sentence is a list.
     for i, gap in enumerate(gaps[:last]):
         if widths[i] >= least and gap == usual and not _NEW_ITEM.match(lines[i + 1]):
             yield found[i].end(), found[i + 1].start(2), joint(lines[i], lines[i + 1])

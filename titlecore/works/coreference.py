@@ -30,13 +30,17 @@ _CLAUSE_END = re.compile(f"[{CLAUSE_ENDS}\n]")
 
 
 class _Patterns(NamedTuple):
-    """More of the same, in one language's words. `joiners` come before the marks of a list's member."""
+    """More of the same, in one language's words. `joiners` come before the marks of a list's member.
+
+    A document gives no title another name unless one of `signs` stands between two of its titles.
+    """
 
     labelled: re.Pattern[str]
     label_sign: re.Pattern[str]
     opens_aside: re.Pattern[str]
     introduces: re.Pattern[str]
     joiners: list[int]
+    signs: list[int]
 
 
 @functools.cache
@@ -54,6 +58,7 @@ def _patterns(language: Language) -> _Patterns:
         re.compile(rf"{_CLOSE} *\( *(?:{own.in_a_language}[:,]? *)?{_OPEN}"),
         re.compile(f"(?:{'|'.join(nouns)}|{own.related_work}){_OPEN}$"),
         list(map(ord, joiners + "》〉」』")),
+        list(map(ord, own.in_every_label + "(")),
     )
 
 
@@ -102,11 +107,13 @@ def _tie_other_names(passages: Passages, mentions: Mentions, has_han: Array) -> 
     own = _patterns(passages.language)
     between = starts[1:] - ends[:-1]  # Labelled titles may overlap.
     near = np.flatnonzero((between > 0) & (between <= _LONGEST_GAP) & (owners[1:] == owners[:-1])) + 1
-    gaps = gather(passages.codes, ends[near - 1], starts[near]).decode()
+    gaps = gather(passages.codes, ends[near - 1], starts[near])
+    telling = np.isin(owners[near], owners[near.repeat(gaps.lengths)[np.isin(gaps.codes, own.signs)]])
+    near, gaps = near[telling], gaps.take(telling)
     named, in_aside = -1, False  # The last mention that was another name, and whether a parenthesis is open.
     rests = gather(passages.codes, ends[near], np.minimum(ends[near] + 3, len(passages.codes))).decode()
     shared = set()  # A name that follows two titles, as a channel's does, is another name for neither.
-    for mention, gap, rest in zip(near.tolist(), gaps, rests, strict=True):
+    for mention, gap, rest in zip(near.tolist(), gaps.decode(), rests, strict=True):
         in_aside = in_aside and named == mention - 1 and ")" not in gap
         if (
             (own.label_sign.search(gap) and own.labelled.fullmatch(gap))

@@ -85,7 +85,7 @@ def test_a_long_title_or_other_field_fills_a_batch_as_text_does(tmp_path, bulk):
     path = write_lines(tmp_path / "a.jsonl", [{"text": "短", **bulk}] * 30)
     with SplitReader(ReadOptions(), LOCAL, None) as reader:
         sizes = [len(batch) for batch, _ in reader.batches(Slice.whole(LOCAL.info(str(path))))]
-    assert sum(sizes) == 30 and max(sizes) < 10
+    assert sum(sizes) == 30 and max(sizes) < 20
 
 
 @pytest.mark.parametrize("name", ["in", "in/*"])

@@ -106,6 +106,10 @@ def fail_on_a_record(monkeypatch, error):
             raise error
         return real(id, title, text, *others)
 
+    def documents(self, columns, positions, real=fields.Fields.documents):
+        return None if "text7" in columns["text"] else real(self, columns, positions)
+
+    monkeypatch.setattr(fields.Fields, "documents", documents)
     monkeypatch.setattr(fields, "Document", document)
     monkeypatch.setattr(input_file, "Document", document)
 
@@ -152,7 +156,9 @@ def wrapped_memory_error():
         ("a.parquet", pq, "ParquetFile", pa.ArrowMemoryError()),
         ("a.parquet", pq.ParquetFile, "iter_batches", pa.ArrowMemoryError()),
         ("a.parquet", pq.ParquetFile, "iter_batches", OSError("ZSTD decompression failed: Allocation error")),
-        ("a.parquet", arrow, "plain_record", pa.ArrowException("Unknown error: std::bad_alloc")),
+        ("a.jsonl", fields.Fields, "documents", MemoryError()),
+        ("a.avro", fields.Fields, "documents", MemoryError()),
+        ("a.parquet", arrow, "plain_columns", pa.ArrowException("Unknown error: std::bad_alloc")),
         ("a.xlsx", openpyxl, "load_workbook", wrapped_memory_error()),
         ("a.xml", markup, "_parse", expat.ExpatError("out of memory: line 1, column 0")),
         ("a.warc", warc.ArcWarcRecordLoader, "parse_record_stream", MemoryError()),
