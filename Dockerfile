@@ -26,6 +26,6 @@ ENV OMP_NUM_THREADS=1 \
     OPENBLAS_NUM_THREADS=1 \
     NUMBA_CACHE_DIR=/home/worker/.cache/numba \
     RUN_PYTHON_SDK_IN_DEFAULT_ENVIRONMENT=1
-# Compiles the loops now, which would otherwise cost every new container a minute or two.
-RUN titlecore demo -o /tmp/demo --workers 1 && rm -r /tmp/demo
+# Compiles the loops now, which every new container would otherwise do. On x86-64 the code suits any node with AVX2.
+RUN titlecore warm-up $([ "$(uname -m)" = x86_64 ] && echo --portable)
 ENTRYPOINT ["/opt/apache/beam/boot"]

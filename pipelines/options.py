@@ -246,3 +246,11 @@ class Demo(Command):
 
     output: str = option("demo-output", "the folder to work in (default: demo-output)", "DIR", short="-o")
     runner: RunnerOptions = group(RunnerOptions, "the runner")
+
+
+class WarmUp(Command):
+    """Compile the inner loops now, so that no later job has to."""
+
+    portable: bool = option(False, "compile for any x86-64 processor with AVX2, as an image needs")
+    workers: int | None = option(None, "processes (default: one for each core)", "N", least=1)
+    quiet: bool = option(False, "print only errors", short="-q")

@@ -25,6 +25,7 @@ COMMANDS: dict[str, tuple[type[options.Command], str]] = {
     "inspect": (options.Inspect, "inspect"),
     "rollback": (options.Rollback, "rollback"),
     "merge": (options.Merge, "merge"),
+    "warm-up": (options.WarmUp, "warm_up"),
     "demo": (options.Demo, "demo"),
 }
 

@@ -19,6 +19,7 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numba.core.types.containers import BaseNamedTuple, BaseTuple
 
+from titlecore.kernels import portable
 from titlecore.kernels.stamp import stamp
 from titlecore.storage import LOCAL
 
@@ -31,6 +32,7 @@ class CodeCache(FunctionCache):
     """A file is named `MODULE.FUNCTION-STAMP.PYTHON.TARGET.nbc`, where a target is a signature on a CPU.
 
     Code compiled under `NUMBA_BOUNDSCHECK` is another target, so it and unchecked code are kept apart.
+    Where there is none for this very CPU, `portable` code serves.
     """
 
     def __init__(self, dispatcher: Any) -> None:
@@ -43,21 +45,17 @@ class CodeCache(FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba would first load its whole compiler, which takes a second. Stored code needs only the runtime.
         rtsys.initialize(context)
-        path = self._path(self._stamp(), signature, context.codegen())
-        try:
-            stored = path.read_bytes()
-        except OSError:
-            return None
-        checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
-        if checksum != _checksum(path, content):
-            return None
-        return self._impl.rebuild(context, pickle.loads(content))
+        current, own = self._stamp(), context.codegen().magic_tuple()
+        content = _read(self._path(current, signature, own))
+        if not content and portable.runs_here():
+            content = _read(self._path(current, signature, (own[0], *portable.SETTINGS.values())))
+        return content and self._impl.rebuild(context, pickle.loads(content))
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if not self._impl.check_cachable(result):
             return
         current = self._stamp()
-        path = self._path(current, signature, result.codegen)
+        path = self._path(current, signature, result.codegen.magic_tuple())
         content = serialize.dumps(self._impl.reduce(result))
         # A full disk costs the next run time, and this one nothing. A torn file fails its checksum.
         with contextlib.suppress(OSError), LOCAL.create(str(path), sync=False) as stream:
@@ -67,8 +65,9 @@ class CodeCache(FunctionCache):
     def _stamp(self) -> str:
         return stamp(self._dispatcher)[:_DIGITS]
 
-    def _path(self, current: str, signature: Any, codegen: Any) -> Path:
-        described = _layout(signature), codegen.magic_tuple(), bool(config.BOUNDSCHECK)
+    def _path(self, current: str, signature: Any, processor: tuple[str, ...]) -> Path:
+        """`processor` has the architecture, the model and the features."""
+        described = _layout(signature), processor, bool(config.BOUNDSCHECK)
         target = hashlib.sha256(repr(described).encode()).hexdigest()[:_DIGITS]
         return Path(self.cache_path, f"{self._module}.{self._function}-{current}.{_PYTHON}.{target}.nbc")
 
@@ -94,6 +93,15 @@ def _layout(kind: Any) -> Any:
     if isinstance(kind, tuple | BaseTuple):
         return [_layout(each) for each in kind]
     return str(kind)
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+    return content if checksum == _checksum(path, content) else None
 
 
 def _checksum(path: Path, content: bytes) -> bytes:

@@ -53,6 +53,7 @@ class Kernel(CPUDispatcher):
 
     def _compile_lean(self, compile: Any, *signature: Any) -> Any:
         """Numba's lock is held, so no other code is compiled meanwhile."""
+        self.targetctx.refresh()  # The first time, this compiles Numba's runtime, which needs machine code.
         codegen = self.targetctx.codegen()
         usual, codegen._library_class = codegen._library_class, _Library
         try:

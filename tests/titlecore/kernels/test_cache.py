@@ -10,6 +10,7 @@ import sys
 import pytest
 
 from tests.corpora import ROOT
+from titlecore.kernels import portable
 
 # Each function of `loops` takes its value from another module in its own way.
 PACKAGE = {
@@ -278,3 +279,17 @@ def test_the_product_registers_no_code_that_a_stamp_cannot_reach():
     assert [
         path for path in (ROOT / "titlecore").rglob("*.py") if registers.search(path.read_text("utf-8"))
     ] == []
+
+
+@pytest.mark.skipif(not portable.runs_here(), reason="this processor cannot run the portable code")
+def test_portable_code_serves_a_processor_of_any_model_that_can_run_it(scratch):
+    assert scratch.run(DOUBLES, **portable.SETTINGS) == [[2, 3.0, 2], ["double"]]
+    assert scratch.run(DOUBLES) == [[2, 3.0, 2], []]
+    older = "from titlecore.kernels import portable; portable.runs_here = lambda: False\n"
+    assert scratch.run(older + DOUBLES)[1] == ["double"]
+
+
+def test_a_programs_own_numba_code_works_beside_ours(scratch):
+    """It reuses Numba's code for `np.zeros`, of which compiling ours made no machine code."""
+    own = "import numba, numpy as np; own = numba.njit(lambda: np.zeros(1, np.int64)[0] + loops.call(0))\n"
+    assert scratch.run(own + "report([int(loops.closure(0)), own()])")[0] == [1, 1]
