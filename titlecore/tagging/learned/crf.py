@@ -135,11 +135,10 @@ def run(analysis: Analysis, weights: Array, untrained: Array = _NO_COLUMNS) -> P
     The `untrained` columns are sent to row 0, which weighs nothing.
     """
     size = len(analysis.letters)
-    scores = np.zeros(4 * (size + 3), np.float32)
-    _score(analysis.text, weights, untrained, np.empty((_BLOCK, FEATURES), np.int32), scores)
+    scores = np.empty(4 * (size + 3), np.float32)
     odds = scores[4 : 4 * size + 4].reshape(size, 4)
-    _exponentiate(scores, _EXPONENTIALS)
-    _smooth(odds, analysis.letters, np.empty(size, np.float64), False)
+    scratch = scores, odds, np.empty(size, np.float64), np.empty((_BLOCK, FEATURES), np.int32)
+    _run(analysis.text, weights, untrained, scratch, _EXPONENTIALS)
     return Posterior(odds)
 
 
@@ -160,10 +159,16 @@ def _exponentiate(scores: Array, exponentials: Array) -> None:
 
 
 @hot
-def _score(text: AnalysedText, weights: Array, untrained: Array, rows: Array, scores: Array) -> None:
-    """`scores` has the four tags of character `i` from `4 * (i + 1)`."""
-    for first in range(0, len(text.letters), _BLOCK):
-        size = min(_BLOCK, len(text.letters) - first)
+def _run(text: AnalysedText, weights: Array, untrained: Array, scratch: Any, table: Array) -> None:
+    """`scores` has the four tags of character `i` from `4 * (i + 1)`, and `odds` is a view of those.
+
+    The lines of each block are finished while they are still in the cache.
+    """
+    (scores, odds, ahead, rows), letters, done = scratch, text.letters, 0
+    for first in range(0, len(letters), _BLOCK):
+        size = min(_BLOCK, len(letters) - first)
+        for i in range(4 * (first + 3) if first else 0, 4 * (first + size + 3)):
+            scores[np.uint64(i)] = 0
         _describe(text, first, rows[:size])
         for column in untrained:
             rows[:size, column] = 0
@@ -173,6 +178,15 @@ def _score(text: AnalysedText, weights: Array, untrained: Array, rows: Array, sc
                     if _LEXICAL[feature]:
                         prefetch(weights, LANES * rows[min(gap + 24, size - 1), feature])
                 add_rows(scores, 4 * (first + gap), weights, rows, gap * FEATURES, FEATURES)
+        stop = len(letters)
+        if first + size < len(letters):  # The block's last character still lacks the next gap's weights.
+            stop = first + size - 1
+            while stop > first and letters[stop - 1] != LINE_FEED:
+                stop -= 1
+        if stop > first:
+            _exponentiate(scores[4 * done + 4 : 4 * stop + 4], table)
+            _smooth(odds[done:stop], letters[done:stop], ahead, False)
+            done = stop
 
 
 @hot
@@ -292,7 +306,7 @@ def _train(text: Lines, order: Array, weights: Array, squares: Array, scratch: A
         for i in range(4, 4 * size + 4):
             scores[i] *= SCALE
         _exponentiate(scores[4 : 4 * size + 4], table)
-        _smooth(odds[:size], letters[first : first + size], ahead, size > 0)
+        _smooth(odds[:size], letters[first : first + size], ahead, True)
         for i in range(size + 3):  # From marginals to the gradient, with none beyond the line.
             tag = tags[first + i - 1] if 0 < i <= size else UNKNOWN
             for each in range(4):
