@@ -5,11 +5,12 @@ import re
 
 import numpy as np
 
+from titlecore.headlining.groups import running_count
 from titlecore.headlining.words import SegmentedTexts
-from titlecore.kernels.jit import Array, hot, inlined
+from titlecore.kernels.jit import Array, hot
 from titlecore.text.boundaries import is_abbreviation, sentence_ends
 from titlecore.text.characters import HAN
-from titlecore.text.codes import Strings, encode, gather
+from titlecore.text.codes import encode, gather
 from titlecore.text.keys import find_all, string_keys
 from titlecore.text.segmenter import Tokens
 
@@ -40,6 +41,8 @@ _MARKS = {
 _MARK_BITS = np.full(0x10000, OTHER, np.int32)  # By code point.
 for _bits, _marks in _MARKS.items():
     _MARK_BITS[list(map(ord, _marks))] = _bits
+_CLOSES_TITLE = 1 << 17  # Only in this table.
+_MARK_BITS[list(map(ord, "〉》」』"))] |= _CLOSES_TITLE
 # What a word looks like, as bits.
 NUMBER, CAPITAL, CAPITALS, LATIN, LOWER, IDEOGRAPH = (1 << bit for bit in range(6))
 _CASED_OR_HAN = CAPITAL | LOWER | NUMBER | IDEOGRAPH
@@ -53,40 +56,70 @@ _DOTTED_ORDINALS = ("de", "da", "no", "nb", "fi", "cs", "sk", "pl", "hu", "hr", 
 _SHORT_VERBS = "है हैं था थी थे थीं की हो हों गए गई गया दी ली दें लें हुई हुए हुआ रहे रही रहा कहा किए दिए लिए आए आई आया आहे"
 _HAN_DIGITS = "〇零一二三四五六七八九十廿卅百千"
 _DOT, _ZERO, _NINE = map(ord, ".09")
-_TITLE_CLOSERS = tuple(map(ord, "〉》」』"))
 _LATIN_END, _CASED_END, _INDIC_START, _INDIC_END = 0x250, 0x590, 0x900, 0xE00
 
 
 class Layout:
-    """By occurrence of a word: `before` and `after` (punctuation), `shapes`, `entries` (in the dictionary, or
-    -1), `positions` in the text, and `sentences` and `clauses`, which are numbered on from text to text.
+    """By occurrence of a word: `before` and `after` (punctuation), `shapes`, `positions` in the text, and
+    `sentences` and `clauses`, which are numbered on from text to text.
+
+    `tags` has each word's part of speech in the dictionary, or -1. `listed` is by type, and has the frequency
+    that the dictionary gives.
     """
 
     def __init__(self, words: SegmentedTexts) -> None:
         size = len(words.keys)
-        self.before, self.after, self.shapes = np.zeros((3, size), np.int32)
-        _punctuate(words.normal.folded, words.places, _MARK_BITS, self.before, self.after)
+        self.before, self.after = _punctuation(words)
+        self.shapes = np.zeros(size, np.int32)
         _shape(words.raw, words.folded, words.places, self.shapes)
         self.positions = np.arange(size) - words.bounds[words.owners]
         self.opens_sentence = _sentence_starts(words, self.before, self.after, self.shapes)
         spaced = (self.before & SPACE > 0) | ((self.shapes | np.roll(self.shapes, 1)) & IDEOGRAPH > 0)
         spaced |= self.shapes & np.roll(self.shapes, 1) & NUMBER == 0
         self.opens_clause = self.opens_sentence | (self.before & (COMMA | COLON | SEMICOLON) > 0) & spaced
-        self.sentences = np.cumsum(self.opens_sentence) - 1
-        self.clauses = np.cumsum(self.opens_clause) - 1
+        self.sentences = running_count(self.opens_sentence) - 1
+        self.clauses = running_count(self.opens_clause) - 1
         self.sentence_bounds = np.append(np.flatnonzero(self.opens_sentence), size)
-        self.entries = np.full(size, -1, np.int32)
-        han = np.flatnonzero(words.kinds == HAN)
-        self.entries[han] = find_all(words.segmenter.word_index, words.segmenter.word_keys, words.keys[han])
+        tags, self.listed = _in_dictionary(words)
+        self.tags = tags[words.types]
+
+
+def _in_dictionary(words: SegmentedTexts) -> tuple[Array, Array]:
+    segmenter, han = words.segmenter, np.flatnonzero(words.kinds[words.firsts] == HAN)
+    entries = find_all(segmenter.word_index, segmenter.word_keys, words.type_keys[han])
+    known = np.flatnonzero(entries >= 0)
+    tags, frequencies = np.full(len(words.firsts), -1), np.zeros(len(words.firsts), np.int32)
+    types, entries = han[known], entries[known]
+    tags[types], frequencies[types] = (
+        segmenter.word_tags.take(entries),
+        segmenter.word_frequencies.take(entries),
+    )
+    return tags, frequencies
+
+
+def _punctuation(words: SegmentedTexts) -> tuple[Array, Array]:
+    """After a text's last word, only three characters are read, since the text may go on past its lead."""
+    texts, limits = np.flatnonzero(np.diff(words.bounds)), words.normal.raw.bounds
+    firsts, lasts = words.bounds[texts], words.bounds[texts + 1] - 1
+    starts = np.roll(words.ends, 1)
+    starts[firsts] = limits[texts]
+    before, closing = np.zeros(len(starts), np.int32), np.zeros(len(texts), np.int32)
+    _read_gaps(words.folded, starts, words.starts, _MARK_BITS, before)
+    tails = words.ends[lasts]
+    _read_gaps(words.folded, tails, np.minimum(tails + 3, limits[texts + 1]), _MARK_BITS, closing)
+    before[firsts] |= BORDER
+    after = np.roll(before, -1)
+    after[lasts] = BORDER | closing
+    return before, after
 
 
 def _sentence_starts(words: SegmentedTexts, before: Array, after: Array, shapes: Array) -> Array:
     """ICU's boundaries, corrected for how people really type."""
     starts = before & (STOP | BORDER) > 0
-    found = np.zeros(len(starts) + 1, np.bool_)
-    found[np.searchsorted(words.starts, sentence_ends(words.raw, *words.extents))] = True
+    rare = before & (OTHER | DOT | NEWLINE | QUOTE) == OTHER
+    found = _boundaries(words, np.flatnonzero(~starts & (rare | (before & DOT > 0))))
     # Where a stop of ICU's is no mark of ours, it is that of a rarer script.
-    starts |= found[:-1] & (before & (OTHER | DOT | NEWLINE | QUOTE) == OTHER)
+    starts |= found & rare
     at = np.flatnonzero(~starts & (before & (DOT | NEWLINE | BAR) > 0))
     gap, shape, previous = before[at], shapes[at], shapes[at - 1]
     han, spaced = (shape | previous) & IDEOGRAPH > 0, gap & (SPACE | NEWLINE) > 0
@@ -107,6 +140,15 @@ def _sentence_starts(words: SegmentedTexts, before: Array, after: Array, shapes:
     barred = (gap & BAR > 0) & (previous & _CASED_OR_HAN == 0)  # Typed for a danda.
     starts[at] = dotted | barred | (gap & NEWLINE > 0) & (~goes_on | (gap & DOT > 0))
     return starts
+
+
+def _boundaries(words: SegmentedTexts, doubtful: Array) -> Array:
+    """The words with which ICU starts a sentence. It reads only the texts that have a `doubtful` word."""
+    texts = np.unique(words.owners[doubtful])
+    starts, ends = words.starts[words.bounds[texts]], words.ends[words.bounds[texts + 1] - 1]
+    found = np.zeros(len(words.keys) + 1, np.bool_)
+    found[np.searchsorted(words.starts, sentence_ends(words.raw, starts, ends))] = True
+    return found[:-1]
 
 
 def _abbreviated(words: SegmentedTexts, at: Array, before: Array, shapes: Array) -> Array:
@@ -134,29 +176,19 @@ def _keys(listed: str) -> Array:
     return string_keys(listed.split())
 
 
-@inlined
-def _gap(codes: Array, start: int, end: int, marks: Array) -> int:
-    gap = 0
-    for i in range(start, end):
-        gap |= marks[min(codes[i], 0xFFFF)]
-        if i >= start + 2 and codes[i] == _DOT and codes[i - 1] == _DOT and codes[i - 2] == _DOT:
-            gap |= ELLIPSIS
-        if codes[i] in _TITLE_CLOSERS and not gap & OWN_STOP:
-            gap &= ~(STOP | DOT | ELLIPSIS)  # They end a title, as in 《你好！》, and not the sentence.
-    return gap
-
-
 @hot
-def _punctuate(texts: Strings, words: Tokens, marks: Array, before: Array, after: Array) -> None:
-    """After a text's last word, only three characters are read, since the text may go on past its lead."""
-    for text in range(len(words.bounds) - 1):
-        first, last = words.bounds[text], words.bounds[text + 1] - 1
-        if first <= last:
-            before[first] = BORDER | _gap(texts.codes, texts.bounds[text], words.starts[first], marks)
-            for i in range(first, last):
-                after[i] = before[i + 1] = _gap(texts.codes, words.ends[i], words.starts[i + 1], marks)
-            end = min(words.ends[last] + 3, texts.bounds[text + 1])
-            after[last] = BORDER | _gap(texts.codes, words.ends[last], end, marks)
+def _read_gaps(codes: Array, starts: Array, ends: Array, marks: Array, gaps: Array) -> None:
+    for gap in range(len(gaps)):
+        bits = dots = 0
+        for i in range(starts[gap], ends[gap]):
+            bits |= marks[codes[i]] if codes[i] < len(marks) else OTHER
+            dots = dots + 1 if codes[i] == _DOT else 0
+            if dots >= 3:
+                bits |= ELLIPSIS
+            if bits & (_CLOSES_TITLE | OWN_STOP) == _CLOSES_TITLE:
+                bits &= ~(STOP | DOT | ELLIPSIS)  # They end a title, as in 《你好！》, and not the sentence.
+            bits &= ~_CLOSES_TITLE
+        gaps[gap] = bits
 
 
 @hot

@@ -1,5 +1,6 @@
 """Texts as their words: every occurrence, and each text's distinct words ("types")."""
 
+import operator
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,6 +11,7 @@ from titlecore.headlining.groups import bounds_of, distinct, owners_of, ranges
 from titlecore.kernels.jit import Array
 from titlecore.text.batch import Texts
 from titlecore.text.characters import SYMBOL
+from titlecore.text.codes import Strings, gather
 from titlecore.text.segmenter import Segmenter, Tokens
 
 # A body's lead is its first words, within its first characters. Only BMW reads further.
@@ -48,22 +50,24 @@ class SegmentedTexts:
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
-    @property
-    def extents(self) -> tuple[Array, Array]:
-        """Where the words of each text that has any start and end in `raw`."""
-        filled = np.flatnonzero(np.diff(self.bounds))
-        return self.starts[self.bounds[filled]], self.ends[self.bounds[filled + 1] - 1]
+    @cached_property
+    def last_letters(self) -> Array:
+        """By character: whether a word ends with it."""
+        found = np.zeros(len(self.raw), np.bool_)
+        found[self.ends - 1] = True
+        return found
 
     def spell(self, occurrences: Array) -> list[str]:
-        """Words as the source has them."""
+        """Words as the source has them. No word has a space, and one split is faster than many slices."""
         tokens = self.tokens[occurrences]
-        return self.quote(tokens, tokens)
+        starts, ends = self.offsets(tokens, tokens)
+        codes = self._source_tokens[0].take(ranges(starts, ends - starts + 1), mode="clip")
+        codes[np.cumsum(ends - starts + 1) - 1] = ord(" ")
+        return Strings(codes, np.array([0, len(codes)])).decode()[0].split(" ")[:-1]
 
     def quote(self, first_tokens: Array, last_tokens: Array) -> list[str]:
         """The source's text from each first token to its last token, which may be punctuation."""
-        text, starts, ends = self._source_tokens
-        spans = zip(starts[first_tokens].tolist(), ends[last_tokens].tolist(), strict=True)
-        return [text[start:end] for start, end in spans]
+        return gather(self._source_tokens[0], *self.offsets(first_tokens, last_tokens)).decode()
 
     def offsets(self, first_tokens: Array, last_tokens: Array) -> tuple[Array, Array]:
         """Where `quote` would start and end, for measuring."""
@@ -72,34 +76,39 @@ class SegmentedTexts:
 
     def within(self, spans: Sequence[Sequence[tuple[int, int]]]) -> tuple[Array, Array]:
         """Which words open a span of their text as given, and which have one across the gap before them."""
+        owners = owners_of(bounds_of(np.fromiter(map(len, spans), np.int64, len(spans))))
+        offsets = np.array([span for own in spans for span in own], np.int64).reshape(-1, 2)
+        for row in np.flatnonzero(np.isin(owners, self._changed)).tolist():
+            text = self._source.texts[owners[row]]
+            offsets[row] = [len(unicodedata.normalize("NFC", text[:at])) for at in offsets[row]]
+        starts, ends = offsets.T + self.normal.raw.bounds[owners]
+        lows = np.searchsorted(self.ends, starts, "right")
+        highs = np.minimum(np.searchsorted(self.starts, ends), self.bounds[owners + 1])
         opens, inside = np.zeros((2, len(self.keys)), np.bool_)
-        for number, own in enumerate(spans):
-            if not own:
-                continue
-            text, offsets = self._source.texts[number], np.array(own)
-            if text != self.normal.texts[number]:
-                offsets = np.array(
-                    [[len(unicodedata.normalize("NFC", text[:at])) for at in span] for span in own]
-                )
-            offsets = offsets + self.normal.raw.bounds[number]
-            first, end = self.bounds[number : number + 2]
-            lows = first + np.searchsorted(self.ends[first:end], offsets[:, 0], "right")
-            highs = first + np.searchsorted(self.starts[first:end], offsets[:, 1])
-            opens[lows[highs > lows]] = inside[ranges(lows + 1, np.maximum(highs - lows - 1, 0))] = True
+        opens[lows[highs > lows]] = inside[ranges(lows + 1, np.maximum(highs - lows - 1, 0))] = True
         return opens, inside
 
     @cached_property
-    def _source_tokens(self) -> tuple[str, Array, Array]:
-        """The tokens' places in the texts as given. A text that NFC cuts differently is quoted in NFC."""
-        normal, text = self.normal.tokens, "".join(self.normal.texts)
-        if self.normal is self._source:
-            return text, normal.starts, normal.ends
-        source, sizes = self._source.tokens, np.diff(normal.bounds)
+    def _changed(self) -> Array:
+        """The texts that were not given in NFC."""
+        return np.flatnonzero(list(map(operator.ne, self.normal.texts, self._source.texts)))
+
+    @cached_property
+    def _source_tokens(self) -> tuple[Array, Array, Array]:
+        """Code points, and where each token starts and ends in them, as the texts were given.
+
+        A text that NFC cuts differently is quoted in NFC.
+        """
+        normal, changed = self.normal.tokens, self._changed
+        if not len(changed):
+            return self.raw, normal.starts, normal.ends
+        given = Texts([self._source.texts[i] for i in changed.tolist()], self.segmenter)
+        source, sizes = given.tokens, np.diff(normal.bounds)[changed]
         sizes = np.where(sizes == np.diff(source.bounds), sizes, 0)
-        here, there = ranges(normal.bounds[:-1], sizes), ranges(source.bounds[:-1], sizes)
+        here, there = ranges(normal.bounds[changed], sizes), ranges(source.bounds[:-1], sizes)
         starts, ends = normal.starts.copy(), normal.ends.copy()
-        starts[here], ends[here] = source.starts[there] + len(text), source.ends[there] + len(text)
-        return text + "".join(self._source.texts), starts, ends
+        starts[here], ends[here] = source.starts[there] + len(self.raw), source.ends[there] + len(self.raw)
+        return np.concatenate([self.raw, given.raw.codes]), starts, ends
 
 
 def read_leads(texts: Sequence[str], segmenter: Segmenter) -> SegmentedTexts:

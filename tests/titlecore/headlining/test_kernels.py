@@ -313,10 +313,15 @@ def test_the_search_finds_the_best_path_to_each_end(seed):
             scored = [
                 (gain * factors[len(path)] * math.exp(-power * cost), path) for _, gain, cost, path in winners
             ]
-            expected = {path: score for score, path in sorted(scored, reverse=True)[: len(slots)]}
-            words, scores, ends = paths.words[sentence], paths.scores[sentence], paths.ends[sentence]
-            found = {tuple(words[i, : ends[i] % 7 + 1].tolist()): scores[i] for i in slots if scores[i]}
-            assert found == pytest.approx(expected)
+            expected = [path for _, path in sorted(scored, reverse=True)[: len(slots)]]
+            words, sizes = paths.words[sentence], paths.sizes[sentence]
+            filled = [i for i in slots if sizes[i]]
+            assert [tuple(words[i, : sizes[i]].tolist()) for i in filled] == expected
+            for slot, path in zip(filled, expected, strict=True):
+                edges = lattice.start[path[0]] + lattice.end[path[-1]]
+                dropped = plain_cost(lattice, drops, path) - edges
+                assert paths.drop_costs[sentence, slot] == pytest.approx(dropped, abs=1e-9)
+                assert paths.chars[sentence, slot] == 2 * len(path) - 1
 
 
 def test_alignment_is_a_longest_common_subsequence(seed):

@@ -72,7 +72,7 @@ def test_an_older_model_cuts_japanese_as_it_counted_it():
 def test_word_classes(language, text, name, members):
     words = words_of(text, language)
     every = np.arange(len(words.keys))
-    found = word_classes.classify(words, every, Layout(words).entries) & word_classes.BITS[name] > 0
+    found = word_classes.classify(words, Layout(words), every) & word_classes.BITS[name] > 0
     assert words.spell(every[found]) == members.split()
 
 

@@ -14,7 +14,7 @@ from titlecore.headlining.statistics import EDGE
 from titlecore.headlining.tables import Counts
 from titlecore.headlining.title_words import Headlines, Selection, Written
 from titlecore.headlining.words import join, unspaced
-from titlecore.kernels.jit import Array, compiled
+from titlecore.kernels.jit import Array, hot
 
 _BACK_OFF = 10.0  # The weight of the unigram model beside a word's own bigrams, in occurrences.
 _BEAM = 16
@@ -29,6 +29,10 @@ class _Words(NamedTuple):
     gains: Array  # Log selection scores.
     widths: Array
     spaced: Array
+
+
+# A path of the beam: the sum of its log probabilities, the entry that it goes on from, and the word it adds.
+_ENTRY = np.dtype([("sum", "f8"), ("parent", "i8"), ("last", "i8"), ("chars", "i8"), ("used", "i8")])
 
 
 def bigram_probability(counts: Counts, firsts: Array, seconds: Array) -> Array:
@@ -82,35 +86,47 @@ def _steps(selection: Selection, sizes: Array, counts: Counts) -> tuple[Array, A
     return np.log(bigram_probability(counts, firsts, seconds)), bounds_of((sizes + 1) ** 2)
 
 
-@compiled
 def _search(words: _Words, lengths: Array, most_words: int, most_chars: int) -> tuple[Array, Array]:
     """The beam at every length: paths padded with -1, and their scores as whole headlines."""
-    edge, spaced = len(words.gains), words.spaced
     size = (most_words + 1) * _BEAM  # Entry `n * _BEAM + rank` has n words.
-    sums, scores = np.full(size, -np.inf), np.full(size, -np.inf)
-    parents, lasts = np.zeros(size, np.int64), np.full(size, edge)
-    used, chars = np.zeros(size, np.int64), np.zeros(size, np.int64)
-    paths = np.full((size, most_words), -1, np.int64)
-    sums[0] = 0.0
-    for length in range(1, most_words + 1):
-        top = length * _BEAM
-        for parent in range(top - _BEAM, top):
-            last = lasts[parent]
-            for word in range(edge):
-                total = sums[parent] + words.steps[last, word] + words.gains[word]
-                width = chars[parent] + words.widths[word] + (last != edge and spaced[last] and spaced[word])
-                place = top + _BEAM - 1
-                if used[parent] >> word & 1 or width > most_chars or total <= sums[place]:
-                    continue
-                while place > top and sums[place - 1] < total:
-                    sums[place], parents[place] = sums[place - 1], parents[place - 1]
-                    lasts[place], chars[place] = lasts[place - 1], chars[place - 1]
-                    place -= 1
-                sums[place], parents[place], lasts[place], chars[place] = total, parent, word, width
-        for entry in range(top, top + _BEAM):
-            if sums[entry] > -np.inf:
-                for i in range(length - 1):
-                    paths[entry, i] = paths[parents[entry], i]
-                paths[entry, length - 1], used[entry] = lasts[entry], used[parents[entry]] | 1 << lasts[entry]
-                scores[entry] = (sums[entry] + words.steps[lasts[entry], edge]) / length + lengths[length]
+    paths, scores = np.empty((size, most_words), np.int64), np.empty(size)
+    paths.fill(-1)
+    scores.fill(-np.inf)
+    _fill_beam(words, lengths, most_chars, np.zeros(size, _ENTRY), paths, scores)
     return paths, scores
+
+
+@hot
+def _fill_beam(
+    words: _Words, lengths: Array, most_chars: int, beam: Array, paths: Array, scores: Array
+) -> None:
+    edge, spaced, parents = len(words.gains), words.spaced, 1
+    beam[0].last = edge
+    for length in range(1, paths.shape[1] + 1):
+        top, filled = length * _BEAM, 0
+        for parent in range(top - _BEAM, top - _BEAM + parents):
+            old = beam[parent]
+            last, before, chars, used = old.last, old.sum, old.chars, old.used
+            for word in range(edge):
+                total = before + words.steps[last, word] + words.gains[word]
+                width = chars + words.widths[word] + (last != edge and spaced[last] and spaced[word])
+                place = top + min(filled, _BEAM - 1)
+                if used >> word & 1 or width > most_chars or (filled == _BEAM and total <= beam[place].sum):
+                    continue
+                while place > top and beam[place - 1].sum < total:
+                    beam[place] = beam[place - 1]
+                    place -= 1
+                new, filled = beam[place], min(filled + 1, _BEAM)
+                new.sum, new.parent, new.last, new.chars, new.used = (
+                    total,
+                    parent,
+                    word,
+                    width,
+                    used | 1 << word,
+                )
+        for entry in range(top, top + filled):
+            new, at = beam[entry], entry
+            scores[entry] = (new.sum + words.steps[new.last, edge]) / length + lengths[length]
+            for i in range(length - 1, -1, -1):
+                paths[entry, i], at = beam[at].last, beam[at].parent
+        parents = filled

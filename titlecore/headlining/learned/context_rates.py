@@ -12,6 +12,7 @@ from titlecore.arrays import Arrays
 from titlecore.kernels.jit import Array, hot, prefetch
 
 MOST_SLOTS = 1 << 22
+_SHIFT = 20  # A key's slot is its bits from here up.
 _AHEAD = 32  # Look-ups between asking for a cache line and reading it.
 _STEPS = 12  # A count is stored in one byte, as its logarithm with this many steps to a doubling.
 _COUNTS = np.round(np.exp2(np.arange(256) / _STEPS) - 1).astype(np.float32)
@@ -22,12 +23,8 @@ def empty_counts(words: int) -> Array:
     return np.zeros((min(MOST_SLOTS, 16 << words.bit_length()), 2), np.int32)
 
 
-def _slots(keys: Array, size: int) -> Array:
-    return (keys.view(np.int64) >> 20) & (size - 1)
-
-
 def count_contexts(counts: Array, keys: Array, labels: Array, sign: int) -> None:
-    slots = 2 * _slots(keys, len(counts))
+    slots = 2 * (keys.view(np.int64) >> _SHIFT & len(counts) - 1)
     np.add.at(counts.reshape(-1), np.concatenate([slots, slots[labels] + 1]), np.int32(sign))
 
 
@@ -43,14 +40,15 @@ class ContextRates:
     def counts(self, keys: Array) -> tuple[Array, Array]:
         """How often each context was seen, and how often its word was in the title."""
         seen, titled = np.empty((2, len(keys)), np.float32)
-        codes = self.arrays["codes"]
-        _read(codes.reshape(-1), _slots(keys, len(codes)), seen, titled)
+        _read(self.arrays["codes"], keys.view(np.int64), seen, titled)
         return seen, titled
 
 
 @hot
-def _read(codes: Array, slots: Array, seen: Array, titled: Array) -> None:
-    for i in range(len(slots)):
-        prefetch(codes, 2 * slots[min(i + _AHEAD, len(slots) - 1)])
-        at = np.uint64(2 * slots[i])
-        seen[i], titled[i] = _COUNTS[codes[at]], _COUNTS[codes[at + np.uint64(1)]]
+def _read(codes: Array, keys: Array, seen: Array, titled: Array) -> None:
+    last = len(codes) - 1
+    for i in range(len(keys)):
+        if i + _AHEAD < len(keys):
+            prefetch(codes, 2 * (keys[i + _AHEAD] >> _SHIFT & last))
+        slot = np.uint64(keys[i] >> _SHIFT & last)
+        seen[i], titled[i] = _COUNTS[codes[slot, 0]], _COUNTS[codes[slot, 1]]

@@ -44,7 +44,7 @@ class Bodies:
         self.starts, self.ends = words.starts[words.firsts], words.ends[words.firsts]
         self.stems = stem_keys(words.folded, self.starts, self.ends, endings)
         self._han = layout.shapes[words.firsts] & marks.IDEOGRAPH > 0
-        heads = np.minimum(self.starts + np.where(self._han, 1, 4), self.ends)
+        heads = np.minimum(self.starts + 4 - 3 * self._han, self.ends)
         self.beginnings = span_keys(words.folded, self.starts, heads)
         self.families = distinct(self.stems, words.type_bounds)[0]
         self.sentence_numbers = layout.sentences - layout.sentences[words.bounds[words.owners]]
@@ -53,11 +53,11 @@ class Bodies:
         self.pairs = pair_keys(words.keys, self.next)
 
     def neighbours(self, keys: Array) -> tuple[Array, Array]:
-        before, after = (gaps & _PUNCTUATION for gaps in (self.layout.before, self.layout.after))
-        return (
-            np.where(before > 0, before.astype(np.uint64), np.roll(keys, 1)),
-            np.where(after > 0, after.astype(np.uint64), np.roll(keys, -1)),
-        )
+        def beside(gaps: Array, by: int) -> Array:
+            punctuation = gaps & _PUNCTUATION
+            return np.roll(keys, by) * (punctuation == 0) + punctuation.astype(np.uint64)
+
+        return beside(self.layout.before, 1), beside(self.layout.after, -1)
 
     def shifted(self, values: Array, by: int) -> Array:
         """For each occurrence, the value of the one `by` places on in the same sentence, or 0."""
@@ -69,15 +69,12 @@ class Bodies:
     def contexts(self) -> tuple[Features, Features]:
         """The keys of the contexts that have title rates: by type, and by occurrence."""
         words, layout, firsts, keys = self.words, self.layout, self.words.firsts, self.words.type_keys
-        tags = np.where(layout.entries >= 0, words.segmenter.word_tags[layout.entries] + 1, 0)
-        classes = (tags.astype(np.uint64) << np.uint64(20)) + (
-            layout.shapes.astype(np.uint64) << np.uint64(14)
-        )
+        classes = ((layout.tags + 1 << 20) + (layout.shapes << 14)).view(np.uint64)
         class_before, class_after = self.neighbours(classes)
         previous, following = self.previous[firsts], self.next[firsts]
         place = np.minimum(self.sentence_numbers[firsts], 2).astype(np.uint64)
         often = np.minimum(words.frequencies, 3).astype(np.uint64)
-        tail = np.maximum(self.ends - np.where(self._han, 1, 2), self.starts)
+        tail = np.maximum(self.ends - 2 + self._han, self.starts)
         opening = words.keys[layout.sentence_bounds[layout.sentences[firsts]]]
         by_type = {
             "stem": self.stems,
@@ -168,7 +165,6 @@ def _own_features(bodies: Bodies) -> Features:
     frequencies, early = words.frequencies.astype(np.float32), total(nearness, words.types, size)
     alike = distinct(bodies.beginnings, words.type_bounds)[0]
     shapes, before, after = layout.shapes[firsts], layout.before[firsts], layout.after[firsts]
-    entries = layout.entries[firsts]
     return {
         "frequency: count": log(words.frequencies),
         "frequency: once": words.frequencies == 1,
@@ -198,7 +194,7 @@ def _own_features(bodies: Bodies) -> Features:
         "shape: quoted": (before | after) & marks.QUOTE > 0,
         "shape: bracketed": (before & marks.OPEN) | (after & marks.CLOSE) > 0,
         "shape: ends a clause": after & (marks.COMMA | marks.STOP | marks.DOT | marks.BORDER) > 0,
-        "rarity: dictionary": log(np.where(entries >= 0, words.segmenter.word_frequencies[entries], 0) + 1),
+        "rarity: dictionary": log(layout.listed + 1),
     }
 
 

@@ -25,9 +25,7 @@ def factors(words: SegmentedTexts, layout: Layout, counts: Counts | None) -> dic
     if counts and counts.documents >= _FEWEST_DOCUMENTS:
         rarity = np.log((counts.documents + 1) / (counts.words(words.type_keys).bodies + 0.5)) / 3
     else:
-        entries = layout.entries[firsts]
-        listed = np.where(entries >= 0, words.segmenter.word_frequencies[entries], 0)
-        han = np.where(widths > 1, 1.0, 0.6) * np.log(1e6 / (listed + 1)).clip(0, 5) / 5
+        han = np.where(widths > 1, 1.0, 0.6) * np.log(1e6 / (layout.listed + 1)).clip(0, 5) / 5
         spaced = np.where(shapes & marks.CAPITALS > 0, 1, (widths - 1.5) / 3.5)
         rarity = np.where(shapes & marks.IDEOGRAPH > 0, han, spaced)
         rarity[find_all(*_function_words(), words.type_keys) >= 0] = 0
@@ -39,7 +37,7 @@ def factors(words: SegmentedTexts, layout: Layout, counts: Counts | None) -> dic
 
 
 def chances(words: SegmentedTexts, layout: Layout) -> Array:
-    return np.prod(list(factors(words, layout, None).values()), axis=0).astype(np.float32)
+    return functools.reduce(np.multiply, factors(words, layout, None).values()).astype(np.float32)
 
 
 @functools.cache

@@ -16,10 +16,10 @@ import numpy as np
 from titlecore.arrays import Arrays
 from titlecore.headlining.groups import bounds_of, locate, ranges
 from titlecore.headlining.words import SegmentedTexts
-from titlecore.kernels.jit import Array, compiled
+from titlecore.kernels.jit import Array
 from titlecore.text.characters import LETTER
 from titlecore.text.codes import Strings, encode, gather
-from titlecore.text.keys import EMPTY, build_index, extend, extend_all, find, find_all, span_keys, string_keys
+from titlecore.text.keys import build_index, extend_all, find_all, span_keys, string_keys
 
 SHORTEST_STEM = 3
 LONGEST_ENDING = 6
@@ -51,22 +51,15 @@ def inflects(words: SegmentedTexts, occurrences: Array) -> Array:
 
 def stem_keys(codes: Array, starts: Array, ends: Array, endings: Array) -> Array:
     """The key of each word less the longest ending that leaves a stem."""
-    return span_keys(codes, starts, _stem_ends(codes, starts, ends, build_index(endings), endings))
-
-
-@compiled
-def _stem_ends(codes: Array, starts: Array, ends: Array, index: Array, endings: Array) -> Array:
-    cuts = ends.copy()
-    for word in range(len(starts) if len(endings) else 0):
-        end = ends[word] if codes[starts[word]] > _NINE else 0
-        for cut in range(max(starts[word] + SHORTEST_STEM, end - LONGEST_ENDING), end):
-            key = EMPTY
-            for i in range(cut, end):
-                key = extend(key, codes[i])
-            if find(index, endings, key) >= 0:
-                cuts[word] = cut
-                break
-    return cuts
+    stem_ends = ends.copy()
+    words = np.flatnonzero(codes[starts] > _NINE) if len(endings) else np.zeros(0, np.int64)
+    index = build_index(endings)
+    for length in range(1, LONGEST_ENDING + 1):
+        words = words[ends[words] - starts[words] >= SHORTEST_STEM + length]
+        tails = span_keys(codes, ends[words] - length, ends[words])
+        inflected = words[find_all(index, endings, tails) >= 0]
+        stem_ends[inflected] = ends[inflected] - length
+    return span_keys(codes, starts, stem_ends)
 
 
 def count_rewrites(bodies: SegmentedTexts, titles: SegmentedTexts, absent: Array) -> Counter[tuple[str, str]]:

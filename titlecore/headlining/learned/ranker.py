@@ -96,14 +96,15 @@ class Ranker:
     def select(self, ranking: Ranking, most: int) -> Selection:
         words, new = ranking.bodies.words, ranking.new
         rows, bounds = self.choose(ranking, most)
-        generated = rows >= len(ranking.chances)
-        copies = iter(words.spell(words.firsts[rows[~generated]]))
-        made = iter(self._spell(ranking, rows[generated] - len(ranking.chances)))
+        generated = np.flatnonzero(rows >= len(ranking.chances))
+        # The last type holds the place of each new word.
+        spellings = words.spell(words.firsts.take(rows, mode="clip"))
+        made = self._spell(ranking, rows[generated] - len(ranking.chances))
+        for place, spelling in zip(generated.tolist(), made, strict=True):
+            spellings[place] = spelling
+        keys = np.concatenate([words.type_keys, new.keys])[rows]
         return Selection(
-            np.concatenate([words.type_keys, new.keys])[rows],
-            np.concatenate([ranking.chances, ranking.new_chances])[rows],
-            [next(made if each else copies) for each in generated.tolist()],
-            bounds,
+            keys, np.concatenate([ranking.chances, ranking.new_chances])[rows], spellings, bounds
         )
 
     def _spell(self, ranking: Ranking, rows: Array) -> list[str]:

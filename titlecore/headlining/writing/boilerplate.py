@@ -34,9 +34,9 @@ def lines_of(words: SegmentedTexts, layout: Layout, starts: Array) -> Lines:
     after = layout.after[lasts]
     stopped = (after & _STOPS > 0) | words.goes_on[texts] & (after & marks.BORDER > 0)
     read = np.minimum(sizes, _CREDIT_WORDS) * (~stopped | (after & marks.CLOSE > 0))
-    credits = classify(words, ranges(lasts + 1 - read, read), layout.entries) & BITS["credit"] > 0
+    credits = classify(words, layout, ranges(lasts + 1 - read, read)) & BITS["credit"] > 0
     cued = highest(credits, owners_of(bounds_of(read)), len(firsts)) > 0
-    opens_cue = classify(words, firsts, layout.entries) & BITS["boilerplate"] > 0
+    opens_cue = classify(words, layout, firsts) & BITS["boilerplate"] > 0
     unstopped = ~stopped & (highest(stopped, texts, len(words)) > 0)[texts]
     line = np.cumsum(opens) - 1
     return Lines(firsts[line], sizes[line], unstopped[line], cued[line] | opens_cue[line] & opens)
@@ -51,7 +51,7 @@ def dateline_sizes(
     )
     at, owners = ranges(starts, read), owners_of(bounds_of(read))
     count = at - starts[owners] + 1
-    after, shapes, classes = layout.after[at], layout.shapes[at], classify(words, at, layout.entries)
+    after, shapes, classes = layout.after[at], layout.shapes[at], classify(words, layout, at)
     prose = (shapes & marks.LOWER > 0) | (classes & bits_of("verb says claim denial negation") > 0)
     before: Array = np.cumsum(prose) - prose
     named = before + prose == before[np.arange(len(at)) - count + 1]

@@ -8,7 +8,7 @@ from titlecore.headlining.groups import bounds_of, distinct, owners_of, ranges
 from titlecore.headlining.options import HeadlineOptions
 from titlecore.headlining.writing.cut_model import Cuts
 from titlecore.headlining.writing.search import Goal, Lattice, best_paths
-from titlecore.headlining.writing.sentences import Sentences
+from titlecore.headlining.writing.sentences import LONGEST_SENTENCE, Sentences
 from titlecore.kernels.jit import Array
 
 # Of each sentence: the most cautious paths, the boldest, and one of half the length for a pair.
@@ -16,6 +16,7 @@ _POWERS, _SLOT_BOUNDS = np.array([0.9, 0.1, 0.5]), np.array([0, 3, 8, 9])
 _PER_SENTENCE = _SLOT_BOUNDS[2]
 _LONGEST = 60  # Words. The search has a bit for each length.
 _SHORTEST = 3
+_BITS = 1 << np.arange(LONGEST_SENTENCE) % 63
 _LEAST_START, _LEAST_DROP = 0.03, 0.12
 _LEAST_UNDER_A_LIMIT = 0.3
 _DOUBTFUL, _STEEPER = 0.05, 5  # Below this chance, the cost of a start or end grows so much faster.
@@ -55,11 +56,11 @@ def propose(
     end = _costs(cuts.end, least, text.complete & prose)
     goal = _goal(usual, options, bool(joiner))
     paths = best_paths(_lattice(text, gains, cuts, start, end, max(least, _LEAST_DROP)), goal)
-    sizes = (paths.ends % paths.words.shape[2] + 1) * (paths.scores > 0)
     # A short path stands alone only where the sentence is that short.
-    sizes *= (sizes >= _SHORTEST) | (sizes == np.diff(text.bounds)[:, None])
-    cautious, bold = (paths.ends[:, _SLOT_BOUNDS[n] : _SLOT_BOUNDS[n + 1]] for n in (0, 1))
-    sizes[:, _SLOT_BOUNDS[1] : _PER_SENTENCE] *= (bold[:, :, None] != cautious[:, None]).all(axis=2)
+    sizes = paths.sizes * ((paths.sizes >= _SHORTEST) | (paths.sizes == np.diff(text.bounds)[:, None]))
+    bold = slice(_SLOT_BOUNDS[1], _PER_SENTENCE)
+    for cautious in range(bold.start):
+        sizes[:, bold] *= paths.ends[:, bold] != paths.ends[:, cautious, None]
     sentences, slots = np.nonzero(sizes[:, :_PER_SENTENCE])
     lefts, rights = sentences * sizes.shape[1] + slots, np.full(len(slots), -1)
     if joiner:
@@ -78,10 +79,10 @@ def propose(
     costs = (start[firsts], end[lasts], paths.drop_costs.take(phrases))
     return Candidates(
         words,
-        edges[::2],
+        edges[::2].copy(),
         np.searchsorted(owners[order], np.arange(len(text.text_bounds))),
         np.where(lengths[:, 1] > 0, edges[1::2], edges[:-1:2]),
-        *(np.where(lengths > 0, each, 0).sum(axis=1) * -1 for each in costs),
+        *(-np.add(*np.where(lengths > 0, each, 0).T) for each in costs),
     )
 
 
@@ -108,12 +109,12 @@ def _lattice(text: Sentences, gains: Array, cuts: Cuts, start: Array, end: Array
     return Lattice(
         bounds=text.bounds,
         gains=gains.astype(np.float64),
-        bits=1 << (numbers - bounds[text.sentences]) % 63,
+        bits=_BITS[numbers - bounds[text.sentences]],
         widths=ends - starts,
         gaps=np.maximum(starts - text.previous(ends), 0),
         start=start,
         end=end,
-        drop_bounds=np.searchsorted(cuts.firsts[drops], np.arange(len(text.keys) + 1)),
+        drop_bounds=bounds_of(np.bincount(cuts.firsts[drops], minlength=len(text.keys))),
         drop_nexts=cuts.lasts[drops] + 1,
         drop_costs=-np.log(cuts.drop[drops], dtype=np.float64),
     )

@@ -5,6 +5,7 @@ import functools
 import numpy as np
 
 from titlecore.headlining import layout as marks
+from titlecore.headlining.groups import running_count
 from titlecore.headlining.tables import pair_keys
 from titlecore.headlining.writing.sentences import Sentences
 from titlecore.headlining.writing.word_classes import GRAMMAR
@@ -22,7 +23,11 @@ _FUNCTION_WORDS = "preposition postposition conjunction subordinator relative ad
 
 def _joined(*values: Array) -> Array:
     """One category for each combination of the values."""
-    return functools.reduce(pair_keys, (each.astype(np.uint64, copy=False) for each in values))
+    return functools.reduce(pair_keys, map(_unsigned, values))
+
+
+def _unsigned(values: Array) -> Array:
+    return values.view(np.uint64) if values.dtype == np.int64 else values.astype(np.uint64, copy=False)
 
 
 class CutFeatures:
@@ -30,19 +35,19 @@ class CutFeatures:
         self.text, segmenter = text, text.words.segmenter
         han = text.has(marks.IDEOGRAPH)
         tags = np.append(string_keys(segmenter.tag_names), np.uint64(0))
-        tags = tags[np.where(han & (text.entries >= 0), segmenter.word_tags[text.entries], -1)]
+        tags = tags[text.tags]
         self.language = np.full(len(han), string_keys([segmenter.language])[0])
         # Cyrillic and Greek words look as Latin ones do, since no labelled sentence has them.
         self.cases = text.shapes | marks.LATIN * text.has(marks.CAPITAL | marks.LOWER)
-        self.shapes = self.cases | np.minimum(text.widths, np.where(han, 3, 6)) << 8
+        self.shapes = self.cases | np.minimum(text.widths, 6 - 3 * han) << 8
         self.kinds = _joined(text.classes & GRAMMAR | self.cases.astype(np.int64) << 40, tags)
         self.endings, self.long_endings = (
-            span_keys(text.words.folded, np.maximum(text.ends - np.where(han, 1, n), text.starts), text.ends)
+            span_keys(text.words.folded, np.maximum(text.ends - n + (n - 1) * han, text.starts), text.ends)
             for n in (2, 4)
         )
-        self.before = np.where(text.first, -1, text.before & _MARKS)
-        self.after = np.where(text.last, -1, text.after & _MARKS)
-        self.verb_counts = np.cumsum(text.verbs)
+        self.before = text.before & _MARKS | -text.first.astype(np.int64)
+        self.after = text.after & _MARKS | -text.last.astype(np.int64)
+        self.verb_counts = running_count(text.verbs)
         self.joints = text.opens_clause | text.of("subordinator relative conjunction")
         self.function = text.of(_FUNCTION_WORDS)
 
@@ -104,7 +109,7 @@ class CutFeatures:
         size = _BUCKETS[after - firsts]
 
         def within(marked: Array) -> Array:
-            counts = np.cumsum(marked)
+            counts = running_count(marked)
             return np.minimum(counts[lasts] - counts[firsts], 2)
 
         verbs = np.minimum(self.verb_counts[lasts] - self.verb_counts[before], 2)

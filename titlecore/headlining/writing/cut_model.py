@@ -4,14 +4,15 @@ One network says of each word whether a headline can start with it, end with it,
 opens or closes with it. A second weighs each stretch between such words.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from titlecore.arrays import Arrays, joined, part
-from titlecore.headlining.groups import ranges
+from titlecore.headlining.groups import bounds_of, owners_of, ranges, running_count
 from titlecore.headlining.writing.cut_features import NEUTRAL, CutFeatures, Features
+from titlecore.headlining.writing.guards.bans import Bans
 from titlecore.headlining.writing.sentences import Sentences
 from titlecore.kernels.jit import Array
 from titlecore.learning import sparse_network
@@ -47,16 +48,15 @@ class CutModel:
     def arrays(self) -> Arrays:
         return joined({"words": self.words.arrays, "stretches": self.stretches.arrays})
 
-    def cuts(self, text: Sentences, forbid: Callable[[Array, Array], Array]) -> Cuts:
-        """`forbid` is given the first and last words of some stretches, and marks those not to weigh."""
+    def cuts(self, text: Sentences, bans: Bans) -> Cuts:
+        """No stretch that is forbidden is weighed."""
         features = CutFeatures(text)
         start, end, opens, closes = probability(self.words.log_odds(features.of_words()))
-        asides = np.flatnonzero(
-            text.brackets * (text.index + text.brackets < text.bounds[text.sentences + 1])
-        )
+        asides = np.flatnonzero(text.brackets > 0)
+        asides = asides[asides + text.brackets[asides] < text.bounds[text.sentences[asides] + 1]]
         opens[asides] = closes[asides + text.brackets[asides] - 1] = 1
-        firsts, lasts = _stretches(text, opens, closes, _EDGE)
-        allowed = ~forbid(firsts, lasts)
+        firsts, lasts = _stretches(text, opens * ~bans.drop_start, closes * ~bans.drop_end, _EDGE)
+        allowed = np.flatnonzero(~bans.forbid(text, firsts, lasts))
         firsts, lasts = firsts[allowed], lasts[allowed]
         (drop,) = probability(self.stretches.log_odds(features.of_stretches(firsts, lasts)))
         drop[text.brackets[firsts] == lasts - firsts + 1] = _ASIDE
@@ -65,11 +65,12 @@ class CutModel:
 
 def _stretches(text: Sentences, opens: Array, closes: Array, edge: float) -> tuple[Array, Array]:
     inner = ~text.first & ~text.last
-    firsts, lasts = (np.flatnonzero(inner & (each >= edge / 2)) for each in (opens, closes))
+    may_open, may_close = (inner & (each >= edge / 2) for each in (opens, closes))
+    firsts, lasts, counts = np.flatnonzero(may_open), np.flatnonzero(may_close), running_count(may_close)
     limits = np.minimum(firsts + _LONGEST_DROP, text.bounds[text.sentences[firsts] + 1])
-    lows, highs = np.searchsorted(lasts, (firsts, limits))
-    firsts, lasts = np.repeat(firsts, highs - lows), lasts[ranges(lows, highs - lows)]
-    likely = opens[firsts] * closes[lasts] >= edge**2
+    lows, sizes = counts[firsts - 1], counts[limits - 1] - counts[firsts - 1]
+    firsts, lasts = firsts[owners_of(bounds_of(sizes))], lasts[ranges(lows, sizes)]
+    likely = np.flatnonzero(opens[firsts] * closes[lasts] >= edge**2)
     return firsts[likely], lasts[likely]
 
 

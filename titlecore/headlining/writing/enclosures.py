@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from titlecore.headlining.groups import ranges
 from titlecore.headlining.layout import CAPITALS
 from titlecore.headlining.words import SegmentedTexts
-from titlecore.kernels.jit import Array, hot, inlined
+from titlecore.kernels.jit import Array, hot
 from titlecore.text.marks import FIRST_IDEOGRAPHIC, WORD_INITIAL, MarkTable, pair_marks
 from titlecore.text.segmenter import Tokens
 
@@ -14,8 +15,10 @@ _BRACKETS = ("()", "[]", "{}", "<>", "【】", "〔〕", "〖〗")
 _QUOTES = ("《》", "〈〉", "「」", "『』", "“”", "‘’", "«»", "„“", '""', "''")
 _MARKS = MarkTable.of(_BRACKETS + _QUOTES, {WORD_INITIAL: "\"'"})
 _OPENING_BRACKETS = [ord(pair[0]) for pair in _BRACKETS]
-_PREFIXES = tuple(map(ord, "$£€¥₹￥#@+-−~"))
-_SUFFIXES = tuple(map(ord, "%‰°℃+?"))
+_PREFIX, _SUFFIX, _CLOSING = 1, 2, 4
+_AFFIXES = np.zeros(0x10000, np.uint8)  # By code point.
+_AFFIXES[list(map(ord, "$£€¥₹￥#@+-−~"))] |= _PREFIX
+_AFFIXES[list(map(ord, "%‰°℃+?"))] |= _SUFFIX
 _DOT, _HYPHEN, _NINE, _A, _Z = map(ord, ".-9az")
 _LONGEST_QUOTE = 40  # Words. A longer quotation is speech, in which whole sentences stand.
 
@@ -45,9 +48,9 @@ def enclosures(words: SegmentedTexts, shapes: Array, titled: Array) -> Enclosure
     held = (ends > firsts) & ~speech
     inside, in_speech = (_gaps_within(firsts[each], ends[each], size) for each in (held, speech))
     found = Enclosures(inside, in_speech, words.tokens.copy(), words.tokens.copy(), np.zeros(size, np.int64))
-    closing = np.zeros(len(tokens.starts), np.bool_)
-    closing[closes[held]] = True
-    _attach(words.folded, tokens, words.tokens, words.bounds, closing, found)
+    roles = _AFFIXES.take(words.folded[tokens.starts], mode="clip")
+    roles[closes[held]] |= _CLOSING
+    _attach(words.folded, tokens, words.tokens, words.bounds, roles, found)
     np.minimum.at(found.first_tokens, firsts[held], opens[held])
     # Of the pairs that open before one word, the outermost closes last and decides.
     found.brackets[firsts[held]] = ((ends - firsts) * np.isin(openers, _OPENING_BRACKETS))[held]
@@ -59,21 +62,16 @@ def enclosures(words: SegmentedTexts, shapes: Array, titled: Array) -> Enclosure
 
 
 def _gaps_within(firsts: Array, ends: Array, size: int) -> Array:
-    changes = np.bincount(firsts + 1, minlength=size + 1) - np.bincount(ends, minlength=size + 1)
-    return np.cumsum(changes[:-1]) > 0
-
-
-@inlined
-def _is_initial(codes: Array, dot: int, start: int) -> bool:
-    """Whether a dot follows a letter that follows a dot, as the last of "U.S." does."""
-    return dot - 2 >= start and codes[dot - 2] == _DOT and _A <= codes[dot - 1] <= _Z
+    found = np.zeros(size, np.bool_)
+    found[ranges(firsts + 1, ends - firsts - 1)] = True
+    return found
 
 
 @hot
 def _attach(
-    codes: Array, tokens: Tokens, word_tokens: Array, bounds: Array, closing: Array, found: Enclosures
+    codes: Array, tokens: Tokens, word_tokens: Array, bounds: Array, roles: Array, found: Enclosures
 ) -> None:
-    """Gives each word its prefix, its suffixes, and those of the `closing` tokens that follow it."""
+    """Gives each word its prefix, its suffixes, and the closing marks that follow it."""
     starts, ends, lasts = tokens.starts, tokens.ends, found.last_tokens
     for text in range(len(bounds) - 1):
         word, end, first = bounds[text], bounds[text + 1], tokens.bounds[text]  # `word` is the next to come.
@@ -81,15 +79,16 @@ def _attach(
             if word < end and word_tokens[word] == token:
                 word += 1
                 continue
-            at, code = starts[token], np.int64(codes[starts[token]])
+            at, role = starts[token], roles[token]
+            # The last dot of "U.S." is a suffix.
+            if codes[at] == _DOT and at - 2 >= starts[first] and codes[at - 2] == _DOT:
+                role |= _SUFFIX * (_A <= codes[at - 1] <= _Z)
+            if not role:
+                continue
             after_word = word > bounds[text] and lasts[word - 1] == token - 1 and ends[token - 1] == at
-            before_word = word < end and word_tokens[word] == token + 1 and starts[token + 1] == ends[token]
-            suffix = after_word and (
-                code in _SUFFIXES or (code == _DOT and _is_initial(codes, at, starts[first]))
-            )
-            if closing[token] or suffix:
+            if role & _CLOSING or (role & _SUFFIX and after_word):
                 lasts[word - 1] = token
-            elif before_word and code in _PREFIXES:
+            elif role & _PREFIX and word < end and starts[word_tokens[word]] == ends[token]:
                 after_letter = after_word and codes[at - 1] < FIRST_IDEOGRAPHIC
-                if not after_letter and (code != _HYPHEN or codes[at + 1] <= _NINE):
+                if not after_letter and (codes[at] != _HYPHEN or codes[at + 1] <= _NINE):
                     found.first_tokens[word] = token

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from titlecore.headlining.groups import best, distinct, highest, owners_of, total
+from titlecore.headlining.groups import best, owners_of, total
 from titlecore.headlining.layout import CAPITAL, NUMBER
 from titlecore.headlining.learned.features import Features, log
 from titlecore.headlining.writing.candidates import Candidates
 from titlecore.headlining.writing.habits import Habits
 from titlecore.headlining.writing.sentences import Sentences
-from titlecore.kernels.jit import Array
+from titlecore.kernels.jit import Array, hot
 
 EXPECTED = "words: expected F1"  # The log odds that the ranker corrects.
 
@@ -16,27 +16,32 @@ EXPECTED = "words: expected F1"  # The log odds that the ranker corrects.
 def candidate_features(
     text: Sentences, gains: Array, found: Candidates, habits: Habits, usual: float
 ) -> Features:
-    words, sizes = found.words, found.sizes
-    owners, texts = owners_of(found.bounds), owners_of(found.text_bounds)
+    words, sizes, texts = found.words, found.sizes, owners_of(found.text_bounds)
     firsts, lasts, seconds = words[found.bounds[:-1]], words[found.bounds[1:] - 1], words[found.seconds]
     sentence, second = text.sentences[firsts], text.sentences[seconds]
-
-    def count(values: Array) -> Array:
-        return total(values[words], owners, len(sizes))
-
-    _, fresh, _ = distinct(text.keys[words], found.bounds)
-    gain = total(gains[words[fresh]], owners[fresh], len(sizes)) + np.float32(1e-3)
+    speaks = text.of("says claim")
+    held, brackets, verbs, first_verbs, names, pronouns, sources, clauses = _counts(
+        found,
+        text.held,
+        text.brackets > 0,
+        text.verbs,
+        text.verbs & ~text.since(text.verbs, text.first),
+        text.has(CAPITAL | NUMBER) & ~text.first | text.of("name"),
+        text.of("pronoun"),
+        speaks,
+        text.opens_clause & ~text.first,
+    )
+    gain, strongest, pieces = _gains(text, gains, found)
+    gain += np.float32(1e-3)
     likeliest, bounds = best(text.story_chances, text.words.type_bounds, round(usual))
     possible = total(text.story_chances[likeliest], owners_of(bounds), len(text.words))[texts]
     top = text.story_chances[likeliest[bounds[texts]]] + np.float32(1e-3)
     expected = np.minimum(2 * gain / (sizes + usual), 0.95)
-    pieces = total((np.diff(words, prepend=0) != 1) | (np.diff(owners, prepend=-1) > 0), owners, len(sizes))
-    speaks = text.of("says claim")
     return {
         EXPECTED: log(expected / (1 - expected)),
         "words: mean chance": log(gain / sizes),
         "words: share of the best": log(np.minimum(gain / (possible + 1e-3), 1.2)),
-        "words: the likeliest": np.minimum(highest(gains[words], owners, len(sizes)) / top, 1),
+        "words: the likeliest": np.minimum(strongest / top, 1),
         "words: first": log(gains[firsts] + 0.01),
         "words: last": log(gains[lasts] + 0.01),
         "words: of the sentence": log(total(gains, text.sentences, len(text.numbers))[sentence] / gain),
@@ -61,16 +66,47 @@ def candidate_features(
         "sentence: place": log(text.at[firsts] - text.words.bounds[texts] + 5),
         "sentence: no full stop": text.lines.unstopped[sentence] | text.lines.unstopped[second],
         "sentence: length of its line": log(np.minimum(text.lines.sizes[sentence] / usual, 3)),
-        "content: quoted": count(text.held) / sizes,
-        "content: brackets": count(text.brackets > 0) > 0,
-        "content: no verb": count(text.verbs) == 0,
-        "content: without the first verb": count(text.verbs & ~text.since(text.verbs, text.first)) == 0,
+        "content: quoted": held / sizes,
+        "content: brackets": brackets > 0,
+        "content: no verb": verbs == 0,
+        "content: without the first verb": first_verbs == 0,
         "content: ends with a verb": text.verbs[lasts] & ~text.closes_clause[lasts],
-        "content: a name or number": count(text.has(CAPITAL | NUMBER) & ~text.first | text.of("name")) > 0,
+        "content: a name or number": names > 0,
         "content: a question": text.asks[lasts],
-        "content: a pronoun": count(text.of("pronoun")) > 0,
-        "content: a source": count(speaks) > 0,
-        "content: a source left out": total(speaks, text.sentences, len(text.numbers))[sentence]
-        > count(speaks),
-        "content: clauses": np.minimum(count(text.opens_clause & ~text.first), 3),
+        "content: a pronoun": pronouns > 0,
+        "content: a source": sources > 0,
+        "content: a source left out": total(speaks, text.sentences, len(text.numbers))[sentence] > sources,
+        "content: clauses": np.minimum(clauses, 3),
     }
+
+
+def _counts(found: Candidates, *marks: Array) -> Array:
+    """For each of eight kinds of mark, how many words of each candidate have it.
+
+    Each count fits in a byte, so all eight are added up as one integer.
+    """
+    packed = np.column_stack(marks).view(np.uint64).take(found.words)
+    counts = np.add.reduceat(packed, found.bounds[:-1]).view(np.uint8).reshape(-1, len(marks))
+    return counts.T.astype(np.float32, order="C")
+
+
+def _gains(text: Sentences, gains: Array, found: Candidates) -> Array:
+    """By candidate: the sum of the gains of its distinct words, the highest gain, and its unbroken pieces."""
+    sums, seen = np.empty((3, len(found.seconds)), np.float32), np.full(len(text.words.firsts), -1)
+    _add_gains(found.words, found.bounds, text.words.types[text.at], gains.astype(np.float64), seen, sums)
+    return sums
+
+
+@hot
+def _add_gains(words: Array, bounds: Array, types: Array, gains: Array, seen: Array, sums: Array) -> None:
+    """`seen` has, by type, the latest candidate with it."""
+    for candidate in range(len(bounds) - 1):
+        summed, strongest, pieces, following = np.float32(0), 0.0, 0, -1
+        for i in range(bounds[candidate], bounds[candidate + 1]):
+            word = np.uint64(words[i])
+            own = np.uint64(types[word])
+            if seen[own] != candidate:
+                summed, seen[own] = np.float32(summed + gains[word]), candidate
+            strongest = max(strongest, gains[word])
+            pieces, following = pieces + (words[i] != following), words[i] + 1
+        sums[0, candidate], sums[1, candidate], sums[2, candidate] = summed, strongest, pieces

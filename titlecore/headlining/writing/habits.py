@@ -62,10 +62,10 @@ class Habits(NamedTuple):
 
     def widen(self, text: Sentences, cuts: Cuts, bans: Bans) -> Cuts:
         """Adds the drops that are usual in the outlet's titles, and meets them halfway on starts and ends."""
-        lengths, firsts = np.nonzero(self.drop > _USUAL)
+        lengths, firsts = np.divmod(np.flatnonzero((self.drop > _USUAL) & ~bans.drop_start), len(text.keys))
         inner = ~text.first[firsts] & (firsts + lengths + 1 < text.bounds[text.sentences[firsts] + 1])
         lengths, firsts = lengths[inner], firsts[inner]
-        allowed = ~bans.forbid(firsts, firsts + lengths)
+        allowed = ~bans.forbid(text, firsts, firsts + lengths)
         added = (each[allowed] for each in (firsts, firsts + lengths, self.drop[lengths, firsts]))
         drops = (np.append(own, more) for own, more in zip(cuts[2:], added, strict=True))
         start = np.maximum(cuts.start, np.sqrt(cuts.start * self.start))
@@ -79,10 +79,10 @@ def _contexts(text: Sentences) -> dict[str, list[Array]]:
     Models store their counts under these keys, so a context whose meaning changes needs a new place.
     """
     keys, words, firsts = text.keys, text.words, text.bounds[:-1]
-    tails = np.maximum(text.ends - np.where(text.has(marks.IDEOGRAPH), 1, 3), text.starts)
+    tails = np.maximum(text.ends - 3 + 2 * text.has(marks.IDEOGRAPH), text.starts)
     endings = span_keys(words.folded, tails, text.ends)
-    before = np.where(text.opens_clause, text.first.astype(np.uint64), text.previous(keys))
-    after = np.where(text.closes_clause, text.last.astype(np.uint64), text.next(keys))
+    before = text.previous(keys) * ~text.opens_clause + text.first
+    after = text.next(keys) * ~text.closes_clause + text.last
     line_ends = words.keys[text.lines.firsts + text.lines.sizes - 1]
     stretches = [keys]
     for length in range(1, _LONGEST_DROP):

@@ -1,10 +1,11 @@
 """Spells a candidate as the source's own text, piece by piece."""
 
+import itertools
 import re
 
 import numpy as np
 
-from titlecore.headlining.groups import bounds_of, owners_of, ranges
+from titlecore.headlining.groups import bounds_of, owners_of, ranges, running_count
 from titlecore.headlining.layout import COMMA, DASH, DOT
 from titlecore.headlining.words import join
 from titlecore.headlining.writing.candidates import Candidates
@@ -27,7 +28,7 @@ def render(text: Sentences, found: Candidates, chosen: Array, joiner: str) -> li
     first_tokens, last_tokens = text.first_tokens[firsts], text.last_tokens[lasts]
     joints = np.flatnonzero(phrases[1:] == phrases[:-1])
     dropped, resumed = lasts[joints] + 1, firsts[joints + 1]
-    clauses, unspaced = np.cumsum(text.opens_clause), text.language_is_unspaced
+    clauses, unspaced = running_count(text.opens_clause), text.language_is_unspaced
     left = text.opens_clause[dropped] & (unspaced | (clauses[dropped] == clauses[resumed]))
     right = ~text.opens_clause[dropped] & (unspaced | (clauses[dropped] == clauses[resumed - 1]))
     right &= text.before[resumed] & (DOT | COMMA) != DOT  # That of a dropped abbreviation.
@@ -38,23 +39,34 @@ def render(text: Sentences, found: Candidates, chosen: Array, joiner: str) -> li
     attached = np.zeros(len(phrases), np.bool_)
     attached[joints[right] + 1] = text.before[resumed[right]] & DASH == 0
     attached[joints + 1] |= text.unspaced[resumed] & text.unspaced[dropped - 1]
-    spelt = [""] * int(opens_phrase.sum())
     pieces = text.words.quote(first_tokens, last_tokens)
     if not unspaced:  # Two drops in a row may have the end of a clause between them.
         for joint in joints[~text.opens_clause[dropped] & (clauses[dropped] < clauses[resumed - 1])].tolist():
             pieces[joint] += ","
-    for phrase, piece, tight in zip(phrases.tolist(), pieces, attached.tolist(), strict=True):
-        spelt[phrase] += piece if tight else " " + piece
-    headlines: list[list[str]] = [[] for _ in chosen]
-    for row, phrase in zip(rows[opens_phrase].tolist(), spelt, strict=True):
-        headlines[row].append(_tidied(phrase, text.words.segmenter.language == "zh", joiner))
-    return [joiner.join(each) for each in headlines]
+    for loose in joints[~attached[joints + 1]].tolist():
+        pieces[loose] += " "
+    spelt = _concatenated(pieces, phrases, "")
+    chinese = text.words.segmenter.language == "zh"
+    tidied = [_tidied_chinese(each, joiner) if chinese else _tidied(each) for each in spelt]
+    return _concatenated(tidied, rows[opens_phrase], joiner)
 
 
-def _tidied(phrase: str, chinese: bool, joiner: str) -> str:
-    if chinese:
+def _concatenated(pieces: list[str], owners: Array, joiner: str) -> list[str]:
+    """One string for each run of pieces with the same owner."""
+    bounds = np.flatnonzero(np.diff(owners, prepend=-1, append=-1)).tolist()
+    return [joiner.join(pieces[start:end]) for start, end in itertools.pairwise(bounds)]
+
+
+def _tidied_chinese(phrase: str, joiner: str) -> str:
+    """What is enclosed keeps its spaces and its commas."""
+    if "《" in phrase or "「" in phrase or "“" in phrase:
         phrase = join(_UNSPACED_PIECE.findall(phrase))
         return _CHINESE_COMMA.sub(lambda found: found[1] or joiner, phrase) if joiner == " " else phrase
+    phrase = join(phrase.split())
+    return phrase.replace("，", joiner) if joiner == " " else phrase
+
+
+def _tidied(phrase: str) -> str:
     first, *others = _STOP_IN_QUOTES.sub("", phrase).split()
     capital = first[0].upper()
     return " ".join([capital + first[1:] if first.islower() and len(capital) == 1 else first, *others])

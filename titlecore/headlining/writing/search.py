@@ -7,10 +7,14 @@ times a factor for its length, times a power of the chance that all of its cuts 
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from titlecore.kernels.jit import Array, hot, inlined
 
 _NONE = -1
+# A cell's number is its word's place in the sentence, and then so many bits for the words kept before it.
+_SHIFT = 6
+_KEPT = (1 << _SHIFT) - 1
 
 
 class Lattice(NamedTuple):
@@ -39,134 +43,139 @@ class Goal(NamedTuple):
 
 
 class Paths(NamedTuple):
-    """By sentence and place. An empty place has a score of 0. `ends` has the cell from which a path kept its
-    last word: that word's place in the sentence times the width of `words`, plus the words kept before it.
+    """By sentence and place. An empty place has a size of 0. Two paths of a sentence are the same if their
+    `ends` are: the cells from which they kept their last words.
     """
 
     words: Array
-    scores: Array
+    sizes: Array
     drop_costs: Array
     chars: Array
     ends: Array
 
 
-class _Cells(NamedTuple):
-    """A cell is the best path with so many words that may keep a given word next."""
+# A cell is the best path with so many words that may keep a given word next. `parent` is the cell from which
+# it kept its last word, `gap` is the gap after that word, and `used` has the bits of all its words.
+_CELL = np.dtype(
+    [("gain", "f8"), ("cost", "f8"), ("parent", "i4"), ("gap", "i4"), ("chars", "i8"), ("used", "i8")]
+)
+_ENDING = np.dtype([("gain", "f8"), ("cost", "f8"), ("cell", "i8"), ("chars", "i8")])
 
-    gains: Array
-    costs: Array
-    parents: Array  # The cell from which it kept its last word.
-    chars: Array
-    used: Array
+
+class _Scratch(NamedTuple):
+    """For one sentence at a time."""
+
+    cells: Array
     live: Array  # By word: a bit for each number of words that has a cell.
+    endings: Array  # The whole paths, each of which ends with the word of its `cell`.
+    winners: Array  # By place in a shortlist: a row of `endings`, and its score.
+    scores: Array
 
 
 def best_paths(lattice: Lattice, goal: Goal) -> Paths:
-    shape, width = (len(lattice.bounds) - 1, goal.slot_bounds[-1]), goal.factors.shape[1]
-    paths = Paths(
-        np.empty((*shape, width), np.int32), *np.zeros((2, *shape)), *np.zeros((2, *shape), np.int64)
-    )
-    words = int(np.diff(lattice.bounds).max(initial=0)) + 1
-    gains, costs = np.empty((2, words * width))
-    parents, chars, used = np.empty((3, words * width), np.int64)
-    cells = _Cells(gains, costs, parents, chars, used, np.zeros(words, np.int64))
-    _search(lattice, goal, cells, paths)
+    sentences, slots = len(lattice.bounds) - 1, goal.slot_bounds[-1]
+    sizes, chars, ends = np.zeros((3, sentences, slots), np.int64)
+    words = np.empty((sentences, slots, goal.factors.shape[1]), np.int32)
+    paths = Paths(words, sizes, np.zeros((sentences, slots)), chars, ends)
+    places = int(np.diff(lattice.bounds).max(initial=0)) + 1
+    cells, endings = (np.empty(places << _SHIFT, kind) for kind in (_CELL, _ENDING))
+    scratch = _Scratch(cells, np.zeros(places, np.int64), endings, np.zeros(slots, np.int64), np.zeros(slots))
+    _search(lattice, goal, scratch, paths)
     return paths
 
 
 @hot
-def _search(lattice: Lattice, goal: Goal, cells: _Cells, paths: Paths) -> None:
-    width = goal.factors.shape[1]
+def _search(lattice: Lattice, goal: Goal, scratch: _Scratch, paths: Paths) -> None:
     for sentence in range(len(lattice.bounds) - 1):
         first, size = lattice.bounds[sentence], lattice.bounds[sentence + 1] - lattice.bounds[sentence]
-        ends, scores = paths.ends[sentence], paths.scores[sentence]
+        count = 0
         for place in range(size):
             word = first + place
             if lattice.start[word] < np.inf:
-                _reach(goal, cells, place, 0, _NONE, 0.0, lattice.start[word], -1, 0)
-            live, cells.live[place] = cells.live[place], 0
-            for kept in range(width - 1):
-                if not live >> kept:
-                    break
-                if not live >> kept & 1:
-                    continue
-                cell = place * width + kept
-                gain, cost, chars, used = (
-                    cells.gains[cell],
-                    cells.costs[cell],
-                    cells.chars[cell],
-                    cells.used[cell],
-                )
-                for drop in range(lattice.drop_bounds[word], lattice.drop_bounds[word + 1] if kept else 0):
-                    to, paid = lattice.drop_nexts[drop] - first, cost + lattice.drop_costs[drop]
-                    _reach(goal, cells, to, kept, cells.parents[cell], gain, paid, chars, used)
-                gain += 0.0 if used & lattice.bits[word] else lattice.gains[word]
-                chars = _chars(lattice, cells, first, cell, width)
-                if chars > goal.most_chars:
-                    continue
-                if place + 1 < size:
-                    _reach(
-                        goal, cells, place + 1, kept + 1, cell, gain, cost, chars, used | lattice.bits[word]
-                    )
-                if lattice.end[word] < np.inf:
-                    _offer(goal, cell, kept + 1, gain, cost + lattice.end[word], ends, scores)
-        for slot in range(len(ends)):
-            if scores[slot] > 0:
-                _trace(lattice, cells, sentence, slot, ends[slot], paths)
+                cell = scratch.cells[place << _SHIFT]
+                cell.gain, cell.cost, cell.parent, cell.gap, cell.used = 0.0, lattice.start[word], _NONE, 0, 0
+                cell.chars = -lattice.gaps[word]
+                scratch.live[place] |= 1
+            scratch.live[place] &= (1 << goal.factors.shape[1] - 1) - 1
+            count = _keep(lattice, goal, scratch, word, place, count)
+            for drop in range(lattice.drop_bounds[word], lattice.drop_bounds[word + 1]):
+                _drop(goal, scratch, place, lattice.drop_nexts[drop] - first, lattice.drop_costs[drop])
+            scratch.live[place] = 0
+        scratch.live[size] = 0
+        for shortlist in range(len(goal.factors)):
+            _shortlist(goal, scratch, shortlist, count)
+        for slot in range(len(scratch.scores)):
+            if scratch.scores[slot] > 0:
+                _trace(lattice, scratch, sentence, slot, paths)
+                scratch.scores[slot] = 0
 
 
 @inlined
-def _chars(lattice: Lattice, cells: _Cells, first: int, cell: int, width: int) -> int:
-    """The path's length once it keeps the cell's word. Of the two gaps beside a drop, either may stay."""
-    word, parent = first + cell // width, cells.parents[cell]
-    if parent == _NONE:
-        return lattice.widths[word]
-    gap = max(lattice.gaps[word], lattice.gaps[first + parent // width + 1])
-    return cells.chars[cell] + gap + lattice.widths[word]
+def _keep(lattice: Lattice, goal: Goal, scratch: _Scratch, word: int, place: int, count: int) -> int:
+    """Each path keeps the word, and may end with it. Returns the new `count` of endings."""
+    bit, worth, width, end = lattice.bits[word], lattice.gains[word], lattice.widths[word], lattice.end[word]
+    gap, next_gap = lattice.gaps[word], lattice.gaps[min(word + 1, len(lattice.gaps) - 1)]
+    pending, reached = scratch.live[place], scratch.live[place + 1]
+    while pending:
+        kept = trailing_zeros(pending)
+        pending &= pending - 1
+        number = (place << _SHIFT) + kept
+        cell, new = scratch.cells[np.uint64(number)], scratch.cells[np.uint64(number + (1 << _SHIFT) + 1)]
+        gain = cell.gain + worth * (cell.used & bit == 0)
+        chars = cell.chars + max(gap, cell.gap) + width  # Of the two gaps beside a drop, either may stay.
+        if chars <= goal.most_chars:
+            if not reached >> kept & 2 or gain - new.gain > goal.usual_gain * (cell.cost - new.cost):
+                new.gain, new.cost, new.parent, new.gap = gain, cell.cost, number, next_gap
+                new.chars, new.used = chars, cell.used | bit
+            reached |= 2 << kept
+            ending = scratch.endings[np.uint64(count)]
+            ending.gain, ending.cost, ending.cell, ending.chars = gain, cell.cost + end, number, chars
+            count += end < np.inf
+    scratch.live[place + 1] = reached
+    return count
 
 
 @inlined
-def _reach(
-    goal: Goal,
-    cells: _Cells,
-    place: int,
-    kept: int,
-    parent: int,
-    gain: float,
-    cost: float,
-    chars: int,
-    used: int,
-) -> None:
-    cell = place * goal.factors.shape[1] + kept
-    if cells.live[place] >> kept & 1 and gain - cells.gains[cell] <= goal.usual_gain * (
-        cost - cells.costs[cell]
-    ):
-        return
-    cells.live[place] |= 1 << kept
-    cells.gains[cell], cells.costs[cell], cells.parents[cell] = gain, cost, parent
-    cells.chars[cell], cells.used[cell] = chars, used
+def _drop(goal: Goal, scratch: _Scratch, place: int, following: int, price: float) -> None:
+    """Each path that has kept a word skips from one place to the `following`."""
+    pending, reached = scratch.live[place] & ~1, scratch.live[following]
+    scratch.live[following] |= pending
+    while pending:
+        kept = trailing_zeros(pending)
+        pending &= pending - 1
+        cell, number = scratch.cells[np.uint64((place << _SHIFT) + kept)], (following << _SHIFT) + kept
+        new, cost = scratch.cells[np.uint64(number)], cell.cost + price
+        if not reached >> kept & 1 or cell.gain - new.gain > goal.usual_gain * (cost - new.cost):
+            new.gain, new.cost, new.parent, new.gap = cell.gain, cost, cell.parent, cell.gap
+            new.chars, new.used = cell.chars, cell.used
 
 
 @inlined
-def _offer(goal: Goal, cell: int, kept: int, gain: float, cost: float, ends: Array, scores: Array) -> None:
-    for shortlist in range(len(goal.factors)):
-        score, slot = gain * goal.factors[shortlist, kept], goal.slot_bounds[shortlist + 1] - 1
-        if score <= scores[slot] * (1 + goal.powers[shortlist] * cost):
-            continue  # It cannot win, so the exponential is saved.
-        score *= np.exp(-goal.powers[shortlist] * cost)
-        if score > scores[slot]:
-            while slot > goal.slot_bounds[shortlist] and scores[slot - 1] < score:
-                scores[slot], ends[slot] = scores[slot - 1], ends[slot - 1]
+def _shortlist(goal: Goal, scratch: _Scratch, shortlist: int, count: int) -> None:
+    """Ties go to the earlier ending. The later are tried first, since they have gained more."""
+    top, bottom = goal.slot_bounds[shortlist], goal.slot_bounds[shortlist + 1] - 1
+    scores, winners, power, least = scratch.scores, scratch.winners, goal.powers[shortlist], 0.0
+    for row in range(count - 1, -1, -1):
+        ending = scratch.endings[np.uint64(row)]
+        score, penalty = ending.gain * goal.factors[shortlist, (ending.cell & _KEPT) + 1], power * ending.cost
+        if score < least * (1 + penalty * (1 + penalty * (0.5 + 0.16 * penalty))):
+            continue  # The exponential is more than these terms of its series, so it is saved.
+        score *= np.exp(-penalty)
+        if score >= least:
+            slot = bottom
+            while slot > top and scores[slot - 1] <= score:
+                scores[slot], winners[slot] = scores[slot - 1], winners[slot - 1]
                 slot -= 1
-            scores[slot], ends[slot] = score, cell
+            scores[slot], winners[slot] = score, row
+            least = scores[bottom]
 
 
 @inlined
-def _trace(lattice: Lattice, cells: _Cells, sentence: int, slot: int, cell: int, paths: Paths) -> None:
-    words, first, cost = paths.words[sentence, slot], lattice.bounds[sentence], cells.costs[cell]
-    width = len(words)
-    paths.chars[sentence, slot] = _chars(lattice, cells, first, cell, width)
-    while cell != _NONE:
-        words[cell % width] = first + cell // width
-        cell = cells.parents[cell]
-    paths.drop_costs[sentence, slot] = cost - lattice.start[words[0]]
+def _trace(lattice: Lattice, scratch: _Scratch, sentence: int, slot: int, paths: Paths) -> None:
+    ending, word = scratch.endings[scratch.winners[slot]], 0
+    number = paths.ends[sentence, slot] = ending.cell
+    paths.sizes[sentence, slot], paths.chars[sentence, slot] = (number & _KEPT) + 1, ending.chars
+    while number != _NONE:
+        word = paths.words[sentence, slot, number & _KEPT] = lattice.bounds[sentence] + (number >> _SHIFT)
+        number = scratch.cells[np.uint64(number)].parent
+    paths.drop_costs[sentence, slot] = scratch.cells[ending.cell].cost - lattice.start[word]

@@ -2,11 +2,12 @@
 
 import functools
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
 from titlecore.headlining import layout as marks
-from titlecore.headlining.groups import best, bounds_of, highest, owners_of, ranges, total
+from titlecore.headlining.groups import best, bounds_of, highest, owners_of, ranges, running_count, total
 from titlecore.headlining.language_setup import Offsets
 from titlecore.headlining.layout import Layout
 from titlecore.headlining.statistics import UNSPACED
@@ -14,7 +15,7 @@ from titlecore.headlining.words import SegmentedTexts
 from titlecore.headlining.writing.boilerplate import Lines, dateline_sizes, lines_of
 from titlecore.headlining.writing.enclosures import enclosures
 from titlecore.headlining.writing.word_classes import bits_of, classify, traits_of
-from titlecore.kernels.jit import Array, compiled
+from titlecore.kernels.jit import Array, hot
 
 SENTENCES = 3
 _SOON = 12  # Words.
@@ -51,7 +52,7 @@ class Sentences:
         prose = ~lines.cued & ~lines.unstopped
         numbers: Array = np.cumsum(prose) - prose
         numbers -= numbers[sentence_bounds[owners_of(sentence_bounds)]]
-        sentence_of = np.cumsum(opens[:-1]) - 1
+        sentence_of = running_count(opens[:-1]) - 1
         self.story_chances = chances * (highest(~lines.cued[sentence_of], words.types, len(chances)) > 0)
         shared = chances / np.sqrt(words.frequencies, dtype=np.float32)
         worth = total(shared[words.types], sentence_of, len(sizes)) / (sizes + 15)
@@ -72,8 +73,8 @@ class Sentences:
         self.keys, self.starts, self.ends = words.keys[at], words.starts[at], words.ends[at]
         self.widths = self.ends - self.starts
         self.before, self.after, self.shapes = layout.before[at], layout.after[at], layout.shapes[at]
-        self.entries, self.owners = layout.entries[at], words.owners[at]
-        self.classes, self.chances = classify(words, at, layout.entries), chances[words.types[at]]
+        self.tags, self.owners = layout.tags[at], words.owners[at]
+        self.classes, self.chances = classify(words, layout, at), chances[words.types[at]]
         self.language_is_unspaced = words.segmenter.language in UNSPACED
         self.traits = traits_of(words.segmenter.language)
         self.unspaced = self.has(marks.IDEOGRAPH)
@@ -122,39 +123,50 @@ class Sentences:
 
     def latest(self, marked: Array) -> Array:
         """The nearest marked word at or before each word, or else the first of its sentence."""
-        return _latest(marked | self.first)
+        return _nearest(marked | self.first, 0, 1)
 
     def earliest(self, marked: Array) -> Array:
         """The nearest marked word at or after each word, or else the last of its sentence."""
-        return _earliest(marked | self.last)
+        return _nearest(marked | self.last, len(marked) - 1, -1)
 
     def since(self, marked: Array, opens: Array) -> Array:
         """Whether a marked word stands before each word, in the stretch that `opens` starts."""
-        return self.previous(marked[self.latest(marked | opens)]) & ~opens
+        return _carried(marked, opens | self.first, "little")
 
     def until(self, marked: Array, closes: Array) -> Array:
         """Whether a marked word stands after each word, in the stretch that `closes` ends."""
-        return self.next(marked[self.earliest(marked | closes)]) & ~closes
+        return _carried(marked, closes | self.last, "big")
 
 
 def _disputed(words: SegmentedTexts, layout: Layout, ends: Array) -> Array:
     """Whether a denial comes soon after each sentence, which ends before the given word."""
     read = np.minimum(words.bounds[words.owners[ends - 1] + 1] - ends, _SOON)
-    denies = classify(words, ranges(ends, read), layout.entries) & bits_of("denial") > 0
+    denies = classify(words, layout, ranges(ends, read)) & bits_of("denial") > 0
     return highest(denies, owners_of(bounds_of(read)), len(ends)) > 0
 
 
-@compiled
-def _latest(marked: Array) -> Array:
-    found, nearest = np.empty(len(marked), np.int64), 0
-    for i in range(len(marked)):
-        found[i] = nearest = max(nearest, i * marked[i])
+def _carried(marked: Array, stops: Array, order: Literal["little", "big"]) -> Array:
+    """Where a mark arrives before a stop does, going forwards if the `order` is little, or else backwards.
+
+    With a bit for each word, this is how a sum carries: a mark starts a carry, and a stop ends it.
+    """
+    starts, passes = (int.from_bytes(np.packbits(each, bitorder=order), order) for each in (marked, ~stops))
+    either = starts | passes
+    carries = (either + starts ^ either ^ starts) & passes
+    packed = np.frombuffer(carries.to_bytes((len(marked) + 7) // 8, order), np.uint8)
+    return np.unpackbits(packed, count=len(marked), bitorder=order).view(np.bool_)
+
+
+def _nearest(marked: Array, first: int, step: int) -> Array:
+    found = np.empty(len(marked), np.int64)
+    _spread(marked, first, step, found)
     return found
 
 
-@compiled
-def _earliest(marked: Array) -> Array:
-    found, nearest = np.empty(len(marked), np.int64), len(marked)
-    for i in range(len(marked) - 1, -1, -1):
-        found[i] = nearest = nearest - (nearest - i) * marked[i]
-    return found
+@hot
+def _spread(marked: Array, at: int, step: int, found: Array) -> None:
+    nearest = at
+    for _ in range(len(marked)):
+        mask = -1 * marked[np.uint64(at)]
+        found[np.uint64(at)] = nearest = nearest & ~mask | at & mask
+        at += step

@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from titlecore.headlining.layout import Layout
 from titlecore.headlining.words import SegmentedTexts
 from titlecore.kernels.jit import Array, hot
 from titlecore.text.characters import WORD_JOINER
-from titlecore.text.keys import EMPTY, build_index, extend, find, string_keys
-from titlecore.text.segmenter import Segmenter, Tokens
+from titlecore.text.segmenter import Segmenter
 
 # The cut model reads those before `affirmative`, so a change to them needs it fitted again.
 _NAMES = """
@@ -30,38 +30,50 @@ BITS = {name: 1 << bit for bit, name in enumerate(_NAMES.split())}
 GRAMMAR = BITS["affirmative"] - 1
 # The classes that jieba's parts of speech stand for.
 _TAGS = {"verb": "v vd", "adverb": "d ad", "preposition": "p", "name": "nr nrt nrfg"}
-_BACKWARDS = "\0"  # Opens the key of an ending, which is read from its last character.
+_FORWARDS, _BACKWARDS = 1, 2
+_LAST_CODE = 0xFFFF
 
 
-class _Entries(NamedTuple):
-    """Every beginning of an entry has a key, so a search can stop at the first that it misses."""
+class _Trie(NamedTuple):
+    """The entries, read forwards from the node `_FORWARDS`, and the endings, read backwards from theirs."""
 
-    slots: Array
-    keys: Array
-    whole: Array  # By key: the classes of the entry if it ends where a word does, and if it ends anywhere.
+    letters: Array  # By code point: its column of `children`, which is 0 if no entry has it.
+    children: Array  # By node and letter. Node 0 is a dead end.
+    whole: Array  # By node: the classes of the entry if it ends where a word does, and if it ends anywhere.
     partial: Array
 
 
+class _Places(NamedTuple):
+    """Where each of some words starts and ends, and where its text does."""
+
+    starts: Array
+    ends: Array
+    text_starts: Array
+    text_ends: Array
+
+
+@functools.cache
 def bits_of(names: str) -> int:
     return sum(BITS[name] for name in names.split())
 
 
-def classify(words: SegmentedTexts, at: Array, entries: Array) -> Array:
-    """The classes of the words `at`, as bits. `entries` are all the words' places in the dictionary."""
-    segmenter, found = words.segmenter, np.zeros(len(at), np.int64)
-    limits = words.normal.raw.bounds
-    _match(words.folded, words.places, words.owners, limits, at, _entries(segmenter), found)
-    listed = entries[at]
-    tagged = _tag_classes(segmenter)[segmenter.word_tags[listed]] * (listed >= 0)
-    found |= tagged * (found & GRAMMAR == 0)
-    return np.where(found & BITS["affirmative"] > 0, found & ~bits_of("negation condition claim"), found)
+def classify(words: SegmentedTexts, layout: Layout, at: Array) -> Array:
+    """The classes of the words `at`, as bits."""
+    segmenter, found = words.segmenter, np.empty(len(at), np.int64)
+    owners, limits = words.owners[at], words.normal.raw.bounds
+    places = _Places(words.starts[at], words.ends[at], limits[owners], limits[owners + 1])
+    _match(words.folded, words.last_letters, places, _trie(segmenter), found)
+    found |= _tag_classes(segmenter)[layout.tags[at]] * (found & GRAMMAR == 0)
+    found[found & BITS["affirmative"] > 0] &= ~bits_of("negation condition claim")
+    return found
 
 
 @functools.lru_cache(64)
 def _tag_classes(segmenter: Segmenter) -> Array:
+    """By part of speech, and then for a word that has none."""
     chinese = segmenter.language != "ja"
     bits = {tag: BITS[name] for name, tags in _TAGS.items() for tag in tags.split() if chinese}
-    return np.array([bits.get(tag, 0) for tag in segmenter.tag_names], np.int64)
+    return np.array([*(bits.get(tag, 0) for tag in segmenter.tag_names), 0], np.int64)
 
 
 @functools.cache
@@ -89,42 +101,44 @@ def lists_of(language: str) -> dict[str, list[str]]:
 
 
 @functools.lru_cache(64)
-def _entries(segmenter: Segmenter) -> _Entries:
-    table: dict[str, list[int]] = defaultdict(lambda: [0, 0])
+def _trie(segmenter: Segmenter) -> _Trie:
     lists = lists_of(segmenter.language)
     lists["verb"] += [verb + ending for ending in lists.pop("verb_endings", ()) for verb in lists["verb"]]
+    edges: dict[tuple[int, int], int] = {}  # From a node, by a code point.
+    ends = []
     for name, listed in lists.items():
         spelt = [unicodedata.normalize("NFC", each.strip("-").replace("_", " ")) for each in listed]
         for entry, text in zip(listed, segmenter.fold(spelt).decode(), strict=True):
-            text = _BACKWARDS + text[::-1] if entry.startswith("-") else text
-            for length in range(1, len(text) + 1):
-                classes = table[text[:length]]
-            classes["-" in (entry[0], entry[-1])] |= BITS[name]
-    keys = string_keys(list(table))
-    whole, partial = np.array(list(table.values()), np.int64).T.copy()
-    return _Entries(build_index(keys), keys, whole, partial)
+            node, text = (_BACKWARDS, text[::-1]) if entry.startswith("-") else (_FORWARDS, text)
+            for letter in text:
+                node = edges.setdefault((node, ord(letter)), _BACKWARDS + 1 + len(edges))
+            ends.append(("-" in (entry[0], entry[-1]), node, BITS[name]))
+    parents, codes = np.array(list(edges)).T
+    alphabet, size = np.unique(codes), _BACKWARDS + 1 + len(edges)
+    letters, children = np.zeros(_LAST_CODE + 1, np.uint16), np.zeros((size, len(alphabet) + 1), np.uint16)
+    letters[alphabet] = 1 + np.arange(len(alphabet))
+    children[parents, letters[codes]] = np.array(list(edges.values()), np.uint16)
+    classes, (is_partial, nodes, bits) = np.zeros((2, size), np.int64), np.array(ends).T
+    np.bitwise_or.at(classes, (is_partial, nodes), bits)
+    return _Trie(letters, children, *classes)
 
 
 @hot
-def _match(
-    codes: Array, words: Tokens, owners: Array, limits: Array, at: Array, entries: _Entries, found: Array
-) -> None:
-    for n, word in enumerate(at):
-        text, last = owners[word], word
-        key = EMPTY
-        for i in range(words.starts[word], limits[text + 1]):
-            if codes[i] != WORD_JOINER:
-                key = extend(key, codes[i])
-                row = find(entries.slots, entries.keys, key)
-                if row < 0:
-                    break
-                last += words.ends[last] <= i and last + 1 < words.bounds[text + 1]
-                found[n] |= entries.partial[row] | entries.whole[row] * (words.ends[last] == i + 1)
-        key = extend(EMPTY, 0)
-        for i in range(words.ends[word] - 1, limits[text] - 1, -1):
-            if codes[i] != WORD_JOINER:
-                key = extend(key, codes[i])
-                row = find(entries.slots, entries.keys, key)
-                if row < 0:
-                    break
-                found[n] |= entries.partial[row]
+def _match(codes: Array, last_letters: Array, words: _Places, trie: _Trie, found: Array) -> None:
+    for word in range(len(found)):
+        classes = 0
+        node, i = np.uint16(_FORWARDS), words.starts[word]
+        while node and i < words.text_ends[word]:
+            code = codes[np.uint64(i)]
+            if code != WORD_JOINER:
+                node = trie.children[node, trie.letters[np.uint16(code * (code <= _LAST_CODE))]]
+                classes |= trie.partial[node] | trie.whole[node] * last_letters[np.uint64(i)]
+            i += 1
+        node, i = np.uint16(_BACKWARDS), words.ends[word] - 1
+        while node and i >= words.text_starts[word]:
+            code = codes[np.uint64(i)]
+            if code != WORD_JOINER:
+                node = trie.children[node, trie.letters[np.uint16(code * (code <= _LAST_CODE))]]
+                classes |= trie.partial[node]
+            i -= 1
+        found[word] = classes

@@ -1,12 +1,13 @@
 """Writes headlines: it makes many candidates from a few sentences, ranks them, and says how sure it is."""
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from titlecore.arrays import Arrays, part
-from titlecore.headlining.groups import best, owners_of
+from titlecore.headlining.groups import best
 from titlecore.headlining.language_setup import Setup
 from titlecore.headlining.layout import Layout
 from titlecore.headlining.learned.context_rates import ContextRates
@@ -64,7 +65,7 @@ class Described(NamedTuple):
 
 def describe(text: Sentences, model: CutModel, style: Style, options: HeadlineOptions) -> Described:
     habits, bans = Habits.of(text, style.rates), bans_of(text)
-    cuts = model.cuts(text, bans.forbid)
+    cuts = model.cuts(text, bans)
     cuts = habits.widen(text, cuts, bans) if style.rates else cuts
     cuts = cuts._replace(start=cuts.start * ~bans.start, end=cuts.end * ~bans.end)
     gains = text.chances + _VERB * (present_keys(text) != text.keys) if style.present else text.chances
@@ -94,9 +95,9 @@ class Writer:
         self, documents: Sequence[Document], words: SegmentedTexts, layout: Layout, chances: Array
     ) -> list[Headlines]:
         """Each document's best headlines. `words` are the documents' leads, and `chances` are by type."""
-        setup, headlines = self.setup, [list[Written]() for _ in documents]
+        setup = self.setup
         if not len(words.keys):
-            return headlines
+            return [[] for _ in documents]
         # The tagger is given only what a headline can come from, and never the document's own title.
         ends = np.where(np.diff(words.bounds), words.ends[words.bounds[1:] - 1] - words.normal.raw.starts, 0)
         leads = [
@@ -114,11 +115,21 @@ class Writer:
         if self.style.present:
             present = in_present(text, described.candidates, chosen, written)
             written = [new if self._fits(new) else old for new, old in zip(present, written, strict=True)]
-        columns = written, scores[chosen].tolist(), confidences[chosen].tolist()
-        for owner, headline in zip(owners_of(bounds).tolist(), map(Written, *columns), strict=True):
-            if self._fits(headline.text) and all(headline.text != each.text for each in headlines[owner]):
-                headlines[owner].append(headline)
-        return headlines
+        found = list(map(Written, written, scores[chosen].tolist(), confidences[chosen].tolist()))
+        headlines = [found[start:end] for start, end in itertools.pairwise(bounds.tolist())]
+        return (
+            list(map(self._usable, headlines))
+            if setup.options.candidates or setup.options.max_chars
+            else headlines
+        )
+
+    def _usable(self, headlines: Headlines) -> Headlines:
+        """Those that fit, each text once."""
+        kept: dict[str, Written] = {}
+        for each in headlines:
+            if self._fits(each.text):
+                kept.setdefault(each.text, each)
+        return list(kept.values())
 
     def _fits(self, headline: str) -> bool:
         return len(headline) <= (self.setup.options.max_chars or len(headline))

@@ -47,7 +47,7 @@ def keep_the_chinese_verb(text: Sentences, bans: Bans) -> None:
     """A clause's first verb goes only with the clause, or with a 的 phrase that another verb follows."""
     first_verb = text.verbs & text.has(marks.IDEOGRAPH) & ~text.since(text.verbs, text.opens_clause)
     describes = text.of("possessive") & text.until(text.verbs, text.closes_clause)
-    covers, allowed = covering(first_verb), describes | text.closes_clause
+    covers, allowed = covering(text, first_verb), describes | text.closes_clause
     bans.drops.append(lambda firsts, lasts: covers(firsts, lasts) & ~allowed[lasts])
 
 

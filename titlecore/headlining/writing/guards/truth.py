@@ -1,9 +1,7 @@
 """The guards that keep a headline true to its sentence."""
 
-import numpy as np
-
 from titlecore.headlining import layout as marks
-from titlecore.headlining.groups import highest
+from titlecore.headlining.groups import highest, running_count
 from titlecore.headlining.writing.guards.bans import Bans, covering
 from titlecore.headlining.writing.sentences import Sentences
 from titlecore.kernels.jit import Array
@@ -29,13 +27,13 @@ def keep_qualifiers(text: Sentences, bans: Bans) -> None:
     hedge = text.of("hedge") & (text.first | ~text.has(marks.CAPITAL))  # Not the month of May.
     bans.start |= text.since(frame | hedge, text.first)
     bans.end |= text.until(frame | text.asks, text.last) | text.until(hedge, bans.closes)
-    bans.drops.append(covering(frame))
+    bans.kept |= frame
     _keep_in_clause(text, bans, hedge | text.of("modal"))
 
 
 def _keep_in_clause(text: Sentences, bans: Bans, kept: Array) -> None:
     """These words are dropped only with the whole of a relative clause."""
-    covers, relative, closes = covering(kept), text.of("relative"), bans.closes
+    covers, relative, closes = covering(text, kept), text.of("relative"), bans.closes
     bans.drops.append(lambda firsts, lasts: covers(firsts, lasts) & ~(relative[firsts] & closes[lasts]))
 
 
@@ -43,8 +41,9 @@ def keep_sources(text: Sentences, bans: Bans) -> None:
     """A statement keeps its source, unless it is a plain fact from an authority or about the speaker."""
     says, of_itself = text.of("says"), text.next(text.of("itself"))
     authority = text.of("authority designator")
-    nearest = text.latest(authority), text.earliest(authority)
-    official = np.any([authority[at] & (np.abs(at - text.index) <= _NEAR) for at in nearest], axis=0)
+    official = authority
+    for _ in range(_NEAR):
+        official = official | text.previous(official) | text.next(official)
     source = text.of("claim") & ~(text.modified & text.of("hedge"))
     source |= says & (bans.in_an_accusation | ~(official | of_itself))
     speaker = (text.after & marks.COLON > 0) & (text.positions < _NEAR)  # Expert: | prices will fall
@@ -59,10 +58,9 @@ def keep_sources(text: Sentences, bans: Bans) -> None:
     follows |= text.until(source & (set_off | text.last), text.last)
     bans.end |= follows & ~text.of("quotative")
     # It closes what was said, as Telugu అని does.
-    reported = text.of("complementizer") & ~text.has(marks.LOWER)
-    bans.drops.append(lambda _, lasts: reported[lasts])
+    bans.drop_end |= text.of("complementizer") & ~text.has(marks.LOWER)
     before_source = text.next(source) & (authority | bans.linking)  # [who police] say
-    bans.drops.append(covering(source | says & ~of_itself | before_source))
+    bans.kept |= source | says & ~of_itself | before_source
 
 
 def keep_accusers(text: Sentences, bans: Bans) -> None:
@@ -100,9 +98,12 @@ def keep_subjects(text: Sentences, bans: Bans) -> None:
 
 def keep_clauses_apart(text: Sentences, bans: Bans) -> None:
     """No drop gives one subject's verb to another, unless it is just an aside in brackets."""
-    clauses, has_verb = np.cumsum(text.opens_clause), covering(text.verbs)
+    clauses, has_verb = running_count(text.opens_clause), covering(text, text.verbs)
     partitive, possessive = text.of("partitive"), text.of("possessive")
-    has_possessive, noun = covering(possessive & text.unspaced), text.has(marks.LOWER) & (text.classes == 0)
+    has_possessive, noun = (
+        covering(text, possessive & text.unspaced),
+        text.has(marks.LOWER) & (text.classes == 0),
+    )
     after_name = text.previous(text.has(marks.CAPITAL)) & noun & ~text.opens_clause
     subject = ~text.of("verb past participle adverb preposition relative subordinator conjunction time")
 

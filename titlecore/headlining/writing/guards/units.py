@@ -1,7 +1,5 @@
 """Names, numbers, quotations and titles of works, of which a headline has all or nothing."""
 
-import numpy as np
-
 from titlecore.headlining import layout as marks
 from titlecore.headlining.writing.guards.bans import Bans
 from titlecore.headlining.writing.sentences import Sentences
@@ -21,7 +19,8 @@ def keep_units_whole(text: Sentences, bans: Bans) -> None:
     bound &= ~text.first  # Each of these words is bound to the one before it.
     bans.start |= bound
     bans.end |= text.next(bound)
-    bans.drops.append(lambda firsts, lasts: bound[firsts] | bound[lasts + 1])
+    bans.drop_start |= bound
+    bans.drop_end |= text.next(bound)
 
 
 def _in_compound(text: Sentences, gaps: Array) -> Array:
@@ -49,7 +48,7 @@ def _in_uncased_name(text: Sentences) -> Array:
     uncased = (text.shapes == 0) & (text.before == marks.SPACE)
     unlisted = (han & joined | uncased) & (text.classes & ~BITS["name"] == 0)
     opening = text.latest(~unlisted)
-    ranked = text.of("rank")[opening] & (text.index - opening <= np.where(han, 4, 2))
+    ranked = text.of("rank")[opening] & (text.index - opening <= 2 + 2 * han)
     return stray & text.previous(stray) & joined | unlisted & text.previous(unlisted) & ranked
 
 
