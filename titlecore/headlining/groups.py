@@ -9,7 +9,7 @@ import numpy as np
 
 from titlecore.kernels.jit import Array, hot, inlined
 
-_ROW, _PLACE, _TIES = range(3)
+_ROW, _PLACE, _TIES = range(3)  # What `_best` notes of the rivals for a group's places.
 
 
 def bounds_of(sizes: Array) -> Array:
@@ -76,7 +76,8 @@ def _best(scores: Array, bounds: Array, kept: Array, values: Array, rivals: Arra
     """
     for group in range(len(bounds) - 1):
         first, end, most = bounds[group], bounds[group + 1], kept[group + 1] - kept[group]
-        # Deal the rows into `most` hands. Each has one that reaches the floor, so no lower row is needed.
+        # Deal the rows into `most` hands. Each has one that reaches the floor, so no lower row is needed,
+        # and at most that many which are level with it.
         floor = np.inf
         for row in range(first, first + most):
             top = -np.inf
@@ -84,11 +85,12 @@ def _best(scores: Array, bounds: Array, kept: Array, values: Array, rivals: Arra
                 top = scores[np.uint64(row)] if scores[np.uint64(row)] > top else top
                 row += most
             floor = top if top < floor else floor
-        count = np.uint64(0)
+        count, level = np.uint64(0), 0
         for row in range(first, end if most else first):
             score = scores[np.uint64(row)] if scores[np.uint64(row)] > -np.inf else -np.inf
             values[count], rivals[_ROW, count], rivals[_TIES, count] = score, row, 0
-            count += np.uint64(score >= floor)
+            level += score == floor
+            count += np.uint64((score > floor) | (score == floor) & (level <= most))
         for i in range(count):
             place = 0
             for other in range(count):

@@ -13,11 +13,13 @@ import pytest
 from titlecore.headlining import groups, layout, statistics
 from titlecore.headlining.bmw import ordering
 from titlecore.headlining.layout import Layout
-from titlecore.headlining.learned import associations, features
-from titlecore.headlining.learned.morphology import SHORTEST_STEM, Rewrites
+from titlecore.headlining.learned import associations, context_rates, features
+from titlecore.headlining.learned.morphology import LONGEST_ENDING, SHORTEST_STEM, Rewrites, stem_keys
 from titlecore.headlining.words import SegmentedTexts
-from titlecore.headlining.writing import search
+from titlecore.headlining.writing import features as writing_features
+from titlecore.headlining.writing import search, word_classes
 from titlecore.headlining.writing.alignment import align
+from titlecore.headlining.writing.candidates import Candidates
 from titlecore.headlining.writing.sentences import Sentences
 from titlecore.metrics.headlines import rouge_l
 from titlecore.text.batch import Texts
@@ -68,6 +70,87 @@ def test_operations_on_groups(seed):
     values, size = scores.astype(np.float32), len(first_rows)
     assert groups.total(values, numbers, size).tolist() == [values[numbers == n].sum() for n in range(size)]
     assert groups.highest(values, numbers, size).tolist() == [values[numbers == n].max() for n in range(size)]
+
+
+@pytest.mark.parametrize("most", [0, 1, 7, 500])
+def test_the_best_rows_among_ties_and_missing_scores(seed, most):
+    rng = np.random.default_rng(seed)
+    bounds = groups.bounds_of(rng.integers(0, 300, 12))
+    scores = rng.choice([0, 0, 0, -np.inf, np.nan, 1, 1 + 1e-15], bounds[-1])
+    scores += rng.random(bounds[-1]) * (rng.random(bounds[-1]) < 0.02)
+    ranked = np.where(np.isnan(scores), np.inf, -scores)
+    rows, kept = groups.best(scores, bounds, most)
+    expected = [sorted(own, key=ranked.__getitem__)[:most] for own in ranges(bounds)]
+    assert [rows[own].tolist() for own in ranges(kept)] == expected
+
+
+def test_ranges_owners_and_running_counts(seed):
+    starts, sizes = np.random.default_rng(seed).integers(0, 20, (2, 50)).tolist()
+    expected = [start + i for start, size in zip(starts, sizes, strict=True) for i in range(size)]
+    assert groups.ranges(np.array(starts), np.array(sizes)).tolist() == expected
+    owners = [group for group, size in enumerate(sizes) for _ in range(size)]
+    assert groups.owners_of(groups.bounds_of(sizes)).tolist() == owners
+    marked = [size > 9 for size in sizes]
+    assert groups.running_count(np.array(marked)).tolist() == list(itertools.accumulate(marked))
+
+
+def test_counts_of_contexts(seed):
+    rng = np.random.default_rng(seed)
+    alphabet, counts = string_keys(list("abcdefgh")), context_rates.empty_counts(10_000)
+    keys, labels = rng.choice(alphabet[:-1], 40), rng.random(40) < 0.4
+    context_rates.count_contexts(counts, keys, labels, 1)
+    asked = rng.choice(alphabet, 100)
+    seen, titled = context_rates.ContextRates.learn(counts).counts(asked)
+    assert seen.tolist() == [sum(keys == key) for key in asked]
+    assert titled.tolist() == [sum(labels[keys == key]) for key in asked]
+
+
+def test_spellings_and_spans_are_those_of_the_texts_as_given(seed):
+    rng = random.Random(seed)
+    texts = [rng.choices(["oil", "Cafe\u0301", "经济", "\uf900"], k=rng.randrange(5)) for _ in range(40)]
+    spans, opens, inside = [], [], []
+    for own in texts:
+        first, end = sorted(rng.choices(range(len(own) + 1), k=2))
+        start, stop = (sum(len(word) + 2 for word in own[:count]) for count in (first, end))
+        spans.append([(start, stop - 2 if end < len(own) else stop + 9)] if first < end else [])
+        opens += [i == first < end for i in range(len(own))]
+        inside += [first < i < end for i in range(len(own))]
+    words = SegmentedTexts([", ".join(own) for own in texts], default_segmenter())
+    assert words.spell(np.arange(len(words.keys))) == [word for own in texts for word in own]
+    assert [each.tolist() for each in words.within(spans)] == [opens, inside]
+
+
+@pytest.mark.parametrize("language", ["en", "zh", "te"])
+def test_classes_of_words(seed, language):
+    rng, segmenter = random.Random(seed), default_segmenter().in_language(language)
+    lists = word_classes.lists_of(language)
+    lists["verb"] += [verb + ending for ending in lists.pop("verb_endings", ()) for verb in lists["verb"]]
+    entries = [(entry, name) for name, listed in lists.items() for entry in listed]
+    spelt = [unicodedata.normalize("NFC", entry.strip("-").replace("_", " ")) for entry, _ in entries]
+    texts = [
+        "".join(each + rng.choice(["", " ", " ", "𠀀"]) for each in rng.choices(spelt, k=4))
+        for _ in range(20)
+    ]
+    words, folded = SegmentedTexts(texts, segmenter), segmenter.fold(spelt).decode()
+    whole, limits, ends = (
+        "".join(words.normal.folded.decode()),
+        words.normal.raw.bounds,
+        set(words.ends.tolist()),
+    )
+    expected = []
+    for start, end, owner in zip(words.starts, words.ends, words.owners, strict=True):
+        onwards, backwards, classes = whole[start : limits[owner + 1]], whole[limits[owner] : end], 0
+        for (entry, name), text in zip(entries, folded, strict=True):
+            opens = onwards.startswith(text) and (entry.endswith("-") or start + len(text) in ends)
+            classes |= word_classes.BITS[name] * (
+                backwards.endswith(text) if entry.startswith("-") else opens
+            )
+        if classes & word_classes.BITS["affirmative"]:
+            classes &= ~word_classes.bits_of("negation condition claim")
+        expected.append(classes)
+    untagged = Layout(words)
+    untagged.tags[:] = -1
+    assert word_classes.classify(words, untagged, np.arange(len(words.keys))).tolist() == expected
 
 
 def test_the_texts_that_nfc_changes(seed):
@@ -169,6 +252,46 @@ def test_the_nearest_marked_words_in_a_sentence(seed):
     assert (text.latest(marked).tolist(), text.earliest(marked).tolist()) == (latest, earliest)
 
 
+def test_marks_before_and_after_a_word(seed):
+    words = random_words(seed)
+    text = Sentences(words, Layout(words), np.ones(len(words.firsts), np.float32))
+    marked, stops = np.random.default_rng(seed).random((2, len(text.keys))) < 0.15
+    pairs = [(at, own) for own in ranges(text.bounds) for at in own]
+    since = [any(marked[i] and not stops[i + 1 : at + 1].any() for i in own if i < at) for at, own in pairs]
+    until = [any(marked[i] and not stops[at:i].any() for i in own if i > at) for at, own in pairs]
+    assert (text.since(marked, stops).tolist(), text.until(marked, stops).tolist()) == (since, until)
+
+
+def test_sums_over_candidates(seed):
+    words, rng = random_words(seed), np.random.default_rng(seed)
+    text = Sentences(words, Layout(words), np.ones(len(words.firsts), np.float32))
+    paths = [
+        [i for i in own if rng.random() < 0.7 or i == own[0]] for own in ranges(text.bounds) for _ in "ab"
+    ]
+    places, bounds = flat(paths, np.int64)
+    found = Candidates(places, bounds, None, bounds[:-1], None, None, None)
+    gains, marks = rng.random(len(text.keys)), rng.random((8, len(text.keys))) < 0.4
+    counts = [[own[path].sum() for path in paths] for own in marks]
+    assert writing_features._counts(found, *marks).tolist() == counts
+    for path, sums in zip(paths, writing_features._gains(text, gains, found).T, strict=True):
+        distinct = {text.keys[word]: gains[word] for word in reversed(path)}
+        pieces = sum(word - 1 not in path for word in path)
+        assert sums.tolist() == pytest.approx([sum(distinct.values()), gains[path].max(), pieces], rel=1e-5)
+
+
+def test_stems(seed):
+    rng = random.Random(seed)
+    words = ["".join(rng.choices("aabb1", k=rng.randint(1, 11))) for _ in range(200)]
+    endings, codes = ["a", "ba", "abb", "a" * LONGEST_ENDING], encode(words)
+
+    def stem(word):
+        stems = (word.removesuffix(ending) for ending in endings if not word[0].isdigit())
+        return min((each for each in stems if len(each) >= SHORTEST_STEM), key=len, default=word)
+
+    found = stem_keys(codes.codes, codes.starts, codes.ends, string_keys(endings))
+    assert found.tolist() == string_keys(list(map(stem, words))).tolist()
+
+
 def test_rewritten_endings(seed):
     rng = random.Random(seed)
     words = ["".join(rng.choices("abc", k=rng.randint(1, 9))) for _ in range(60)]
@@ -212,7 +335,7 @@ def test_associations(seed):
         assert stored[: len(strongest)] == pytest.approx(strongest, abs=1e-6)
     assert max(map(len, table.values())) == associations.TARGETS_OF_CUE
 
-    asked = [{key: rng.random() for key in rng.sample(keys, rng.randrange(6))} for _ in range(20)]
+    asked = [{key: rng.random() for key in rng.sample(keys, rng.randrange(6))} for _ in range(300)]
     (wanted, bounds), weights = flat(asked, np.uint64), flat([own.values() for own in asked], np.float32)[0]
     found = learned.propose(wanted, weights, bounds, size)
     for own, rows in zip(asked, ranges(found.bounds), strict=True):
@@ -322,6 +445,16 @@ def test_the_search_finds_the_best_path_to_each_end(seed):
                 dropped = plain_cost(lattice, drops, path) - edges
                 assert paths.drop_costs[sentence, slot] == pytest.approx(dropped, abs=1e-9)
                 assert paths.chars[sentence, slot] == 2 * len(path) - 1
+
+
+def test_the_search_gives_a_tie_to_the_earlier_end(seed):
+    size = seed + 3
+    zeros, ones, no_drops = np.zeros(size), np.ones(size, np.int64), np.zeros(size + 1, np.int64)
+    lattice = search.Lattice(
+        np.array([0, size]), zeros + 1, ones, ones, ones, zeros, zeros, no_drops, ones[:0], zeros[:0]
+    )
+    goal = search.Goal(np.ones((1, 2)), np.ones(1), np.array([0, 2]), most_chars=9, usual_gain=0.7)
+    assert search.best_paths(lattice, goal).words[0, :, 0].tolist() == [0, 1]
 
 
 def test_alignment_is_a_longest_common_subsequence(seed):

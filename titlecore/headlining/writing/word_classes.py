@@ -31,13 +31,12 @@ GRAMMAR = BITS["affirmative"] - 1
 # The classes that jieba's parts of speech stand for.
 _TAGS = {"verb": "v vd", "adverb": "d ad", "preposition": "p", "name": "nr nrt nrfg"}
 _FORWARDS, _BACKWARDS = 1, 2
-_LAST_CODE = 0xFFFF
 
 
 class _Trie(NamedTuple):
     """The entries, read forwards from the node `_FORWARDS`, and the endings, read backwards from theirs."""
 
-    letters: Array  # By code point: its column of `children`, which is 0 if no entry has it.
+    letters: Array  # By code point: its column of `children`, or 0. The last stands for all higher ones.
     children: Array  # By node and letter. Node 0 is a dead end.
     whole: Array  # By node: the classes of the entry if it ends where a word does, and if it ends anywhere.
     partial: Array
@@ -115,9 +114,9 @@ def _trie(segmenter: Segmenter) -> _Trie:
             ends.append(("-" in (entry[0], entry[-1]), node, BITS[name]))
     parents, codes = np.array(list(edges)).T
     alphabet, size = np.unique(codes), _BACKWARDS + 1 + len(edges)
-    letters, children = np.zeros(_LAST_CODE + 1, np.uint16), np.zeros((size, len(alphabet) + 1), np.uint16)
+    letters, children = np.zeros(alphabet[-1] + 2, np.uint16), np.zeros((size, len(alphabet) + 1), np.uint32)
     letters[alphabet] = 1 + np.arange(len(alphabet))
-    children[parents, letters[codes]] = np.array(list(edges.values()), np.uint16)
+    children[parents, letters[codes]] = list(edges.values())
     classes, (is_partial, nodes, bits) = np.zeros((2, size), np.int64), np.array(ends).T
     np.bitwise_or.at(classes, (is_partial, nodes), bits)
     return _Trie(letters, children, *classes)
@@ -125,20 +124,21 @@ def _trie(segmenter: Segmenter) -> _Trie:
 
 @hot
 def _match(codes: Array, last_letters: Array, words: _Places, trie: _Trie, found: Array) -> None:
+    highest = np.uint32(len(trie.letters) - 1)
     for word in range(len(found)):
         classes = 0
-        node, i = np.uint16(_FORWARDS), words.starts[word]
+        node, i = np.uint32(_FORWARDS), words.starts[word]
         while node and i < words.text_ends[word]:
             code = codes[np.uint64(i)]
             if code != WORD_JOINER:
-                node = trie.children[node, trie.letters[np.uint16(code * (code <= _LAST_CODE))]]
+                node = trie.children[node, trie.letters[min(code, highest)]]
                 classes |= trie.partial[node] | trie.whole[node] * last_letters[np.uint64(i)]
             i += 1
-        node, i = np.uint16(_BACKWARDS), words.ends[word] - 1
+        node, i = np.uint32(_BACKWARDS), words.ends[word] - 1
         while node and i >= words.text_starts[word]:
             code = codes[np.uint64(i)]
             if code != WORD_JOINER:
-                node = trie.children[node, trie.letters[np.uint16(code * (code <= _LAST_CODE))]]
+                node = trie.children[node, trie.letters[min(code, highest)]]
                 classes |= trie.partial[node]
             i -= 1
         found[word] = classes

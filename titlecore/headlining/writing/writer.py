@@ -117,11 +117,9 @@ class Writer:
             written = [new if self._fits(new) else old for new, old in zip(present, written, strict=True)]
         found = list(map(Written, written, scores[chosen].tolist(), confidences[chosen].tolist()))
         headlines = [found[start:end] for start, end in itertools.pairwise(bounds.tolist())]
-        return (
-            list(map(self._usable, headlines))
-            if setup.options.candidates or setup.options.max_chars
-            else headlines
-        )
+        if setup.options.candidates or setup.options.max_chars:
+            return list(map(self._usable, headlines))
+        return headlines
 
     def _usable(self, headlines: Headlines) -> Headlines:
         """Those that fit, each text once."""

@@ -33,6 +33,7 @@ class Bans:
         self.in_an_accusation = wrongdoing[text.earliest(wrongdoing)[text.bounds[text.sentences]]]
 
     def forbid(self, text: Sentences, firsts: Array, lasts: Array) -> Array:
+        """Of stretches that have a word on either side in their sentence."""
         found = self.drop_start[firsts] | self.drop_end[lasts] | covering(text, self.kept)(firsts, lasts)
         for test in self.drops:
             found |= test(firsts, lasts)
