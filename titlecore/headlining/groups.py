@@ -102,7 +102,6 @@ def _best(scores: Array, bounds: Array, kept: Array, values: Array, rivals: Arra
             rivals[_TIES, place] += 1
 
 
-@compiled
 def new_slots(entries: int) -> Array:
     """Room for a set of up to so many keys. Only what `clear_slots` frees is ever touched."""
     return np.empty(6 * entries + 4, np.int32)

@@ -68,7 +68,7 @@ class Headliner:
         """For each document, a `titlecore.Headline`. It has `candidates` if asked, and `reason` if empty."""
         rows: dict[int, Row] = {}
         for language, positions in by_language(batch.languages).items():
-            documents = [batch.documents[i] for i in positions]
+            documents = list(batch.documents.take(positions))
             rows.update(zip(positions, self.write(documents, language, self.method(language)), strict=True))
         return [rows[i] for i in range(len(rows))]
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from titlecore.arrays import Arrays
 from titlecore.kernels.intrinsics import LANES, add_rows, add_scaled
-from titlecore.kernels.jit import Array, compiled, hot, inlined
-from titlecore.text.keys import build_index, extend, find_all, string_keys
+from titlecore.kernels.jit import Array, compiled, hot, inlined, prefetch
+from titlecore.text.keys import AHEAD, build_index, extend, find_all, string_keys
 
 _LEAK = np.float32(0.125)  # The slope of a unit below zero.
 # A key has one slot, which holds its vector's row and some more bits of the key. Row 0 is all zeros.
@@ -99,6 +99,9 @@ def _salt(values: Array, salt: np.uint64, keys: Array) -> None:
 @hot
 def _look_up(values: Array, salt: np.uint64, slots: Array, rows: Array) -> None:
     for i in range(len(rows)):
+        prefetch(
+            slots, np.int64(extend(salt, values[min(i + AHEAD, len(rows) - 1)]) >> np.uint64(64 - _SLOT_BITS))
+        )
         key = extend(salt, values[i])
         slot = slots[key >> np.uint64(64 - _SLOT_BITS)]
         rows[i] = (slot & _ROW) * (np.uint32(slot ^ np.uint32(key)) <= _ROW)

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
+import numpy as np
+
 from titlecore.arrays import Arrays, joined
 from titlecore.given import Path, as_document, as_options, in_language, refuse_table
 from titlecore.headlining.options import HeadlineOptions
@@ -102,19 +104,17 @@ class Scorers:
         return Headliner(tables, learned, self.segmenter, options, self._tagged_spans)
 
     def _tagged_spans(self, batch: Batch) -> list[list[tuple[int, int]]]:
-        """The titles in each Chinese text, which a headline must not cut."""
+        """The titles in each Chinese text, which a headline must not cut. No document may have a title."""
         from titlecore.tagging.passages import Passages
 
-        spans: list[list[tuple[int, int]]] = [[] for _ in batch.documents]
+        spans: list[list[tuple[int, int]]] = [[] for _ in batch.documents.ids]
         chinese = [i for i, language in enumerate(batch.languages) if language == "zh"]
         if chinese and (self.version is None or self._parts["tagging"]):
-            bodies = Passages([Document("", None, batch.documents[i].text) for i in chinese], self.segmenter)
+            bodies = Passages(batch.view, self.segmenter, np.array(chinese))
             starts, ends, *_ = self.tagger(TagOptions()).of_language(FIRST).titles(bodies)
-            for owner, start, end in zip(
-                bodies.owners(starts).tolist(), starts.tolist(), ends.tolist(), strict=True
-            ):
-                origin = int(bodies.text_starts[owner])
-                spans[chinese[owner]].append((start - origin, end - origin))
+            origins = bodies.text_starts[owners := bodies.owners(starts)]
+            for owner, start, end in np.column_stack([owners, starts - origins, ends - origins]).tolist():
+                spans[chinese[owner]].append((start, end))
         return spans
 
 
