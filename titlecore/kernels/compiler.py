@@ -6,9 +6,12 @@ from typing import Any
 from llvmlite import binding, ir
 from numba import types
 from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 
 _ENVIRONMENT = "_ZN08NumbaEnv"  # Starts the name of a function's variable that Numba sets after compiling.
+# They serve what no loop has: `with`, `isinstance`, inlining by Numba itself, and arithmetic on whole arrays.
+_UNUSED_PASSES = ("WithLifting", "LiteralPropagationSubPipelinePass", "InlineInlinables", "NopythonRewrites")
 
 
 class _Library(JITCodeLibrary):
@@ -30,6 +33,10 @@ class _Library(JITCodeLibrary):
         """The passes over the whole module repeat these."""
         module.data_layout = self.codegen._data_layout
 
+    def _optimize_final_module(self) -> None:
+        if self._has_wrapper:
+            super()._optimize_final_module()
+
     def _finalize_final_module(self) -> None:
         """Machine code is made only of what Python can call."""
         if not self._has_wrapper:
@@ -44,11 +51,19 @@ class _Library(JITCodeLibrary):
         super()._finalize_final_module()
 
 
+class _Compiler(Compiler):
+    def define_pipelines(self) -> list[Any]:
+        [pipeline] = super().define_pipelines()
+        pipeline.passes = [each for each in pipeline.passes if each[0].__name__ not in _UNUSED_PASSES]
+        pipeline.finalize()
+        return [pipeline]
+
+
 class Kernel(CPUDispatcher):
     """`options` are those of `numba.njit`."""
 
     def __init__(self, function: Any, options: dict[str, Any]) -> None:
-        super().__init__(function, {}, options)
+        super().__init__(function, {}, options, _Compiler)
         self._compiler.compile = functools.partial(self._compile_lean, self._compiler.compile)
 
     def _compile_lean(self, compile: Any, *signature: Any) -> Any:
@@ -63,7 +78,7 @@ class Kernel(CPUDispatcher):
 
     @functools.cached_property
     def _step(self) -> Any:
-        return CPUDispatcher(self.py_func, {}, self.targetoptions | {"no_cpython_wrapper": True})
+        return CPUDispatcher(self.py_func, {}, self.targetoptions | {"no_cpython_wrapper": True}, _Compiler)
 
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
         """A call from compiled code needs no wrapper, nor a version for each constant that it passes."""

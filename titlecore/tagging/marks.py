@@ -139,7 +139,9 @@ def _contents(codes: Array, kinds: Array, roles: Array, opens: Array, closes: Ar
                 end -= 1
             while codes[before] == BLANK:
                 before -= 1
-            found[count] = start, end, opening, closing, np.int64(sentence), np.int64(codes[before] == _COLON)
+            row = found[count]
+            row[0], row[1], row[2], row[3] = start, end, opening, closing
+            row[4], row[5] = sentence, codes[before] == _COLON
             count += 1
     return found[:count]
 

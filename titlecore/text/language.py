@@ -169,5 +169,7 @@ def _main_scripts(codes: Array, bounds: Array, scripts: Array) -> Array:
         votes[_CHINESE] *= 3  # One character says about as much as a short word.
         votes[_JAPANESE] *= 2
         votes[_KOREAN] *= 2
-        found[string] = np.argmax(votes)
+        for script in range(_LANGUAGE_COUNT):
+            if votes[script] > votes[found[string]]:
+                found[string] = script
     return found

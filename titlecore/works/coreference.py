@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from titlecore.kernels.jit import Array, compiled
+from titlecore.kernels.jit import Array, hot
 from titlecore.tagging.languages.profile import Language
 from titlecore.tagging.passages import Passages
 from titlecore.tagging.roles import CLAUSE_ENDS, JOINT, LAW_END, PERIODICAL_END, SEQUEL_START, plays
@@ -93,7 +93,8 @@ def resolve(passages: Passages, starts: Array, ends: Array) -> Mentions:
         starts < passages.text_starts[owners],
         np.isin(passages.codes[starts - 2], _patterns(passages.language).joiners),
     )
-    _tie_short_forms(mentions, names, is_han, in_headline, in_list, passages.roles)
+    distinct = np.flatnonzero(firsts == np.arange(len(firsts)))
+    _tie_short_forms(mentions, distinct, names, (is_han, in_headline, in_list), passages.roles)
     mentions = mentions.untied(_are_introduced(passages, mentions, ~in_headline))
     heads = mentions.heads[firsts]
     for _ in range(2):  # A short form may be that of another name.
@@ -150,7 +151,7 @@ def _are_introduced(passages: Passages, mentions: Mentions, in_text: Array) -> A
     return found
 
 
-@compiled
+@hot
 def _shortens(short: Array, full: Array, roles: Array) -> bool:
     """Whether one name can stand for the other: 浪 for 浪迹天地, but not 叶问 for 叶问2."""
     size, rest = len(short), len(full) - len(short)
@@ -179,14 +180,13 @@ def _shortens(short: Array, full: Array, roles: Array) -> bool:
     return is_abridged and 2 * size <= len(full) + 1
 
 
-@compiled
+@hot
 def _tie_short_forms(
-    mentions: Mentions, names: Strings, is_han: Array, in_headline: Array, in_list: Array, roles: Array
+    mentions: Mentions, distinct: Array, names: Strings, facts: tuple[Array, Array, Array], roles: Array
 ) -> None:
     """A short form follows its full name, unless it stands in the headline. The nearest full name wins."""
-    starts, ends, owners, firsts, heads, ties = mentions
-    codes, bounds = names
-    distinct = np.flatnonzero(firsts == np.arange(len(firsts)))
+    starts, ends, owners, _, heads, ties = mentions
+    (codes, bounds), (is_han, in_headline, in_list) = names, facts
     for place, short in enumerate(distinct):
         if heads[short] != short or bounds[short] == bounds[short + 1] or not is_han[bounds[short]]:
             continue

@@ -1,10 +1,10 @@
 """Entity linking: chooses for each mention one record of a catalogue, or none."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from titlecore.kernels.jit import Array, compiled, inlined
+from titlecore.kernels.jit import Array, compiled, hot, inlined
 from titlecore.tagging.marks import STOP
 from titlecore.tagging.passages import Passages
 from titlecore.works.catalogue import Catalogue, Searched
@@ -82,16 +82,24 @@ def _kinds(namesakes: Namesakes) -> Array:
     return masks
 
 
-@compiled
 def _best_records(
     namesakes: Namesakes, raw: Array, mentions: Mentions, chances: Array, unlinked: Array
 ) -> Array:
     """Of records that score alike, the first wins."""
-    searched, lows, highs = namesakes
-    records, best = np.full(len(lows), NO_RECORD), unlinked.astype(np.float64)  # Rounding would undo ties.
-    order = np.argsort(mentions.firsts, kind="mergesort")
-    near, first = np.zeros((len(lows), 2), np.bool_), 0
-    reaches = np.zeros((len(lows), 2), np.int64)
+    size = len(unlinked)
+    records, best = np.full(size, NO_RECORD), unlinked.astype(np.float64)  # Rounding would undo ties.
+    scratch = best, np.zeros((size, 2), np.bool_), np.zeros((size, 2), np.int64)
+    order = np.argsort(mentions.firsts, kind="stable")
+    _choose(namesakes, raw, mentions, (chances, unlinked, order), scratch, records)
+    return records
+
+
+@hot
+def _choose(
+    namesakes: Namesakes, raw: Array, mentions: Mentions, given: Any, scratch: Any, records: Array
+) -> None:
+    (searched, lows, highs), (chances, unlinked, order), (best, near, reaches) = namesakes, given, scratch
+    first = 0
     while first < len(order):
         last = first + 1
         while last < len(order) and mentions.firsts[order[last]] == order[first]:
@@ -102,9 +110,9 @@ def _best_records(
         for entry in range(lows[order[first]], highs[order[first]]):
             record, any_creator, any_year = searched.name_records[entry], False, False
             for mention in same_name:
-                start, end = reaches[mention]
+                start, end = reaches[mention, 0], reaches[mention, 1]
                 sides = (start, mentions.starts[mention]), (mentions.ends[mention], end)
-                near[mention] = False
+                near[mention, 0] = near[mention, 1] = False
                 for side in sides:
                     near[mention, 0] |= _has_creator(searched, record, raw[side[0] : side[1]])
                     near[mention, 1] |= _has_year(searched, record, raw[side[0] : side[1]])
@@ -118,15 +126,15 @@ def _best_records(
                 if score > best[mention]:
                     records[mention], best[mention] = record, score
         first = last
-    return records
 
 
-@compiled
+@hot
 def _share_out(raw: Array, mentions: Mentions, same_name: Array, reaches: Array) -> None:
     """What lies between two mentions is near the second, from the last comma or parenthesis on."""
     previous = -1
     for mention in same_name:
-        reaches[mention] = _surroundings(raw, mentions.starts[mention], mentions.ends[mention])
+        start, end = _surroundings(raw, mentions.starts[mention], mentions.ends[mention])
+        reaches[mention, 0], reaches[mention, 1] = start, end
         if previous >= 0 and reaches[mention, 0] < reaches[previous, 1]:
             cut = mentions.starts[mention]
             while cut > mentions.ends[previous] and np.int64(raw[cut - 1]) not in _PARTINGS:
@@ -149,7 +157,7 @@ def _surroundings(raw: Array, start: int, end: int) -> tuple[int, int]:
     return first, last
 
 
-@compiled
+@hot
 def _has_creator(searched: Searched, record: int, text: Array) -> bool:
     codes, name = searched.creator_codes, searched.creator_bounds[record]
     while name < searched.creator_bounds[record + 1]:
@@ -170,7 +178,7 @@ def _has_creator(searched: Searched, record: int, text: Array) -> bool:
     return False
 
 
-@compiled
+@hot
 def _has_year(searched: Searched, record: int, text: Array) -> bool:
     number = 0
     for i in range(len(text) + 1 if searched.years[record] else 0):

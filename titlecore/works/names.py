@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from titlecore.kernels.jit import Array, compiled
+from titlecore.kernels.jit import Array, hot
 from titlecore.text import characters
 from titlecore.text.characters import JOINER, SPACE
 from titlecore.text.codes import Strings
@@ -27,16 +27,18 @@ def name_folds(segmenter: Segmenter) -> Array:
 
 def folded_names(codes: Array, starts: Array, ends: Array, folds: Array) -> Strings:
     """Of spans of text that has not been folded. A decimal point stays, since 2.0 is not 20."""
-    return Strings(*_folded_names(codes, np.ascontiguousarray(starts), np.ascontiguousarray(ends), folds))
+    room = Strings(np.empty((ends - starts).sum(), np.uint32), np.zeros(len(starts) + 1, np.int64))
+    _fold_names(codes, np.ascontiguousarray(starts), np.ascontiguousarray(ends), folds, room)
+    return room._replace(codes=room.codes[: room.bounds[-1]])
 
 
 def name_keys(codes: Array, starts: Array, ends: Array, folds: Array) -> Array:
     return string_keys(folded_names(codes, starts, ends, folds))
 
 
-@compiled
-def _folded_names(codes: Array, starts: Array, ends: Array, folds: Array) -> tuple[Array, Array]:
-    names, bounds = np.empty((ends - starts).sum(), np.uint32), np.zeros(len(starts) + 1, np.int64)
+@hot
+def _fold_names(codes: Array, starts: Array, ends: Array, folds: Array, room: Strings) -> None:
+    names, bounds = room
     size = 0
     for span in range(len(starts)):
         for i in range(starts[span], ends[span]):
@@ -48,4 +50,3 @@ def _folded_names(codes: Array, starts: Array, ends: Array, folds: Array) -> tup
                 names[size] = _FULL_STOP
             size += names[size] != IGNORED
         bounds[span + 1] = size
-    return names[:size], bounds

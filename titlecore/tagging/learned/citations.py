@@ -36,7 +36,7 @@ _BRACKET, _PARENTHESIS, _FULL_STOP, _POINT, _ZERO, _NINE, _A, _Z = map(ord, "[)ã
 def cited_titles(passages: Passages) -> tuple[Array, Array]:
     """Their starts and ends. A title that has marks of its own is left to those."""
     codes, bounds = passages.codes, passages.bounds
-    citing = _may_cite(codes, bounds)
+    citing = np.flatnonzero(_may_cite(codes, bounds))
     texts = gather(codes, bounds[citing], bounds[citing + 1]).decode()
     spans = [
         (origin + entry.start(group), origin + entry.end(group))
@@ -52,7 +52,7 @@ def cited_titles(passages: Passages) -> tuple[Array, Array]:
 
 @compiled
 def _may_cite(codes: Array, bounds: Array) -> Array:
-    """The passages that have a letter after a bracket, or a year in parentheses before a stop."""
+    """Whether each passage has a letter after a bracket, or a year in parentheses before a stop."""
     found = np.zeros(len(bounds) - 1, np.bool_)
     for passage in range(len(found)):
         for i in range(np.uint64(bounds[passage] + 2), np.uint64(bounds[passage + 1] - 1)):
@@ -60,4 +60,4 @@ def _may_cite(codes: Array, bounds: Array) -> Array:
                 found[passage] |= _A <= codes[np.int64(i) + 1] <= _Z
             elif codes[i] == _PARENTHESIS and np.int64(codes[np.int64(i) + 1]) in (_FULL_STOP, _POINT):
                 found[passage] |= _ZERO <= codes[np.int64(i) - 2] <= _NINE
-    return np.flatnonzero(found)
+    return found

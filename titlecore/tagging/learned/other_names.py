@@ -68,7 +68,10 @@ def _regional_names(analysis: Analysis, sure: Decisions) -> Decisions:
 
 @compiled
 def _aside_ends(codes: Array, openings: Array) -> Array:
-    return np.array([aside_end(codes, at) for at in openings], np.int64)
+    ends = np.empty(len(openings), np.int64)
+    for i in range(len(openings)):
+        ends[i] = aside_end(codes, openings[i])
+    return ends
 
 
 def with_foreign_names(analysis: Analysis, sure: Decisions) -> Decisions:
@@ -108,9 +111,10 @@ def _foreign_name(codes: Array, notes: Array, start: int, limit: int) -> tuple[i
 @compiled
 def _foreign_names(codes: Array, notes: Array, starts: Array, ends: Array, enclosed: Array) -> Any:
     """The starts and ends of the titles' foreign names, which may be empty, and the titles' own ends."""
-    name_starts, name_ends, own_ends = np.zeros_like(starts), np.zeros_like(starts), ends.copy()
+    name_starts, name_ends, own_ends = np.zeros((3, len(starts)), np.int64)
     for span in range(len(starts)):
-        start, end = starts[span], ends[span]
+        start = starts[span]
+        end = own_ends[span] = ends[span]
         opening = end + enclosed[span]
         if enclosed[span] and codes[end - 1] == _CLOSING:
             opening = end - 1

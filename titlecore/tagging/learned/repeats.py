@@ -38,7 +38,7 @@ def find(analysis: Analysis, starts: Array, ends: Array, scores: Array) -> Repea
     best[strings[order]] = order
     whole = whole._replace(entries=best[whole.entries])
 
-    part_starts, part_ends, part_titles = _short_forms(analysis.text, passages.roles, starts, ends)
+    part_starts, part_ends, part_titles = _short_forms(analysis.text, passages.roles, starts, ends).copy()
     parts = mentions(passages, part_starts, part_ends).found
     parts = parts._replace(entries=part_titles[parts.entries])
     within = covered(whole.starts, whole.ends, len(passages.codes))
@@ -59,10 +59,10 @@ def find(analysis: Analysis, starts: Array, ends: Array, scores: Array) -> Repea
 
 
 @compiled
-def _short_forms(text: AnalysedText, roles: Array, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
+def _short_forms(text: AnalysedText, roles: Array, starts: Array, ends: Array) -> Array:
     """What comes before a title's subtitle or number, the subtitle, and the last noun phrase of that.
 
-    Returns their starts, their ends and their titles.
+    Returns three rows: their starts, their ends and their titles.
     """
     found, count = np.empty((3, 3 * len(starts)), np.int64), 0
     for title in range(len(starts)):
@@ -84,4 +84,4 @@ def _short_forms(text: AnalysedText, roles: Array, starts: Array, ends: Array) -
             if first and last - first > 1 and text.notes[first, SHAPE] == HAN_SHAPE:
                 found[0, count], found[1, count], found[2, count] = first, last, title
                 count += 1
-    return found[0, :count].copy(), found[1, :count].copy(), found[2, :count].copy()
+    return found[:, :count]

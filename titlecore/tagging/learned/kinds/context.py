@@ -109,7 +109,10 @@ def _scale(row: Array, group: int) -> float:
     """The few words round a title in a headline say about as much as the many in an article."""
     if group != WIDE:
         return 1.0
-    return (_USUAL_PAIRS / max(int(np.count_nonzero(row[_FAR_PAIRS:_OWN_RUNS])), _FEWEST_PAIRS)) ** 0.75
+    pairs = 0
+    for column in range(_FAR_PAIRS, _OWN_RUNS):
+        pairs += row[column] != 0
+    return (_USUAL_PAIRS / max(pairs, _FEWEST_PAIRS)) ** 0.75
 
 
 def padded(weights: Array) -> Array:

@@ -114,8 +114,9 @@ def find_cues(lexicon: Lexicon, passages: Passages, mentions: Mentions) -> Cues:
 def _outer_edges(codes: Array, roles: Array, mentions: Mentions) -> tuple[Array, Array, Array]:
     """Past each mention's marks and parenthesis. One that stands in that parenthesis joins its list."""
     starts, ends = mentions.starts, mentions.ends
-    opens, closes, lists = starts.copy(), ends.copy(), np.zeros(len(starts), np.int64)
+    opens, closes, lists = np.zeros((3, len(starts)), np.int64)
     for i in range(len(starts)):
+        opens[i], closes[i] = starts[i], ends[i]
         if any_mark(codes[starts[i] - 1]) == _OPENING and any_mark(codes[ends[i]]) == _CLOSING:
             opens[i], closes[i] = starts[i] - 1, ends[i] + 1
         closes[i] = aside_end(codes, closes[i])
