@@ -3,6 +3,7 @@
 import itertools
 import shutil
 import statistics
+import tempfile
 import time
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,21 @@ def start_up(bench: Bench) -> dict[str, Any]:
     ]
     rows.append(("tag --watch, from a file's arrival to its part", _watched(bench, small, model), 10.0))
     return table("start-up", "Small jobs", ["command", "seconds", "target"], rows)
+
+
+def compiling(bench: Bench) -> dict[str, Any]:
+    """CPU seconds of a first run, with no stored machine code, and of the next."""
+    rows = []
+    for words in (("demo", "-o", bench.out, "--workers=1"), ("warm-up", "-q")):
+        with tempfile.TemporaryDirectory() as cache:
+            command = ["env", f"NUMBA_CACHE_DIR={cache}", *titlecore(*words)]
+            shutil.rmtree(bench.out, ignore_errors=True)
+            began = time.perf_counter()
+            first = measure(command, "cpu").seconds
+            rows.append((words[0], time.perf_counter() - began, first, measure(command, "cpu").seconds))
+    return table(
+        "compiling", "A first run", ["command", "seconds", "CPU seconds", "those of the next run"], rows
+    )
 
 
 def _watched(bench: Bench, small: Path, model: tuple[object, ...]) -> float:

@@ -47,6 +47,13 @@ def segment(path: str, output: str) -> None:
         print(sum(len(jieba.lcut(text, HMM=False)) for text in texts(path)), file=stream)
 
 
+def segment_in_rust(path: str, output: str) -> None:
+    import rjieba
+
+    with open(output, "w") as stream:
+        print(sum(len(rjieba.cut(text, False)) for text in texts(path)), file=stream)
+
+
 def keywords(path: str, output: str) -> None:
     import yake
 
@@ -56,7 +63,13 @@ def keywords(path: str, output: str) -> None:
             stream.write(orjson.dumps([word for word, _ in extractor.extract_keywords(text)]) + b"\n")
 
 
-PEERS = {"parse": parse, "word-count": word_count, "jieba": segment, "yake": keywords}
+PEERS = {
+    "parse": parse,
+    "word-count": word_count,
+    "rjieba": segment_in_rust,
+    "jieba": segment,
+    "yake": keywords,
+}
 
 if __name__ == "__main__":
     PEERS[sys.argv[1]](*sys.argv[2:])

@@ -1,8 +1,11 @@
 """`make bench`: our commands as whole processes, from file to finished output, beside their peers."""
 
 import argparse
+import compileall
+import contextlib
 import os
 import platform
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -16,13 +19,24 @@ SECTIONS = {
     "articles": throughput.articles,
     "works": throughput.works,
     "headlines": throughput.headlines,
+    "chinese-headlines": throughput.chinese_headlines,
+    "formats": throughput.formats,
     "memory": throughput.memory,
     "workers": throughput.workers,
     "start-up": latency.start_up,
+    "compiling": latency.compiling,
     "odd-inputs": latency.odd_inputs,
     "update": latency.update,
     "large": throughput.large,
 }
+
+
+def processor() -> str:
+    """A virtual machine may give only the make, so the family and the model follow."""
+    with contextlib.suppress(OSError, KeyError):
+        facts = dict(re.findall(r"(?m)^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text()))
+        return f"{facts['model name']} (family {facts['cpu family']}, model {facts['model']})"
+    return platform.processor() or platform.machine()
 
 
 def main() -> None:
@@ -60,11 +74,13 @@ def main() -> None:
             runs=options.runs,
             clock=options.clock,
         )
+        for package in ("titlecore", "transforms", "pipelines"):
+            compileall.compile_dir(ROOT / package, quiet=1)  # As an install does.
         print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
         for name in options.sections or SECTIONS:
             print(name, file=sys.stderr)
             print(
-                f"\n{render(SECTIONS[name](bench))}\n  runs: {bench.runs}; clock: {bench.clock}; "
+                f"\n{render(SECTIONS[name](bench))}\n  {processor()}; runs: {bench.runs}; clock: {bench.clock}; "
                 f"load average: {os.getloadavg()[1]:.1f}",
                 flush=True,
             )

@@ -1,70 +1,69 @@
 """The benchmark's sections on throughput and memory. Each returns one table."""
 
 import contextlib
+import functools
+import gzip
 import shutil
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import psutil
 
 from benchmarks.measuring import Bench, Command, Input, Measure, measure, start, titlecore
+from titlecore.storage import LOCAL
 from titlecore.tables import table
 
-_PEER_COLUMNS = ["program", "seconds", "M characters/s", "peak MB", "peer", "times as fast", "target"]
+_LIMIT = "parse only"
+
+
+def _peer(bench: Bench, name: str, given: Input) -> Command:
+    return [sys.executable, "-m", "benchmarks.peers", name, given.path, bench.work / "peer-output"]
 
 
 def _beside_peers(
-    bench: Bench,
-    title: str,
-    full: Input,
-    tenth: Input,
-    jobs: Mapping[str, tuple[Command, str | None, float | None]],
+    bench: Bench, title: str, full: Input, tenth: Input, jobs: Mapping[str, Command], peers: Sequence[str]
 ) -> dict[str, Any]:
     """A peer reads a tenth.
 
     Its time for the whole is its start-up once, plus the rest of its time scaled up.
     """
-
-    def peer(name: str, given: Input) -> Command:
-        return [sys.executable, "-m", "benchmarks.peers", name, given.path, bench.work / "peer-output"]
-
     nothing = bench.input("summaries", 1)
-    peers = [
-        name for name in dict.fromkeys(name for _, name, _ in jobs.values()) if name and name not in jobs
-    ]
-    commands = {"parse only": peer("parse", full), **{name: job for name, (job, _, _) in jobs.items()}}
+    commands = {_LIMIT: _peer(bench, "parse", full), **jobs}
     for name in peers:
-        commands |= {name: peer(name, tenth), f"{name} start-up": peer(name, nothing)}
+        commands |= {name: _peer(bench, name, tenth), f"{name} start-up": _peer(bench, name, nothing)}
     found = bench.medians(commands)
     for name in peers:
         start_up = found.pop(f"{name} start-up").seconds
         scaled = start_up + max(found[name].seconds - start_up, 0) * full.characters / tenth.characters
         found[name] = Measure(scaled, found[name].peak)
-    rows = []
-    for name, (seconds, peak) in found.items():
-        _, against, target = jobs.get(name, (None, None, None))
-        ratio = found[against].seconds / seconds if against else None
-        rows.append((name, seconds, full.characters / seconds / 1e6, round(peak), against, ratio, target))
-    return table("speed", f"{title}, {full.characters:,} characters, one worker", _PEER_COLUMNS, rows)
+    rows = [
+        (name, seconds, seconds / found[_LIMIT].seconds, full.characters / seconds / 1e6, round(peak))
+        for name, (seconds, peak) in found.items()
+    ]
+    columns = ["program", "seconds", "times the parsing", "M characters/s", "peak MB"]
+    return table("speed", f"{title}, {full.characters:,} characters, one worker", columns, rows)
 
 
-def _chinese(bench: Bench, title: str, full: Input, tenth: Input, *, targets: bool) -> dict[str, Any]:
+def _count(bench: Bench, path: Path, workers: int = 1) -> Command:
+    return bench.job("count", path, *(f"--catalogue={each}" for each in bench.catalogues), workers=workers)
+
+
+def _chinese(bench: Bench, title: str, full: Input, tenth: Input) -> dict[str, Any]:
     tag = ("--model", bench.model("tagging"), "--method")
     jobs = {
-        "count": (bench.job("count", full.path), "word-count", 5),
-        "train": (bench.job("train", full.path), "count", 1 / 3),
-        "tag bayes": (bench.job("tag", full.path, *tag, "bayes"), "jieba", 15),
-        "tag learned": (bench.job("tag", full.path, *tag, "learned"), "jieba", 6),
+        "count": _count(bench, full.path),
+        "tag bayes": bench.job("tag", full.path, *tag, "bayes"),
+        "tag learned": bench.job("tag", full.path, *tag, "learned"),
     }
-    aims = {name: (job, peer, target if targets else None) for name, (job, peer, target) in jobs.items()}
-    return _beside_peers(bench, title, full, tenth, aims)
+    return _beside_peers(bench, title, full, tenth, jobs, ["word-count", "rjieba", "jieba"])
 
 
 def summaries(bench: Bench) -> dict[str, Any]:
     full, tenth = bench.input("summaries", bench.summaries), bench.input("summaries", bench.summaries // 10)
-    return _chinese(bench, f"{bench.summaries:,} summaries", full, tenth, targets=True)
+    return _chinese(bench, f"{bench.summaries:,} summaries", full, tenth)
 
 
 def articles(bench: Bench) -> dict[str, Any]:
@@ -74,7 +73,6 @@ def articles(bench: Bench) -> dict[str, Any]:
         "Full-length articles",
         full,
         bench.input("articles", bench.summaries // 1000 + 1),
-        targets=False,
     )
 
 
@@ -98,7 +96,17 @@ def headlines(bench: Bench) -> dict[str, Any]:
         bench.input("headlines", bench.summaries // 500 + 1),
     )
     job = bench.job("headline", full.path, "--model", bench.model("headlining"), "--method", "learned")
-    return _beside_peers(bench, "English news", full, tenth, {"headline learned": (job, "yake", 10)})
+    return _beside_peers(bench, "English news", full, tenth, {"headline learned": job}, ["yake"])
+
+
+def chinese_headlines(bench: Bench) -> dict[str, Any]:
+    path, model = bench.input("summaries", bench.summaries // 5).path, ("--model", bench.model("tagging"))
+    found = bench.medians({job: bench.job(job, path, *model) for job in ("tag", "headline")})
+    rows = [
+        (job, seconds, seconds / found["tag"].seconds, round(peak)) for job, (seconds, peak) in found.items()
+    ]
+    columns = ["job", "seconds", "times `tag`", "peak MB"]
+    return table("chinese-headlines", f"{bench.summaries // 5:,} summaries (target: 2.5)", columns, rows)
 
 
 def _growth(
@@ -138,20 +146,42 @@ def large(bench: Bench) -> dict[str, Any]:
 
 
 def workers(bench: Bench) -> dict[str, Any]:
-    path, jobs = (
-        bench.input("summaries", bench.summaries).path,
-        {"count": (), "tag": ("--model", bench.model("tagging"))},
-    )
+    plain, model = bench.input("summaries", bench.summaries).path, ("--model", bench.model("tagging"))
+    if not (packed := plain.with_suffix(".jsonl.gz")).exists():
+        with (
+            plain.open("rb") as source,
+            LOCAL.create(str(packed)) as file,
+            gzip.open(file, "wb", 6) as target,
+        ):
+            shutil.copyfileobj(source, target)
+    jobs: dict[str, Callable[[Path, int], Command]] = {
+        "count": functools.partial(_count, bench),
+        "tag learned": lambda path, n: bench.job("tag", path, *model, workers=n),
+        "tag bayes": lambda path, n: bench.job("tag", path, *model, "--method=bayes", workers=n),
+    }
+    rows = []
+    for job, command in jobs.items():
+        ways = {f"{job} 1": command(plain, 1), f"{job} 2": command(plain, 2), f"{job} gz": command(packed, 2)}
+        one, two, unpacking = (each.seconds for each in bench.medians(ways).values())
+        pages = _model_pages(bench, command(plain, 2)) if job == "tag learned" else (None, None)
+        rows.append((job, one, one / two, unpacking / one, *pages))
+    columns = ["job", "one worker", "two are so many times as fast", "share of it, two on one .gz"]
+    columns += ["model MB mapped, all processes", "in memory"]
+    return table("workers", "Two workers against one, in seconds (targets: 1.7 and 0.7)", columns, rows)
+
+
+def formats(bench: Bench) -> dict[str, Any]:
+    paths, model = {"jsonl": bench.input("summaries", bench.summaries).path}, bench.model("tagging")
+    for name in ("avro", "parquet"):
+        paths[name] = paths["jsonl"].with_suffix(f".in-{name}")
+        measure(titlecore("ingest", paths["jsonl"], "-o", paths[name], "--output-format", name, "-q"))
     found = bench.medians(
-        {f"{job} {n}": bench.job(job, path, *more, workers=n) for job, more in jobs.items() for n in (1, 2)}
+        {name: bench.job("tag", path, "--model", model, "--method=bayes") for name, path in paths.items()}
     )
-    rows: list[tuple[Any, ...]] = []
-    for job, more in jobs.items():
-        one, two = found[f"{job} 1"].seconds, found[f"{job} 2"].seconds
-        pages = _model_pages(bench, bench.job(job, path, *more, workers=2)) if job == "tag" else (None, None)
-        rows.append((job, one, two, one / two, *pages))
-    columns = ["job", "one worker", "two", "ratio", "model MB mapped, all processes", "in memory"]
-    return table("workers", "Two workers against one, in seconds (target: 1.7)", columns, rows)
+    rows = [(name, each.seconds, each.seconds / found["jsonl"].seconds) for name, each in found.items()]
+    return table(
+        "formats", "`tag --method bayes` (target: 1.2)", ["input", "seconds", "times JSON Lines"], rows
+    )
 
 
 def _model_pages(bench: Bench, command: Command) -> tuple[int, int]:
