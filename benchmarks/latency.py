@@ -11,7 +11,7 @@ from benchmarks.measuring import Bench, measure, start, titlecore
 from titlecore.tables import table
 
 
-def _as_files(bench: Bench, files: int, lines: int) -> Path:
+def as_files(bench: Bench, files: int, lines: int) -> Path:
     source = bench.input("summaries", files * lines).path
     folder = source.with_name(f"{files}-files-of-{lines}")
     if not (folder / f"{files - 1:06d}.jsonl").exists():
@@ -68,7 +68,7 @@ def odd_inputs(bench: Bench) -> dict[str, Any]:
     inputs = {
         "one document": [bench.input("document", size + 1).path for size in (long // 10, long)],
         "opening quotes": [bench.input("quotes", size + 1).path for size in (long // 10, long)],
-        "tiny files": [_as_files(bench, bench.summaries // part + 1, 1) for part in (100, 10)],
+        "tiny files": [as_files(bench, bench.summaries // part + 1, 1) for part in (100, 10)],
     }
     jobs, rows = {"count": (), "tag": model, "headline": model}, []
     for (name, paths), (job, more) in itertools.product(inputs.items(), jobs.items()):
@@ -87,7 +87,7 @@ def update(bench: Bench) -> dict[str, Any]:
     days = min(1000, bench.summaries // 10)
     corpora = {
         "one file": bench.input("summaries", bench.summaries).path,
-        f"{days:,} files": _as_files(bench, days, bench.summaries // days),
+        f"{days:,} files": as_files(bench, days, bench.summaries // days),
     }
     added, base = bench.input("summaries", bench.summaries // 100 + 1, seed=2).path, bench.work / "counted"
     start_up = bench.medians({"one summary": bench.job("count", bench.input("summaries", 1).path)})[

@@ -7,6 +7,7 @@ from typing import Any
 
 from pipelines.console import Console, duration, plural
 from pipelines.jobs import count_inputs
+from pipelines.jobs.count_stages import CountStages
 from pipelines.jobs.history import Outcome
 from pipelines.jobs.run_record import JobFailed, RunRecord, changed
 from pipelines.options import Count, Train
@@ -18,8 +19,6 @@ from titlecore.errors import UsageError
 from titlecore.model import drafts, first_pass, inspection, second_pass, tasks
 from titlecore.model.changes import Request
 from titlecore.model.drafts import Draft
-from titlecore.model.passes import Output, Plan
-from titlecore.model.state import COUNTS
 from titlecore.model.store import Store, Version
 from titlecore.model.update import Settings, Update, begin
 from titlecore.storage import FileInfo, join
@@ -48,6 +47,7 @@ class CountJob:
         self._command = "train" if self._train else "count"
         self._record, self._console = RunRecord(self._command, options), Console(options.job.quiet)
         self._store = Store(options.model, session.files)
+        self._stages = CountStages(session, self._console, _FITTED_AT_ONCE if self._train else 1)
         self._receipts: Sequence[Receipt] = ()
 
     def run(self) -> None:
@@ -95,6 +95,7 @@ class CountJob:
             max_reject_share=job.max_reject_share,
             slots=options.runner.slots,
             split_bytes=job.split_bytes,
+            find_faults=self._stages.faults,
         )
         update = begin(self._store, request, settings)
         self._outcome.warn(*(f"{fault}, and is being made again" for fault in update.faults.values()))
@@ -108,7 +109,7 @@ class CountJob:
         return update
 
     def _first_pass(self, update: Update) -> Update:
-        update = first_pass.run(update, self._count)
+        update = first_pass.run(update, self._stages.count, self._stages.merge_samples)
         self._receipts = update.receipts
         self._outcome.new = accounts.counters(self._receipts)
         self._outcome.warn(*accounts.warnings(self._receipts))
@@ -121,43 +122,21 @@ class CountJob:
         import_beam()
         from transforms.training import MakeParts
 
-        search = second_pass.aim(update, self._through(update.draft(), MakeParts(tasks.CANDIDATES)))
-        return second_pass.finish(search, self._count(second_pass.plan(search)))
-
-    def _count(self, plan: Plan) -> list[Output]:
-        if not plan.tasks:
-            return []
-        import_beam()
-        from transforms.counting import CountSplits
-
-        store, work, weights = self._store, plan.tasks[0].work, [task.weight for task in plan.tasks]
-        self._console.uncut(plan.uncut if work.layer == COUNTS else [])
-        if finished := sum(bool(task.pack) for task in plan.tasks):
-            self._console.say(f"Carrying on from {plural(finished, 'finished split')}.")
-        self._session.start(max(len(plan.tasks), _FITTED_AT_ONCE if self._train else 1))
-        label = "count" if work.layer == COUNTS else "second pass"
-        with self._console.progress(label, sum(weights), work.progress, store.files):
-            return self._session.run(
-                plan.tasks, lambda each: each | CountSplits(store), weights=weights, scratch=store.scratch
-            )
+        search = second_pass.aim(update, self._stages.through(update.draft(), MakeParts(tasks.CANDIDATES)))
+        return second_pass.finish(search, self._stages.count(second_pass.plan(search)))
 
     def _build(self, draft: Draft) -> Draft:
         import_beam()
         from transforms.training import DeriveTables, FitModel
 
         if not self._train:
-            return self._through(draft, DeriveTables())
+            return self._stages.through(draft, DeriveTables())
         tuning = (
             f", then tuning the encoder for up to {self._tuning.neural_minutes:g} min" * self._tuning.neural
         )
         self._console.say(f"Fitting the learned methods{tuning}...")
         fit = FitModel(starter=self._starter, **dataclasses.asdict(self._tuning))
-        return self._through(draft, DeriveTables() | fit)
-
-    def _through(self, draft: Draft, stage: Any) -> Draft:
-        self._session.start(max(draft.shards, _FITTED_AT_ONCE if self._train else 1))
-        [draft] = self._session.run([draft], lambda each: each | stage, scratch=self._store.scratch)
-        return draft
+        return self._stages.through(draft, DeriveTables() | fit)
 
     def _write_record(self, failure: str | None, version: Version | None, **facts: Any) -> dict[str, Any]:
         summary = self._record.finish(

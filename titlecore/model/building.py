@@ -11,7 +11,7 @@ from titlecore.errors import UsageError
 from titlecore.model import tasks
 from titlecore.model.packs import runs_of
 from titlecore.model.state import SECOND, Entry, Source, State, entries
-from titlecore.model.store import Store, Version, now
+from titlecore.model.store import FaultFinder, Store, Version, now
 from titlecore.model.stored_totals import StoredTotals
 from titlecore.text.dictionary import read_dictionary
 from titlecore.text.segmenter import Segmenter, default_segmenter
@@ -51,14 +51,14 @@ def in_layer(statistic: str, layer: str) -> bool:
     return statistic.startswith(f"{SECOND}/") == (layer == SECOND)
 
 
-def carried(store: Store, state: State, layer: str, withdrawn: set[Entry]) -> Iterator[tuple[str, Run]]:
+def carried(
+    store: Store, state: State, layer: str, withdrawn: set[Entry], find_faults: FaultFinder = Store.faults
+) -> Iterator[tuple[str, Run]]:
     """The runs whose sum is a layer's totals less the withdrawn entries, checksums verified."""
-    totals = StoredTotals(store, state)
-    store.verify(state.checksums_of(withdrawn))
-    for name, shards in state.totals.items():
-        if in_layer(name, layer):
-            store.verify({shard.file: shard.checksum for shard in shards})
-            yield from ((name, run) for run in totals.runs(name))
+    totals, names = StoredTotals(store, state), [name for name in state.totals if in_layer(name, layer)]
+    shards = {shard.file: shard.checksum for name in names for shard in state.totals[name]}
+    store.verify(state.checksums_of(withdrawn) | shards, find_faults)
+    yield from ((name, run) for name in names for run in totals.runs(name))
     yield from runs_of(withdrawn, store.data, store.files, sign=-1)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from titlecore.corpus import accounts
 from titlecore.model import gathering, passes
 from titlecore.model.passes import Output, Plan
+from titlecore.model.sample_merging import Merger, merge_here
 from titlecore.model.state import COUNTS, State, distinct
 from titlecore.model.update import Update
 
@@ -19,11 +20,11 @@ def plan(update: Update) -> Plan:
     return update.plan(COUNTS, update.old, update.changes.counted, wanted)
 
 
-def finish(update: Update, outputs: Iterable[Output]) -> Update:
+def finish(update: Update, outputs: Iterable[Output], merge: Merger = merge_here) -> Update:
     if not update.counts_change:
         return update
     packs, totals = passes.gather(outputs, update.old, COUNTS)
-    added, checksums = gathering.new_sources(packs, update.changes.additions, update.store)
+    added, checksums = gathering.new_sources(packs, update.changes.additions, update.store, merge)
     state = State([*update.changes.kept, *added], totals, update.old.checksums | checksums)
     found = gathering.by_file(packs)
     parts = (part for each in update.changes.additions for part in each.slices)
@@ -32,10 +33,10 @@ def finish(update: Update, outputs: Iterable[Output]) -> Update:
     )
 
 
-def run(update: Update, count: Callable[[Plan], list[Output]]) -> Update:
+def run(update: Update, count: Callable[[Plan], list[Output]], merge: Merger) -> Update:
     """Also withdraws the earlier counts of a file that had grown, if it had to be read whole after all."""
     counted = update.changes.counted
-    update = finish(update, count(plan(update)))
+    update = finish(update, count(plan(update)), merge)
     if len(update.changes.counted) == len(counted):
         return update
     surplus = replace(update.state, sources=[*counted, *update.state.sources])

@@ -18,11 +18,15 @@ Span = tuple[str, int, int]  # A statistic or a sample's group, and the start an
 
 
 class Listing(NamedTuple):
-    """What the launcher keeps of a pack. Its spans would be most of the memory that a small file costs."""
+    """What the launcher keeps of a pack. Its spans would be most of the memory that a small file costs.
+
+    `checksums` and `signatures` are those of its files, and of its samples' if it has any.
+    """
 
     name: str
     receipts: list[Receipt]
     checksums: dict[str, str]
+    signatures: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -58,10 +62,6 @@ class Pack:
     def checksums(self) -> dict[str, str]:
         index = hashlib.sha256(to_json(self)).hexdigest()
         return {f"{self.name}.npy": self.checksum, f"{self.name}.json": index}
-
-    @property
-    def listing(self) -> Listing:
-        return Listing(self.name, self.receipts, self.checksums)
 
     def runs(self, folder: str, positions: Iterable[int], sign: int = 1) -> Iterator[tuple[str, Run]]:
         chosen = [self.spans[i] for i in positions]

@@ -15,6 +15,7 @@ from titlecore.model import building, gathering
 from titlecore.model.counting import Pass, SplitCounter
 from titlecore.model.packs import Listing, Pack
 from titlecore.model.state import State
+from titlecore.model.store import FaultFinder
 
 _INPUT_BYTES_A_SHARD = 8 << 30
 _RUNS_A_TASK = 2000
@@ -52,9 +53,10 @@ def plan(
     carried: Iterable[tuple[str, Run]],
     slots: int,
     split_bytes: int | None,
+    find_faults: FaultFinder,
 ) -> Plan:
     """The tasks whose sum is `carried` plus the counts of `wanted`."""
-    packs = gathering.leftovers(work, state, [each for each, _ in wanted])
+    packs = gathering.leftovers(work, state, [each for each, _ in wanted], find_faults)
     done = [receipt.slice for pack in packs for receipt in pack.receipts]
     todo, uncut = [], []
     for reading, role in dict.fromkeys((reading, each.role) for each, reading in wanted):
@@ -85,7 +87,7 @@ class Worker:
         elif task.pack:
             pack = Pack.read(store.data, task.pack, store.files)
         runs = pack.runs(store.data, range(len(pack.spans))) if pack else task.runs
-        return pack.listing if pack else None, (
+        return gathering.listing_of(pack, store) if pack else None, (
             ((statistic, shard), part)
             for statistic, run in runs
             for shard, part in cut_into_shards(run, task.shards, store.files)

@@ -1,10 +1,12 @@
 """Spares an update from hashing again what an earlier one found sound. Losing this costs only time."""
 
 import contextlib
+from collections.abc import Iterable
 
 from titlecore.corpus.content import holds
+from titlecore.model.packs import Listing
 from titlecore.model.state import Source
-from titlecore.model.store import Store
+from titlecore.model.store import FaultFinder, Store
 from titlecore.storage import FileInfo, join
 
 
@@ -33,18 +35,20 @@ class Signatures:
             return file
         return file if holds(file, source.content, self._store.files) else None
 
-    def faults(self, checksums: dict[str, str], *, read_all: bool) -> dict[str, str]:
+    def faults(self, checksums: dict[str, str], find: FaultFinder, *, read_all: bool) -> dict[str, str]:
         """What is wrong with each of these data files that is not sound."""
-        store, faults = self._store, {}
+        store = self._store
         files = {file.path: file.signature for file in store.files.walk(store.data)}
-        for name, checksum in checksums.items():
-            signature = files.get(join(store.data, name), "")
-            is_due = read_all or self._before.get(name) != signature
-            if is_due and (fault := store.fault(name, checksum)):
-                faults[name] = fault
-            else:
-                self._now[name] = signature
+        now = {name: files.get(join(store.data, name), "") for name in checksums}
+        due = [name for name in checksums if read_all or self._before.get(name) != now[name]]
+        faults = find(store, {name: checksums[name] for name in due})
+        self._now |= {name: signature for name, signature in now.items() if name not in faults}
         return faults
+
+    def add_written(self, packs: Iterable[Listing]) -> None:
+        """Saves, beside all the others, the signatures of packs that were hashed as they were written."""
+        self._now = self._before | {name: each for pack in packs for name, each in pack.signatures.items()}
+        self.save()
 
     def save(self) -> None:
         if self._now != self._before:

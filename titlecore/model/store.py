@@ -6,7 +6,7 @@ import io
 import os
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -27,6 +27,8 @@ _ATTEMPTS = 10
 _MANIFEST = re.compile(r"(\d+)\.json")
 _DATA_FILE = re.compile(r"[a-z-]+-[0-9a-f]{32,64}\.(npy|npz|jsonl?)")
 _REJECTS = re.compile(r"rejects-([0-9a-f]{32})\.jsonl")
+
+FaultFinder = Callable[["Store", dict[str, str]], dict[str, str]]  # Does what `Store.faults` does.
 
 
 @dataclass(frozen=True)
@@ -191,13 +193,16 @@ class Store:
                 content.update(block)
         return None if sound and content.hexdigest() == checksum else f"{path} does not match its checksum"
 
-    def verify(self, checksums: dict[str, str]) -> None:
-        for name, checksum in checksums.items():
-            if fault := self.fault(name, checksum):
-                raise ModelError(
-                    f"the model {self.folder} is damaged: {fault}. Restore that file, or go back to an "
-                    "earlier version with `titlecore rollback`"
-                )
+    def faults(self, checksums: dict[str, str]) -> dict[str, str]:
+        """By name, what is wrong with each of these data files that is not sound."""
+        return {name: fault for name, checksum in checksums.items() if (fault := self.fault(name, checksum))}
+
+    def verify(self, checksums: dict[str, str], find: FaultFinder = faults) -> None:
+        for fault in find(self, checksums).values():
+            raise ModelError(
+                f"the model {self.folder} is damaged: {fault}. Restore that file, or go back to an "
+                "earlier version with `titlecore rollback`"
+            )
 
     def _check_names(self, names: Iterable[str]) -> None:
         for name in names:

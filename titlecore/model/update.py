@@ -17,7 +17,7 @@ from titlecore.model.changes import Changes, Request, find_changes
 from titlecore.model.counting import Pass
 from titlecore.model.signatures import Signatures
 from titlecore.model.state import COUNTS, EDITION, Source, State, entries
-from titlecore.model.store import Store, Version
+from titlecore.model.store import FaultFinder, Store, Version
 from titlecore.storage import join
 from titlecore.tagging.languages import LANGUAGES
 from titlecore.tagging.options import CountOptions
@@ -33,6 +33,7 @@ class Settings:
     max_reject_share: float
     slots: int
     split_bytes: int | None = None
+    find_faults: FaultFinder = Store.faults
 
 
 @dataclass(frozen=True)
@@ -83,9 +84,11 @@ class Update:
             carried = building.summed_anew(store, staying, layer)
         else:
             withdrawn = entries(summed.sources, layer) - entries(staying, layer)
-            carried = building.carried(store, summed, layer, withdrawn)
+            carried = building.carried(store, summed, layer, withdrawn, self.settings.find_faults)
         work, settings = Pass(store, layer, recipe, *paths), self.settings
-        return passes.plan(work, summed, wanted, carried, settings.slots, settings.split_bytes)
+        return passes.plan(
+            work, summed, wanted, carried, settings.slots, settings.split_bytes, settings.find_faults
+        )
 
     def draft(self) -> drafts.Draft:
         return drafts.start(self.store, self.previous, self.state, self.options)
@@ -102,7 +105,9 @@ def begin(store: Store, request: Request, settings: Settings) -> Update:
     changes = find_changes(
         old.sources, request, (store.home(previous), store.folder), signatures, store.files
     )
-    faults = signatures.faults(old.files | building.derived(previous), read_all=request.full)
+    faults = signatures.faults(
+        old.files | building.derived(previous), settings.find_faults, read_all=request.full
+    )
     signatures.save()
     if faults:
         mending.count_again(changes, faults, signatures, store.folder)
