@@ -14,6 +14,7 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest import mock
 
 KILLED = -signal.SIGKILL
 
@@ -28,15 +29,18 @@ class Run(NamedTuple):
 
 
 class Killer:
+    """`constants` are set before each command, by their full names."""
+
     def __init__(self, server: subprocess.Popen[str]) -> None:
         self._server = server
+        self.constants: dict[str, int] = {}
 
     def run(
         self, words: Sequence[object], folder: object = ".", *, change: int = 0, seconds: float | None = None
     ) -> Run:
         """Runs in `folder`. SIGKILL comes just before the nth `change` to a file, or after `seconds`."""
         assert self._server.stdin and self._server.stdout
-        order = [list(map(str, words)), os.path.abspath(str(folder)), change, seconds]
+        order = [list(map(str, words)), os.path.abspath(str(folder)), change, seconds, self.constants]
         print(json.dumps(order), file=self._server.stdin, flush=True)
         return Run(*json.loads(self._server.stdout.readline()))
 
@@ -106,7 +110,11 @@ def _serve() -> None:
 
     titlecore.load().headline("她主演的電影《臥虎藏龍》改編自同名小說。")  # Loads most of the compiled code.
     for line in sys.stdin:
-        print(json.dumps(_run(*json.loads(line))), flush=True)
+        *order, constants = json.loads(line)
+        with contextlib.ExitStack() as exits:
+            for name, value in constants.items():
+                exits.enter_context(mock.patch(name, value))
+            print(json.dumps(_run(*order)), flush=True)
 
 
 if __name__ == "__main__":

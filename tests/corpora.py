@@ -76,5 +76,16 @@ def tables(model):
     }
 
 
+def small_waves(files):
+    """The constants that make any job work in waves of so many files, and put every file away in a group."""
+    return {
+        "titlecore.corpus.groups.MANY_FILES": 0,
+        "titlecore.corpus.groups.FEWEST_MEMBERS": 1,
+        "titlecore.corpus.waves.FILES_IN_A_WAVE": files,
+        "titlecore.corpus.waves.FILES_IN_A_STRETCH": 40,
+        "titlecore.model.grouping.CONTENTS_IN_A_GROUP": files,
+    }
+
+
 def stamps(folder, pattern="part-*"):
     return {path.name: path.stat().st_mtime_ns for path in Path(folder).glob(pattern)}

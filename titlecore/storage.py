@@ -11,27 +11,15 @@ import shutil
 import stat
 import tempfile
 import uuid
-from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields
 from typing import Any, BinaryIO, cast
 
 import orjson
 
+from titlecore.file_info import FileInfo, packed, paths_of, rows_of
+
 UNFINISHED_PREFIX = ".unfinished-"
-
-
-@dataclass(frozen=True, slots=True)
-class FileInfo:
-    """`stamp` changes whenever the content may have: a modification time or an etag."""
-
-    path: str
-    size: int
-    stamp: str
-
-    @property
-    def signature(self) -> str:
-        """While this stays the same, the file is taken to hold the same bytes."""
-        return f"{self.size}:{self.stamp}"
 
 
 def is_url(path: str) -> bool:
@@ -45,6 +33,21 @@ def absolute(path: str) -> str:
 def real(path: str) -> str:
     """The one name of a file or folder that links may give several."""
     return path.rstrip("/") if is_url(path) else os.path.realpath(path)
+
+
+class RealPaths:
+    """Does what `real` does for the absolute paths of many files, and follows each folder's links once."""
+
+    def __init__(self) -> None:
+        self._folder, self._real = "", ""
+
+    def __call__(self, path: str) -> str:
+        if is_url(path) or os.path.islink(path):
+            return real(path)
+        folder, _, name = path.rpartition("/")
+        if folder != self._folder:
+            self._folder, self._real = folder, os.path.realpath(folder + "/").rstrip("/")
+        return path if self._real == folder else f"{self._real}/{name}"
 
 
 def join(folder: str, *names: str) -> str:
@@ -151,7 +154,7 @@ class FileSystem:
             return None
         return FileInfo(path, found.st_size, f"{found.st_mtime_ns}:{found.st_ctime_ns}")
 
-    def walk(self, folder: str) -> list[FileInfo]:
+    def walk(self, folder: str) -> Sequence[FileInfo]:
         """Every file below `folder`, by path; none if it is no folder. An unreadable folder raises."""
 
         def fail(error: OSError) -> None:
@@ -167,16 +170,19 @@ class FileSystem:
                 folders.clear()
                 continue
             entered.add(real)
-            paths += (os.path.join(parent, name) for name in names)
-        return [found for path in sorted(paths) if (found := self.info(path))]
+            paths += map(os.path.join(parent, "").__add__, names)
+        paths.sort()
+        return self._described(paths)
 
-    def glob(self, pattern: str) -> list[FileInfo]:
+    def glob(self, pattern: str) -> Sequence[FileInfo]:
         """The files that match, and those below folders that match, by path."""
-        found: dict[str, FileInfo] = {}
-        for path in glob.glob(pattern, recursive=True):
-            file = self.info(path)
-            found.update((each.path, each) for each in ([file] if file else self.walk(path)))
-        return [found[path] for path in sorted(found)]
+        found: set[str] = set()
+        for path in glob.iglob(pattern, recursive=True):
+            found.update(paths_of(self.walk(path)) if os.path.isdir(path) else [path])
+        return self._described(sorted(found))
+
+    def _described(self, paths: Iterable[str]) -> Sequence[FileInfo]:
+        return packed(rows_of(filter(None, map(self.info, paths))))
 
     def delete(self, path: str) -> None:
         """Removes a file, if it is there."""

@@ -75,10 +75,10 @@ class BeamFileSystem(FileSystem):
                 return _described(path, found)
         return None
 
-    def walk(self, folder: str) -> list[FileInfo]:
+    def walk(self, folder: str) -> Sequence[FileInfo]:
         return self._list(folder.removesuffix("/") + "/") if is_url(folder) else super().walk(folder)
 
-    def glob(self, pattern: str) -> list[FileInfo]:
+    def glob(self, pattern: str) -> Sequence[FileInfo]:
         if not is_url(pattern):
             return super().glob(pattern)
         from wcmatch import glob

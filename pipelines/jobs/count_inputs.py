@@ -35,10 +35,12 @@ def apart(options: Count, listed: Mapping[str, Sequence[FileInfo]]) -> dict[str,
     return {**listed, "text": without(listed["text"], others, options.inputs) or listed["text"]}
 
 
-def check(options: Count, slices: Sequence[Slice], files: FileSystem) -> None:
+def check(options: Count, slices: Sequence[Slice], files: FileSystem, *, with_folders: bool) -> None:
+    """A run judges folders by their first few files, and so only once."""
     for role, reading in read_options(options).items():
         try:
-            own = [each for each in slices if each.role == role]
-            splits.check_inputs(own, set(map(absolute, named(options)[role])), reading, files)
+            names = set(map(absolute, named(options)[role]))
+            own = [each for each in slices if each.role == role and (with_folders or each.path in names)]
+            splits.check_inputs(own, names, reading, files)
         except UsageError as error:
             raise UsageError(with_own_flags(str(error), role)) from None

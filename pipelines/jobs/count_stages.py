@@ -40,6 +40,7 @@ class CountStages:
         if finished := sum(bool(task.pack) for task in plan.tasks):
             self._console.say(f"Carrying on from {plural(finished, 'finished split')}.")
         stage, label = _stages().CountSplits(store), "count" if work.layer == COUNTS else "second pass"
+        store.files.delete_folder(work.progress)
         self._session.start(max(len(plan.tasks), self._width))
         with self._console.progress(label, sum(weights), work.progress, store.files):
             outputs = self._run(plan.tasks, stage, store, weights)

@@ -60,7 +60,7 @@ def run(options: Index, folder: OutputFolder, session: Session, outcome: Outcome
             found, splits = _merge(extracted, holdings, job, session, console)
         receipts = [] if given is None else given.receipts
         read, by_file = accounts.counters(receipts), accounts.by_file(receipts)
-        failure = accounts.too_many_rejects(receipts, options.max_reject_share, folder.path)
+        failure = accounts.Account(receipts).too_many_rejects(options.max_reject_share, folder.path)
         if found["mentions"] != mentions:
             failure = (
                 f"the parts of {', '.join(options.inputs)} hold {found['mentions']:,} titles, "

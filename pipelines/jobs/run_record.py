@@ -54,9 +54,10 @@ class RunRecord:
 
     @contextlib.contextmanager
     def timed(self, step: str) -> Iterator[None]:
+        """The times of a step that comes again, as in each wave, are added up."""
         before = self.seconds
         yield
-        self._timings[step] = round(self.seconds - before, 3)
+        self._timings[step] = round(self._timings.get(step, 0) + self.seconds - before, 3)
 
     def finish(self, failure: str | None, settled: dict[str, Any], **facts: Any) -> dict[str, Any]:
         """`settled` holds the options that were left open, and that the job decided."""

@@ -1,8 +1,7 @@
 """`ingest`, `tag` and `headline`: from inputs to parts, carrying on from whatever is finished."""
 
 import hashlib
-import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,30 +10,37 @@ import orjson
 from pipelines.console import Console, duration, plural
 from pipelines.jobs.history import Outcome
 from pipelines.jobs.run_record import JobFailed, RunRecord, changed
+from pipelines.jobs.waves import surveyor, tell_wave, to_check
 from pipelines.options import PartsJob, ScoringJob
 from pipelines.runners.session import Session
 from pipelines.runners.startup import import_beam
 from titlecore.corpus import accounts, splits
 from titlecore.corpus.outcome import check_only_grown, content_read
 from titlecore.corpus.splits import Slice, Split
+from titlecore.corpus.waves import Wave
 from titlecore.errors import TitlecoreError, UsageError
+from titlecore.file_info import paths_of
 from titlecore.results import (
     catalogues,
     closing,
     damage,
     examples,
+    grouping,
+    judging,
     ledger,
     opening,
     refreshing,
     resuming,
     summary,
+    waves,
 )
 from titlecore.results.ledger import Ledger, Part
 from titlecore.results.parts import write_part
+from titlecore.results.resuming import Planner
 from titlecore.results.revising import Revision
 from titlecore.results.scoring import Scoring
 from titlecore.results.staleness import OTHER_MODEL, cause, stale_parts
-from titlecore.storage import FileInfo, absolute, join, real
+from titlecore.storage import FileInfo, RealPaths, absolute, join, real
 from titlecore.tables import first_few
 from titlecore.works.preparing import Prepared
 
@@ -94,9 +100,11 @@ class ScoringRun:
         self._record, self._console = RunRecord(work.maker.job, options), Console(options.job.quiet)
         self._refreshes = isinstance(options, ScoringJob) and options.refresh
         self._refreshed: list[Part] = []
+        self._replaced = 0
 
     def run(self, listed: Sequence[FileInfo], method: str | None, *, overwrite: bool) -> None:
-        wholes = self._checked(listed)
+        self._check(listed)
+        cut = self._limited(listed)
         with opening.writing(self._folder, identity(self._work), overwrite=overwrite) as book:
             self._outcome.begin()
             with self._record.timed("plan"):
@@ -105,45 +113,83 @@ class ScoringRun:
                     self._work = replace(self._work, maker=replace(self._work.maker, catalogue=copy))
                 damage.check(book, self._folder)
                 earlier = {part.name for part in book.parts}
-                todo = self._plan(book, wholes)
-            if todo:
-                with self._record.timed("run"):
-                    self._score(book, todo)
-            resuming.apply_updates(book)
-            if self._refreshes:
-                with self._record.timed("refresh"):
-                    self._refresh(book)
+            if not cut and not self._work.dedup and waves.are_needed(book, listed):
+                self._in_waves(book, listed)
+            else:
+                self._at_once(book, cut or list(map(Slice.whole, listed)))
             found = closing.revisions(book)
-            if replaced := closing.rows_replaced(book):
+            if replaced := self._replaced + closing.rows_replaced(book, found):
                 self._console.say(f"Removing {plural(replaced, 'row')} of inputs that have changed.")
             self._outcome.warn(*closing.enter(book, found, self._revise(book, found), self._folder))
             ledger.save(book, self._folder)
             self._outcome.warn(*closing.set_aside(book, self._folder))
             self._close(book, sum(part.name in earlier for part in book.present), method)
 
-    def _checked(self, listed: Sequence[FileInfo]) -> list[Slice]:
-        options, output = self._options, real(self._folder.path)
-        for file in listed:
-            if os.path.dirname(real(file.path)) == output:
-                raise UsageError(f"the input {file.path} lies in the output folder; choose another for -o")
-        wholes = [Slice.whole(file) for file in listed]
-        splits.check_inputs(wholes, set(map(absolute, options.inputs)), self._work.reading, self._files)
-        if options.job.limit:
-            return splits.limited(wholes, options.job.limit, self._work.reading, self._files)
-        return wholes
+    def _check(self, listed: Sequence[FileInfo]) -> None:
+        inside, followed = join(real(self._folder.path), ""), RealPaths()
+        for path in paths_of(listed):
+            if (found := followed(path)).startswith(inside) and "/" not in found[len(inside) :]:
+                raise UsageError(f"the input {path} lies in the output folder; choose another for -o")
+        named = set(map(absolute, self._options.inputs))
+        splits.check_inputs(to_check(listed, named), named, self._work.reading, self._files)
 
-    def _plan(self, book: Ledger, wholes: list[Slice]) -> list[Split]:
+    def _limited(self, listed: Sequence[FileInfo]) -> list[Slice] | None:
+        if not (limit := self._options.job.limit):
+            return None
+        return splits.limited(map(Slice.whole, listed), limit, self._work.reading, self._files)
+
+    def _at_once(self, book: Ledger, wholes: list[Slice]) -> None:
+        with self._record.timed("plan"):
+            opening.open_groups(book, self._folder)
+            todo = self._plan(book, Planner(book, self._folder, self._work.reading), wholes)
+        self._score(book, todo)
+        self._refresh(book, book.present)
+
+    def _in_waves(self, book: Ledger, listed: Sequence[FileInfo]) -> None:
+        """Each wave leaves the folder as a job would that was stopped just before it published."""
+        folder, look = self._folder, surveyor(self._session, self._folder.scratch)
+        with self._record.timed("plan"):
+            stale = {part.name for part in self._stale(book)} if self._refreshes else ()
+            course = waves.LedgerWaves(book, folder, listed, self._options.inputs, stale, look)
+        tried: set[str] = set()
+        for number, wave in enumerate(course, 1):
+            with self._record.timed("plan"):
+                course.open(wave)
+                planner = Planner(book, folder, self._work.reading)
+                with course.only_the_wave():
+                    todo = self._plan(book, planner, list(map(Slice.whole, wave.listed)), wave)
+            tell_wave(self._console, number, len(course))
+            self._score(book, todo)
+            self._refresh(
+                book, finished := [each for each in course.finished_parts() if each.name not in tried]
+            )
+            tried.update(part.name for part in finished)
+            done = closing.without_loss(closing.revisions(book))
+            self._replaced += closing.rows_replaced(book, done)
+            closing.enter_early(book, done, self._revise(book, done))
+            course.put_away()
+
+    def _plan(
+        self, book: Ledger, planner: Planner, wholes: list[Slice], wave: Wave | None = None
+    ) -> list[Split]:
         options, reading = self._options, self._work.reading
-        unread, damaged = resuming.Planner(book, self._folder, reading).plan(wholes, options.inputs)
+        unread, damaged = planner.plan(wholes, options.inputs, wave)
         how = (reading, self._files, options.runner.slots, options.job.split_bytes)
-        repairs, _ = splits.plan(damaged, *how, may_cut=False)
-        new, uncut = splits.plan(unread, *how)
+        repairs, _ = splits.plan(damaged, *how, may_cut=False, is_crowded=bool(wave))
+        new, uncut = splits.plan(unread, *how, is_crowded=bool(wave))
         self._console.uncut(uncut)
         first = max((self._folder.number(part.name) + 1 for part in book.parts), default=0)
         return [Split(book.reserve(number), group) for number, group in enumerate([*repairs, *new], first)]
 
     def _score(self, book: Ledger, todo: list[Split]) -> None:
+        if todo:
+            with self._record.timed("run"):
+                self._run_splits(book, todo)
+        resuming.apply_updates(book)
+
+    def _run_splits(self, book: Ledger, todo: list[Split]) -> None:
         ledger.save(book, self._folder)
+        self._files.delete_folder(self._folder.progress)
         work, weights = self._work, [each.weight for each in todo]
         score = _stages().ScoreSplits(work=work)
         self._session.start(len(todo))
@@ -152,16 +198,23 @@ class ScoringRun:
         self._require(opening.take_commits(book, self._folder))
         receipts = book.receipts(sound=True)
         for update in book.updates:
-            read = receipts[update.slice.reading]
-            check_only_grown(content_read(update.entry.content, read), read, self._files)
+            if any(each.grew for each in receipts[update.slice.reading]):
+                read = receipts[update.slice.reading]
+                check_only_grown(content_read(update.entry.content, read), read, self._files)
 
     def _stale(self, book: Ledger) -> list[Part]:
         return stale_parts(book, self._work.model_checksum, self._work.version)
 
-    def _refresh(self, book: Ledger) -> None:
+    def _refresh(self, book: Ledger, parts: Iterable[Part]) -> None:
         """It comes after the new inputs, so that the rows which those replace are not scored in vain."""
+        if self._refreshes:
+            with self._record.timed("refresh"):
+                names = {part.name for part in parts}
+                self._score_again(book, [part for part in self._stale(book) if part.name in names])
+
+    def _score_again(self, book: Ledger, stale: list[Part]) -> None:
         work, folder = self._work, self._folder
-        if not (todo := refreshing.plan(book, self._stale(book), work)):
+        if not (todo := refreshing.plan(book, stale, work)):
             return
         ledger.save(book, folder)
         refresh = _stages().RefreshParts(work=work)
@@ -173,7 +226,7 @@ class ScoringRun:
                 self._session.run(todo, lambda each: each | refresh, weights=weights, scratch=folder.scratch)
             )
         self._require([name for name in opening.take_commits(book, folder) if name in made])
-        self._refreshed = [part for part in book.parts if part.name in made]
+        self._refreshed += [part for part in book.parts if part.name in made]
 
     def _require(self, missing: list[str]) -> None:
         if missing:
@@ -214,11 +267,14 @@ class ScoringRun:
     def _close(self, book: Ledger, kept: int, method: str | None) -> None:
         """Judges this run's records, and writes the sample and `run.json` for all that the folder holds."""
         folder, work, outcome = self._folder, self._work, self._outcome
-        facts, new = summary.describe(book), summary.new_receipts(book, book.unjudged)
+        facts, verdict = (
+            summary.describe(book),
+            judging.judge(book, self._options.job.max_reject_share, folder),
+        )
         counters = facts["counters"]
-        outcome.new, outcome.documents = accounts.counters(new), counters["documents"]
+        outcome.new, outcome.documents = verdict.new.counters, counters["documents"]
         outcome.model_version = work.version.number if work.version else None
-        outcome.warn(*accounts.warnings(new))
+        outcome.warn(*verdict.new.warnings)
         stale = self._stale(book)
         if work.model_checksum:
             facts |= {"stale": _amount(stale), "refreshed": _amount(self._refreshed)}
@@ -227,15 +283,12 @@ class ScoringRun:
             facts["catalogue"] = catalogues.describe(self._catalogue)
             outcome.warn(*accounts.warnings(self._catalogue.receipts))
         if stale and self._refreshes:
-            inputs = first_few(sorted({each.slice.path for part in stale for each in part.receipts}))
+            inputs = first_few(sorted({path for part in stale for path in grouping.inputs(part, folder)}))
             outcome.warn(
                 f"{_in_words(stale)} could not be scored again, for inputs that are gone or have changed: "
                 f"{inputs}. Their rows stay as they were scored {self._how_scored(stale)}"
             )
-        # A mere retry of a night that failed must not look like a good night.
-        judged = book.unjudged or summary.still_there(book, book.failed)
-        too_many = summary.too_many_rejects(book, judged, self._options.job.max_reject_share, folder.path)
-        failure = "\n".join(filter(None, [*book.losses, too_many])) or None
+        failure = "\n".join(filter(None, [*book.losses, verdict.too_many_rejects])) or None
         if not failure and counters["unserved"] == counters["documents"] > 0:
             failure = (
                 f"the model could serve none of the documents: {', '.join(counters['unserved_by_reason'])}"
@@ -248,11 +301,16 @@ class ScoringRun:
         run = self._record.finish(
             failure, settled, model=model, **facts, new=outcome.new, warnings=outcome.warnings
         )
-        folder.publish(run, set(book.published), book.retired)
+        folder.publish(
+            run | {"files": summary.all_files(facts["files"], book, folder)},
+            set(book.published),
+            book.retired,
+        )
         catalogues.tidy(self._catalogue, folder)
-        book.failed, book.unjudged, book.losses = judged if too_many else [], [], []
+        book.failed, book.unjudged, book.losses = verdict.failed, [], []
         ledger.save(book, folder)
-        self._tell(facts, kept, sum(entry.is_gone for entry in book.entries), stale)
+        grouping.tidy(book, folder)
+        self._tell(book, facts, kept, stale)
         if failure:
             raise JobFailed(failure)
 
@@ -269,7 +327,7 @@ class ScoringRun:
         which = "an older" if numbers[-1] < version.number else "another"
         return f"{which} version of the model ({first_few(list(map(str, numbers)))}, not {version.number})"
 
-    def _tell(self, facts: dict[str, Any], kept: int, gone: int, stale: list[Part]) -> None:
+    def _tell(self, book: Ledger, facts: dict[str, Any], kept: int, stale: list[Part]) -> None:
         job, console, path = self._work.maker.job, self._console, self._folder.path
         counters, new, seconds = facts["counters"], self._outcome.new, self._record.seconds
         found = [
@@ -289,9 +347,10 @@ class ScoringRun:
             console.say(f"  {_in_words(self._refreshed)} scored again")
         if stale and not self._refreshes:
             console.say(f"  {_in_words(stale)} scored {self._how_scored(stale)}; --refresh scores them again")
-        if gone:
+        if gone := sum(each.is_gone for each in book.entries) + sum(each.gone for each in book.groups):
             console.say(f"  {plural(gone, 'input')} gone, whose rows stay; --overwrite drops them")
-        if copies := sum(len(each.get("copies", ())) for each in facts["files"]):
+        copies = sum(len(each.get("copies", ())) for each in facts["files"])
+        if copies := copies + sum(each.copies for each in book.groups):
             console.say(f"  {plural(copies, 'input')} with the very records of another, which stand once")
         if counters.get("needs_review"):
             console.say(f"  {plural(counters['needs_review'], 'headline')} flagged for review")
@@ -300,7 +359,8 @@ class ScoringRun:
                 f"  {counters['fallbacks']:,} by the fallback, "
                 "for want of a model with titles in their language"
             )
-        console.losses(counters, facts["files"], path)
+        truncated = [{"path": name, "truncated": True} for each in book.groups for name in each.truncated]
+        console.losses(counters, [*facts["files"], *truncated], path)
         if new["documents"] and not self._refreshed:
             rate = (
                 f"{new['documents'] / seconds:,.0f} documents ({new['characters'] / seconds:,.0f} characters)"

@@ -2,10 +2,10 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from titlecore.corpus.content import AsListed, Content, glance, measure, range_digest
 from titlecore.corpus.listing import covers
@@ -47,6 +47,18 @@ class Found:
         return {file.path: file.signature for file in self.files}
 
 
+class Head(NamedTuple):
+    """What a glance at a file gave."""
+
+    head: str
+    is_compressed: bool
+
+
+def may_be_continued(content: Content) -> bool:
+    """Whether a file that begins with this content is taken to have grown from it."""
+    return bool(content.size) and content.format not in _ONE_DOCUMENT
+
+
 def stem(path: str) -> str:
     """The one name of a file before and after it is compressed."""
     return SUFFIX.sub("", path).removesuffix(".zip")
@@ -67,17 +79,22 @@ def relocated(
     paths = set(paths)
     missing, unknown = sorted(path for path in paths if path not in listed), set(listed) - paths
     linked = {real(path): path for path in unknown} if missing else {}
-    old_root, new_root = _roots(*homes)
-    found = {}
+    moved, found = moved_along(missing, homes), {}
     for path in missing:
         if linked and (new := linked.pop(real(path), None)):
             found[path] = new
-        elif old_root != new_root and path.startswith(old_root + "/"):
-            new = new_root + path.removeprefix(old_root)
+        elif new := moved.get(path):
             is_meant = any(covers(name, new) and not covers(name, path) for name in named)
             if new not in paths and (is_meant or files.info(new)):
                 found[path] = new
     return found
+
+
+def moved_along(paths: Iterable[str], homes: tuple[str | None, str]) -> dict[str, str]:
+    """Where each path would be, had it moved with a folder from the first of `homes` to the second."""
+    old_root, new_root = _roots(*homes)
+    below = (path for path in paths if path.startswith(old_root + "/")) if old_root != new_root else ()
+    return {path: new_root + path.removeprefix(old_root) for path in below}
 
 
 def _roots(old_home: str | None, new_home: str) -> tuple[str, str]:
@@ -92,11 +109,13 @@ def recognise(
     listed: Sequence[FileInfo],
     files: FileSystem,
     has_ids: Callable[[FileInfo], bool] | None = None,
+    heads: Mapping[str, Head] | None = None,
 ) -> list[Found]:
     """Groups the listed files by content, in their order. Only a branch has another group's `Known`.
 
     A file whose signature is remembered is not opened. Any other is read in full only if it begins like
-    something known, or like another of them; the workers hash the rest.
+    something known, or like another of them; the workers hash the rest. `heads` has, by path, the
+    glances that have been taken already.
 
     Without `has_ids`, files share exactly their whole contents, so the outcome is the same whatever came
     before. With it they share the records that have ids of their own, which allows branches.
@@ -110,7 +129,7 @@ def recognise(
             )
     if others := [file for file in listed if file not in matches.by_file]:
         contents = [(matches.by_known.get(each) or each).content for each in known]
-        examined = _examine(others, contents, files)
+        examined = _examine(others, contents, heads or {}, files)
         _match_moves(examined, [each for each in known if each not in matches.by_known], matches)
         left = [one for one in examined if one.file not in matches.by_file]
         _find_beginnings(left, known, matches, files)
@@ -186,19 +205,23 @@ class _Examined:
         return beginnings
 
 
-def _each(work: Callable[[T], R], items: Sequence[T], path: str) -> list[R]:
+def for_each(work: Callable[[T], R], items: Sequence[T], path: str) -> list[R]:
+    """For work on files that lie where `path` does."""
     if not is_url(path):
         return list(map(work, items))
     with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
         return list(threads.map(work, items))
 
 
-def _examine(others: list[FileInfo], contents: list[Content], files: FileSystem) -> list[_Examined]:
+def _examine(
+    others: list[FileInfo], contents: list[Content], glanced: Mapping[str, Head], files: FileSystem
+) -> list[_Examined]:
     """Hashes the files that may equal one of `contents`, or each other."""
     heads, sizes = {each.head for each in contents}, {(each.head, each.size) for each in contents}
 
     def examine(file: FileInfo) -> _Examined:
-        first = glance(file, view := AsListed(file, files))
+        view = AsListed(file, files)
+        first = glanced.get(file.path) or glance(file, view)
         one = _Examined(file, Content(file.size, head=first.head), first.is_compressed)
         either = (one.content.head, None)
         if any(head in heads if first.is_compressed else (head, file.size) in sizes for head in either):
@@ -207,7 +230,7 @@ def _examine(others: list[FileInfo], contents: list[Content], files: FileSystem)
             one.digests.append(range_digest(file, 0, file.size, view))  # As format 1 knew it.
         return one
 
-    examined = _each(examine, others, others[0].path)
+    examined = for_each(examine, others, others[0].path)
     compressed = {one.content.head for one in examined if one.is_compressed}
 
     def likeness(one: _Examined) -> tuple[str | None, int]:
@@ -215,7 +238,7 @@ def _examine(others: list[FileInfo], contents: list[Content], files: FileSystem)
 
     alike = Counter(map(likeness, examined))
     twins = [one for one in examined if not one.digests and alike[likeness(one)] > 1]
-    _each(lambda one: one.measure(files), twins, others[0].path)
+    for_each(lambda one: one.measure(files), twins, others[0].path)
     return examined
 
 
@@ -251,7 +274,7 @@ def _find_beginnings(
         if not content.beginning:  # Cut short by `--limit`, and never hashed.
             for mark in (content.size, *map(_base, each.names)):
                 trials[content.head, mark].append(each)
-        elif content.size and content.format not in _ONE_DOCUMENT:
+        elif may_be_continued(content):
             for mark in (content.head, *paths.intersection(each.names)):
                 sizes[mark].add(content.size)
             beginnings[content.size, content.beginning].append(each)
@@ -267,7 +290,7 @@ def _find_beginnings(
             one.earlier += trials.get((one.content.head, mark), ())
 
     if left:
-        _each(find, left, left[0].file.path)
+        for_each(find, left, left[0].file.path)
 
 
 def _match_the_rest(

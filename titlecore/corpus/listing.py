@@ -1,32 +1,38 @@
 """From the files, folders and patterns that a user names to the files that a job reads."""
 
+import bisect
 import fnmatch
+import functools
 import itertools
+import operator
 import os
 import re
 from collections.abc import Iterable, Sequence
 
+from titlecore import run_file
 from titlecore.errors import TitlecoreError, UsageError
+from titlecore.file_info import chosen, packed, paths_of, rows_of
 from titlecore.formats import side_files
-from titlecore.storage import FileInfo, FileSystem, absolute, is_url, join, real
+from titlecore.storage import FileInfo, FileSystem, RealPaths, absolute, is_url, join
 
 STATE_FOLDER = ".titlecore"
 PARTS_LIST = "parts.json"  # In that folder, for the jobs that take the parts as their input.
 MODEL_MARKER = ".model"
 _PART = re.compile(r"(.*)/part-(\d+-[0-9a-f]{8})\.\w+")
 _DASK_PART = re.compile(r"\d+\.part")
+_HIDDEN = (".", "~$")
 _UNFINISHED_ENDINGS = (".tmp", ".part", ".partial", ".crdownload", "._COPYING_", ".swp", "~")
 
 
 def list_inputs(
     inputs: Sequence[str], files: FileSystem, *, exclude: Sequence[str] = (), may_be_empty: bool = False
-) -> list[FileInfo]:
+) -> Sequence[FileInfo]:
     """Each file once, in the order named and then by path. A folder in `exclude` is not entered.
 
     A name is tried as a file, then as a folder, then as a pattern. In a folder, hidden and unfinished files
     are passed over, and of a job's output only the parts are read.
     """
-    found: dict[str, FileInfo] = {}
+    found, seen, real = [], set[str](), RealPaths()
     for name in inputs:
         try:
             matched = _matches(absolute(name), files, [absolute(folder) + "/" for folder in exclude])
@@ -34,15 +40,31 @@ def list_inputs(
             raise UsageError(f"cannot read {error.filename or name}: {error.strerror or error}") from error
         if not matched and not (may_be_empty and (os.path.isdir(name) or is_url(name) or _is_pattern(name))):
             raise UsageError(_why_nothing(name))
-        for file in matched:
-            found.setdefault(real(file.path), file)
-    return list(found.values())
+        is_first = []
+        for path in map(real, paths_of(matched)):
+            is_first.append(path not in seen)
+            seen.add(path)
+        found.append(chosen(matched, is_first))
+    return found[0] if len(found) == 1 else packed(row for each in found for row in rows_of(each))
 
 
-def without(listed: Iterable[FileInfo], others: Iterable[str], inputs: Iterable[str]) -> list[FileInfo]:
+def without(listed: Sequence[FileInfo], others: Iterable[str], inputs: Iterable[str]) -> Sequence[FileInfo]:
     """The files that are not among the paths `others`, or that `inputs` name one by one."""
     left_out = set(others) - set(map(absolute, inputs))
-    return [file for file in listed if file.path not in left_out]
+    return chosen(listed, [path not in left_out for path in paths_of(listed)]) if left_out else listed
+
+
+def witnesses(listed: Iterable[str], named: Iterable[str]) -> list[str]:
+    """A few of the paths that stand for all: one that each name covers, and a part of each job's output."""
+    paths = sorted(listed)
+    parts = map(_PART.fullmatch, (path for path in paths if "/part-" in path))
+    found = list({each[1]: each[0] for each in parts if each}.values())
+    for name in named:
+        start = re.split(r"[*?\[]", absolute(name).rstrip("/"))[0]
+        later = (paths[i] for i in range(bisect.bisect_left(paths, start), len(paths)))
+        alike = itertools.takewhile(operator.methodcaller("startswith", start), later)
+        found += itertools.islice(filter(functools.partial(covers, name), alike), 1)
+    return found
 
 
 def covers(name: str, path: str) -> bool:
@@ -63,18 +85,18 @@ def _is_pattern(name: str) -> bool:
     return any(sign in name for sign in "*?[")
 
 
-def _matches(name: str, files: FileSystem, excluded: list[str]) -> list[FileInfo]:
+def _matches(name: str, files: FileSystem, excluded: list[str]) -> Sequence[FileInfo]:
     if file := files.info(name):
         return [file]
     found = files.walk(name) or (files.glob(name) if _is_pattern(name) else [])
     excluded = [folder for folder in excluded if not name.startswith(folder)]
     depth = name.rstrip("/").count("/") + 1
-    outputs = set()
-    for file in found:
-        folder, _, base = file.path.rpartition("/")
+    paths, outputs = list(paths_of(found)), set()
+    for path in (path for path in paths if path.endswith((MODEL_MARKER, "job.json", "run.json"))):
+        folder, _, base = path.rpartition("/")
         if base == MODEL_MARKER:
             excluded.append(f"{folder}/")
-        elif file.path.endswith(f"/{STATE_FOLDER}/job.json"):
+        elif path.endswith(f"/{STATE_FOLDER}/job.json"):
             outputs.add(os.path.dirname(folder))
         elif base == "run.json" and files.info(join(folder, STATE_FOLDER, "job.json")):
             outputs.add(folder)  # A pattern does not match the hidden folder.
@@ -83,19 +105,24 @@ def _matches(name: str, files: FileSystem, excluded: list[str]) -> list[FileInfo
     named_steps = len(
         list(itertools.takewhile(lambda step: not _is_pattern(step), name.rstrip("/").split("/")))
     )
-    aside = side_files.among([file.path for file in found], named_steps)
+    aside = side_files.among(paths, named_steps)
+
+    @functools.lru_cache(64)
+    def is_passed_over(folder: str) -> bool:
+        is_hidden = any(step.startswith(_HIDDEN) for step in folder.split("/")[depth:])
+        return is_hidden or f"{folder}/".startswith(tuple(excluded))
 
     def is_data(path: str) -> bool:
         folder, _, base = path.rpartition("/")
-        hidden = any(part.startswith((".", "~$")) for part in path.split("/")[depth:])
+        is_hidden = base.startswith(_HIDDEN) and path.count("/") >= depth
         is_unfinished = base.endswith(_UNFINISHED_ENDINGS) and not _DASK_PART.fullmatch(base)
-        if hidden or path in aside or is_unfinished or path.startswith(tuple(excluded)):
+        if is_hidden or is_unfinished or path in aside or is_passed_over(folder):
             return False
         if folder not in published:
             return folder not in inner
         return base in published[folder] if published[folder] else base.startswith("part-")
 
-    return [file for file in found if is_data(file.path)]
+    return chosen(found, list(map(is_data, paths)))
 
 
 def retired_parts(paths: Iterable[str], listed: Iterable[str], files: FileSystem) -> set[str]:
@@ -123,8 +150,9 @@ def _parts_list(output: str, kind: str, files: FileSystem) -> set[str]:
 def _is_derived(output: str, name: str, files: FileSystem) -> bool:
     """Whether an output folder inside the input `name` holds anything but documents from elsewhere."""
     try:
-        run = files.read_json(join(output, "run.json"))
-        return bool(run["command"] != "ingest" or any(covers(name, each["path"]) for each in run["files"]))
+        if run_file.field(run := join(output, "run.json"), "command", files) != "ingest":
+            return True
+        return any(covers(name, path) for path in run_file.input_paths(run, files))
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return True
 

@@ -129,8 +129,12 @@ def plan(
     split_bytes: int | None = None,
     *,
     may_cut: bool = True,
+    is_crowded: bool = False,
 ) -> tuple[list[tuple[Slice, ...]], list[str]]:
-    """Groups of slices of about equal weight, in input order; and the large files that could not be cut."""
+    """Groups of slices of about equal weight, in input order; and the large files that could not be cut.
+
+    A job that `is_crowded` has many more files than these, so even a few small ones share a split.
+    """
     total = sum(each.weight for each in slices)
     rounds = max(math.ceil(total / slots / LARGEST_SPLIT), 1)
     size = split_bytes or max(math.ceil(total / slots / rounds), _SMALLEST_SPLIT)
@@ -145,7 +149,7 @@ def plan(
             elif slots > 1 and whole.weight > max(total / slots, LARGEST_SPLIT):
                 uncut.append(whole.path)
         for each in pieces:
-            alone = len(slices) <= _FILES_KEPT_APART or len(pieces) > 1
+            alone = (len(slices) <= _FILES_KEPT_APART and not is_crowded) or len(pieces) > 1
             if alone or each.weight > room or len(groups[-1]) >= _FILES_IN_A_SPLIT:
                 groups.append([])
                 room = 0 if alone else size

@@ -8,6 +8,7 @@ _NAMES = re.compile(
     r"|_(?:task_)?tmp\.[-\d].*|_impala_insert_staging"
     r"|dataset_(?:info|dict)\.json|Thumbs\.db|desktop\.ini"
 )
+_SUSPECT = re.compile(r"/(?:_|dataset_|Thumbs\.db|desktop\.ini|state\.json|cache-)")  # Any of those below.
 _PART = re.compile(
     r"(.*?/)(?:[^/=]+=[^/]*/)*(?:(?:part[-.](?:[mr]-)?|\d{6}_|bucket_)\d[^/]*|[^/]*\.parq(?:uet)?)"
 )
@@ -15,6 +16,8 @@ _PART = re.compile(
 
 def among(paths: list[str], depth: int = 0) -> set[str]:
     """Those of `paths` that are no data. The first `depth` steps of each were named by the user."""
+    if not (suspects := [path for path in paths if _SUSPECT.search(f"/{path}")]):
+        return set()
     tables = {found[1] for path in paths if (found := _PART.fullmatch(f"/{path}"))}
     datasets = {
         path.removesuffix("dataset_info.json") for path in paths if path.endswith("dataset_info.json")
@@ -32,4 +35,4 @@ def among(paths: list[str], depth: int = 0) -> set[str]:
             for at, step in enumerate(steps[depth:], depth)
         )
 
-    return set(filter(is_aside, paths))
+    return set(filter(is_aside, suspects))

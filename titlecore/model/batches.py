@@ -25,9 +25,10 @@ from titlecore.formats.options import ReadOptions, label_list
 from titlecore.given import Path, as_document, as_options, as_tuple, refuse_table
 from titlecore.model import drafts, first_pass, passes, second_pass, tasks
 from titlecore.model.changes import Addition, Request
+from titlecore.model.settings import Settings
 from titlecore.model.state import BATCH
 from titlecore.model.store import Store, Version
-from titlecore.model.update import Settings, Update, begin
+from titlecore.model.update import Update, begin
 from titlecore.records import Document
 from titlecore.storage import FileInfo, absolute, join
 from titlecore.tagging.options import CountOptions, TuneOptions
@@ -143,7 +144,8 @@ def counted(update: Update, outputs: Iterable[passes.Output]) -> Update:
     update = first_pass.finish(update, outputs)
     for line in accounts.labels_left(update.receipts):
         warnings.warn(line, stacklevel=2)
-    if failure := first_pass.refusal(update):
+    by_role = {role: accounts.Account(each) for role, each in first_pass.by_role(update.receipts).items()}
+    if failure := first_pass.refusal(update, by_role, update.state.documents_by_role):
         raise TitlecoreError(f"{failure}. The model is unchanged")
     return update
 

@@ -1,7 +1,7 @@
 """Decides what an update has to read, keep and withdraw."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from titlecore.corpus.content import Content
 from titlecore.corpus.identity import Found, Known, recognise, relocated, stem
 from titlecore.corpus.listing import covers, retired_parts
 from titlecore.corpus.splits import Slice
+from titlecore.corpus.waves import Wave
 from titlecore.errors import UsageError
 from titlecore.formats.options import ReadOptions, stored_options
 from titlecore.model.signatures import Signatures
@@ -65,7 +66,8 @@ class Changes:
 class Request:
     """By role: the names that the user gave, the files that those list, and the read options that are set.
 
-    `kinds` has, by path, the kinds that whole catalogues are given.
+    `kinds` has, by path, the kinds that whole catalogues are given. With a `wave`, `listed` has only its
+    files.
     """
 
     named: Mapping[str, Sequence[str]]
@@ -76,13 +78,21 @@ class Request:
     full: bool = False
     batch: Addition | None = None
     kinds: Mapping[str, str] = field(default_factory=dict)
+    wave: Wave | None = None
 
     def forgets(self, path: str) -> bool:
-        return any(_is_named(name, path) for name in self.forget)
+        return bool(self.forget and self.names_that_forget(path))
+
+    def names_that_forget(self, path: str) -> list[str]:
+        return [name for name in self.forget if name == path or covers(name, path)]
 
 
-def _is_named(name: str, path: str) -> bool:
-    return name == path or covers(name, path)
+def check_forgotten(request: Request, paths: Iterable[str]) -> None:
+    """Raises unless each name to forget takes in one of the paths."""
+    found = {name for path in paths for name in request.names_that_forget(path)}
+    for name in request.forget:
+        if name not in found:
+            raise UsageError(f"--forget {name}: the model has no such source; `titlecore inspect` lists them")
 
 
 def find_changes(
@@ -97,9 +107,8 @@ def find_changes(
     named = [name for names in (*request.named.values(), request.forget) for name in names]
     new = relocated((each.path for each in sources if each.format != BATCH), listed, named, homes, files)
     sources = [replace(each, path=new[each.path]) if each.path in new else each for each in sources]
-    for name in request.forget:
-        if not any(_is_named(name, source.path) for source in sources):
-            raise UsageError(f"--forget {name}: the model has no such source; `titlecore inspect` lists them")
+    if not request.wave:
+        check_forgotten(request, (source.path for source in sources))
     changes = Changes()
     # A name stands for one content, so a file replaces a batch of its name, and a batch replaces a file.
     batches = [each for each in sources if each.format == BATCH and each.path not in listed]
@@ -115,7 +124,7 @@ def find_changes(
             catalogues -= {*map(absolute, request.named.get(role, ())), *own}
             wanted = [file for file in wanted if file.path not in catalogues]
         for reading, group in _by_reading(role, wanted, own, request):
-            _enter_listed(changes, role, group, own, reading, signatures, files)
+            _enter_listed(changes, role, group, own, reading, signatures, files, request.wave)
         _enter_unlisted(changes, role, list(own.values()), request, files)
     return changes
 
@@ -156,6 +165,7 @@ def _enter_listed(
     reading: dict[str, Any],
     signatures: Signatures,
     files: FileSystem,
+    wave: Wave | None,
 ) -> None:
     """Takes out of `own` the sources that these files stand for."""
     alike = defaultdict(list)
@@ -166,7 +176,7 @@ def _enter_listed(
         Known(group[0].content, {each.path: signatures.of(each) for each in group}): group[0]
         for group in alike.values()
     }
-    found = recognise(list(known), listed, files)
+    found = recognise(list(known), listed, files, heads=wave.heads if wave else None)
     for each in found:
         source = known[each.known] if each.known else None
         for number, file in enumerate(each.files):
@@ -203,6 +213,7 @@ def _enter_unlisted(
     changes: Changes, role: str, sources: list[Source], request: Request, files: FileSystem
 ) -> None:
     listed = [file.path for file in request.listed.get(role, ())]
+    listed += request.wave.witnesses if request.wave and role == "text" else ()
     retired = retired_parts((source.path for source in sources), listed, files)
     # A watched folder may be empty, as when its disk is not mounted. That withdraws nothing.
     named = request.named.get(role, ()) if sources and not request.append else ()

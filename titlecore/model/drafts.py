@@ -15,8 +15,8 @@ from titlecore.counts.runs import Run, create_runs
 from titlecore.counts.totals import Totals
 from titlecore.errors import TitlecoreError, UsageError
 from titlecore.memory import release_freed
-from titlecore.model import parts
-from titlecore.model.state import SAMPLES, State, entries
+from titlecore.model import grouping, parts
+from titlecore.model.state import SAMPLES, State
 from titlecore.model.store import Store, Version, now
 from titlecore.model.stored_totals import ReducedTotals, ShardTotals, StoredTotals
 from titlecore.model.tasks import DERIVING, FITTING, STEPS, TUNING, Given, Round
@@ -81,15 +81,22 @@ def is_from_starter(version: Version) -> bool:
     return bool(version.trained and version.trained.get("starter"))
 
 
-def basis(state: State, options: CountOptions) -> str:
-    """Equal for two states that give the same tables."""
-    contents = sorted({source.identity for source in state.sources})
-    return hashlib.sha256(orjson.dumps([state.fingerprints, contents, options])).hexdigest()
+def basis(store: Store, state: State, options: CountOptions) -> str:
+    """Equal for two states that give the same tables. It is the hash of one JSON text, made in pieces."""
+    contents = list(grouping.identities(state.sources))
+    for group in state.groups:
+        contents += store.group(group).text("identities").splitlines()
+    contents.sort()
+    hashed = hashlib.sha256(b"[%s,[" % orjson.dumps(state.fingerprints))
+    for number, content in enumerate(contents):
+        hashed.update(b"," + content if number else content)
+    hashed.update(b"],%s]" % orjson.dumps(options))
+    return hashed.hexdigest()
 
 
-def is_trained(version: Version, state: State, options: CountOptions) -> bool:
+def is_trained(store: Store, version: Version, state: State, options: CountOptions) -> bool:
     """Whether the learned parts were fitted to these very counts."""
-    return bool(version.trained and version.trained["basis"] == basis(state, options))
+    return bool(version.trained and version.trained["basis"] == basis(store, state, options))
 
 
 def start(store: Store, previous: Version, state: State, options: CountOptions) -> Draft:
@@ -101,7 +108,7 @@ def start(store: Store, previous: Version, state: State, options: CountOptions) 
     )
     rows = sum(shard.rows for shards in state.totals.values() for shard in shards)
     shards = max(1, math.ceil(rows / ROWS_A_SHARD), *map(len, state.totals.values()))
-    return Draft(store, version, basis(state, options), shards)
+    return Draft(store, version, basis(store, state, options), shards)
 
 
 def _with_segmenters(previous: dict[str, str], store: Store, state: State) -> dict[str, str]:
@@ -143,8 +150,8 @@ def make(draft: Draft, step: str, shards: Iterable[Kept]) -> Made:
         for name, run in kept:
             reduced[name].append(run)
     if step in FITTING + TUNING:
-        state = store.state(draft.version)
-        store.verify(state.checksums_of(entries(state.sources, SAMPLES)))
+        state = store.grouped_state(draft.version)
+        store.verify({name: each for name, each in state.checksums.items() if name.startswith(SAMPLES)})
     else:
         state = store.counts(draft.version)
     release_freed()

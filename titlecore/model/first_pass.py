@@ -1,13 +1,15 @@
 """The first pass of an update, which counts every statistic of the new content."""
 
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
-from titlecore.corpus import accounts
+from titlecore.corpus.accounts import Account
+from titlecore.corpus.split_reader import Receipt
 from titlecore.model import gathering, passes
 from titlecore.model.passes import Output, Plan
 from titlecore.model.sample_merging import Merger, merge_here
-from titlecore.model.state import COUNTS, State, distinct
+from titlecore.model.state import COUNTS, State
 from titlecore.model.update import Update
 
 _REJECTS_JUDGED_ALONE = 20
@@ -44,20 +46,24 @@ def run(update: Update, count: Callable[[Plan], list[Output]], merge: Merger) ->
     return replace(update, state=replace(update.state, totals=totals))
 
 
-def refusal(update: Update) -> str | None:
-    """Why the result must not be published, if too much was lost.
+def by_role(receipts: Iterable[Receipt]) -> dict[str, list[Receipt]]:
+    found = defaultdict(list)
+    for receipt in receipts:
+        found[receipt.slice.role].append(receipt)
+    return found
+
+
+def refusal(update: Update, read: Mapping[str, Account], documents: Counter[str]) -> str | None:
+    """Why the result must not be published, if too much was lost. `documents` are all that it holds.
 
     Each role is judged apart, so a catalogue cannot hide a bad corpus. A stray file among a few new
     records is judged against the whole model, as a fresh count would judge it.
     """
-    state, limit = update.state, update.settings.max_reject_share
-    for role in dict.fromkeys(each.slice.role for each in update.receipts):
-        receipts, documents = [each for each in update.receipts if each.slice.role == role], None
-        if sum(each.rejected for each in receipts) < _REJECTS_JUDGED_ALONE:
-            documents = sum(source.documents for source in distinct(state.sources) if source.role == role)
-        if failure := accounts.too_many_rejects(receipts, limit, update.store.folder, documents):
+    for role, account in read.items():
+        whole = documents[role] if account.counters["rejected"] < _REJECTS_JUDGED_ALONE else None
+        if failure := account.too_many_rejects(update.settings.max_reject_share, update.store.folder, whole):
             return failure
-    emptied = update.old.documents and not state.documents
-    if (emptied or not any(source.documents for source in state.sources)) and not update.request.forget:
+    emptied = update.old.documents and not documents["text"]
+    if (emptied or not documents.total()) and not update.request.forget:
         return "the inputs hold no document"
     return None

@@ -1,5 +1,6 @@
 """What a model holds, as plain data for `inspect` and the report."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,8 +8,8 @@ from titlecore.counts.sample import BUDGET
 from titlecore.errors import ModelError
 from titlecore.headlining import tables as headline_tables
 from titlecore.learning import feature_names
-from titlecore.model import drafts, parts
-from titlecore.model.state import BATCH, EDITION, State, distinct
+from titlecore.model import drafts, grouping, parts
+from titlecore.model.state import EDITION, State, distinct
 from titlecore.model.store import FORMAT_VERSION, Store, Version
 from titlecore.model.stored_totals import StoredTotals
 from titlecore.storage import join
@@ -25,22 +26,27 @@ from titlecore.text.segmenter import Segmenter
 def notes(store: Store, version: Version, state: State) -> list[str]:
     """What is out of date, and what of the inputs goes unused."""
     found = []
-    if version.trained and not drafts.is_trained(version, state, CountOptions(**version.options)):
+    if version.trained and not drafts.is_trained(store, version, state, CountOptions(**version.options)):
         found.append(
             f"The learned methods date from {version.trained['created']}, when the model had "
             f"{version.trained['documents']:,} documents; `titlecore train` renews them."
         )
-    texts = [each for each in distinct(state.sources) if each.role == "text" and each.format != BATCH]
-    if lagging := sum(source.candidates != version.candidates for source in texts):
+    contents = distinct(state.sources)
+    searched = Counter(each.candidates or "" for each in contents if grouping.is_a_text_file(each))
+    editions = Counter(str(each.edition) for each in contents)
+    for group in state.groups:
+        searched.update(group.candidates)
+        editions.update(group.editions)
+    if lagging := searched.total() - searched[version.candidates or ""]:
         found.append(
-            f"The lexicon's second pass lags for {lagging:,} of {len(texts):,} files; --full renews it."
+            f"The lexicon's second pass lags for {lagging:,} of {searched.total():,} files; --full renews it."
         )
-    if older := sum(source.edition < EDITION for source in distinct(state.sources)):
+    if older := sum(count for edition, count in editions.items() if int(edition) < EDITION):
         found.append(
             "Sources that an earlier titlecore counted, which read less than this one does: "
             f"{older:,}. --full counts again the files that are still there."
         )
-    records = sum(source.documents for source in distinct(state.sources) if source.role == "catalogue")
+    records = state.documents_by_role["catalogue"]
     totals = StoredTotals(store, state)
     aliases = sum(int(LanguageTotals(totals, code).read(ALIASES).counts.sum()) for code in LANGUAGES)
     found += tag_tables.omissions(
@@ -48,7 +54,7 @@ def notes(store: Store, version: Version, state: State) -> list[str]:
     )
     if others := totals.read(OTHER_LABELLED).counts.sum():
         found.append(f"Labelled documents that are not used, as no tagger has their language: {others:,}.")
-    labelled = sum(source.characters for source in distinct(state.sources) if source.role == "labelled")
+    labelled = sum(source.characters for source in contents if source.role == "labelled")
     if labelled > LABELLED_CHARACTERS:
         found.append(
             f"The labelled files have {labelled:,} characters. The tagger is fitted on a sample of about "
@@ -183,7 +189,7 @@ def verify(store: Store, version: Version) -> int:
 
     Raises with each one that is wrong.
     """
-    checksums = version.files | store.state(version).files
+    checksums = version.files | store.grouped_state(version).files
     if faults := [fault for name, known in checksums.items() if (fault := store.fault(name, known))]:
         raise ModelError(f"version {version.number} of {store.folder} is damaged: {'; '.join(faults[:10])}")
     return len(checksums)

@@ -1,11 +1,11 @@
 """Counts again what is damaged or outdated in a model's raw counts. Nothing is published on top of damage."""
 
-from collections import defaultdict
 from dataclasses import replace
 
 from titlecore.corpus.splits import Slice
 from titlecore.errors import ModelError
 from titlecore.model.changes import Addition, Changes
+from titlecore.model.grouping import by_content
 from titlecore.model.signatures import Signatures
 from titlecore.model.state import COUNTS, EDITION, MIXED, SAMPLES, SECOND, Source, entries
 from titlecore.tables import first_few
@@ -52,11 +52,8 @@ def renew(changes: Changes, signatures: Signatures) -> None:
 
 def _take_kept(changes: Changes) -> list[list[Source]]:
     """Takes out the kept sources, in groups of the same content."""
-    alike = defaultdict(list)
-    for source in changes.kept:
-        alike[source.identity].append(source)
-    changes.kept = []
-    return list(alike.values())
+    kept, changes.kept = changes.kept, []
+    return by_content(kept)
 
 
 def _add_again(changes: Changes, group: list[Source], signatures: Signatures) -> bool:

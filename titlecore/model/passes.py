@@ -14,8 +14,8 @@ from titlecore.formats.options import ReadOptions
 from titlecore.model import building, gathering
 from titlecore.model.counting import Pass, SplitCounter
 from titlecore.model.packs import Listing, Pack
+from titlecore.model.settings import Settings
 from titlecore.model.state import State
-from titlecore.model.store import FaultFinder
 
 _INPUT_BYTES_A_SHARD = 8 << 30
 _RUNS_A_TASK = 2000
@@ -51,17 +51,17 @@ def plan(
     state: State,
     wanted: Sequence[tuple[Slice, ReadOptions]],
     carried: Iterable[tuple[str, Run]],
-    slots: int,
-    split_bytes: int | None,
-    find_faults: FaultFinder,
+    settings: Settings,
 ) -> Plan:
     """The tasks whose sum is `carried` plus the counts of `wanted`."""
-    packs = gathering.leftovers(work, state, [each for each, _ in wanted], find_faults)
+    packs = gathering.leftovers(work, state, [each for each, _ in wanted], settings.find_faults)
     done = [receipt.slice for pack in packs for receipt in pack.receipts]
-    todo, uncut = [], []
+    todo, uncut, slots = [], [], settings.slots
     for reading, role in dict.fromkeys((reading, each.role) for each, reading in wanted):
         left = splits.uncovered((each for each, own in wanted if (own, each.role) == (reading, role)), done)
-        groups, large = splits.plan(left, reading, work.store.files, slots, split_bytes)
+        groups, large = splits.plan(
+            left, reading, work.store.files, slots, settings.split_bytes, is_crowded=settings.is_crowded
+        )
         todo += [(Split(uuid.uuid4().hex, group), reading) for group in groups]
         uncut += large
     runs = list(carried)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import sys
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from titlecore.corpus.content import Content
+from titlecore.corpus.groups import file_names
 from titlecore.counts.summing import Shard
 from titlecore.storage import FileInfo
 
@@ -97,40 +99,72 @@ class Source:
 
     @property
     def identity(self) -> tuple[str, str, str]:
-        return self.role, self.digest, repr(sorted(self.reading.items()))
+        return self.role, self.digest, repr(sorted(self.reading.items())) if self.reading else "[]"
+
+
+@dataclass(frozen=True)
+class Group:
+    """What a state keeps of the sources that are put away in a group: text files with one `reading`.
+
+    Sources of the same identity are never apart. `packs` hold all their entries. `candidates` and `editions`
+    count their contents by those fields.
+    """
+
+    checksum: str
+    reading: dict[str, Any]
+    documents: int
+    packs: list[str]
+    candidates: dict[str, int]
+    editions: dict[str, int]
 
 
 @dataclass(frozen=True)
 class State:
-    """`totals` holds each statistic's shards in the order of their keys. `checksums` covers the packs."""
+    """`totals` holds each statistic's shards in the order of their keys. `checksums` covers the packs.
+
+    `sources` leaves out those that are in `groups`.
+    """
 
     sources: list[Source] = field(default_factory=list)
     totals: dict[str, list[Shard]] = field(default_factory=dict)
     checksums: dict[str, str] = field(default_factory=dict)
+    groups: list[Group] = field(default_factory=list)
 
     @property
     def files(self) -> dict[str, str]:
         """The checksum of every data file that this state needs."""
-        return self.checksums | {
-            each.file: each.checksum for shards in self.totals.values() for each in shards
-        }
+        shards = {each.file: each.checksum for shards in self.totals.values() for each in shards}
+        grouped = {name: each.checksum for each in self.groups for name in file_names(each.checksum)}
+        return self.checksums | shards | grouped
 
     def checksums_of(self, entries: Iterable[Entry]) -> dict[str, str]:
         """Of the packs that hold `entries`."""
-        names = sorted({f"{pack}.{extension}" for pack, _ in entries for extension in ("json", "npy")})
+        return self._of_packs({pack for pack, _ in entries})
+
+    def _of_packs(self, packs: set[str]) -> dict[str, str]:
+        names = sorted(f"{pack}.{extension}" for pack in packs for extension in ("json", "npy"))
         return {name: self.checksums[name] for name in names}
 
     def tidied(self) -> State:
         """With its sources in order, and without the packs that none of them needs."""
+        packs = {pack for pack, _ in entries(self.sources, COUNTS, SAMPLES, SECOND)}
         return State(
-            sorted(self.sources, key=lambda source: (source.role, source.path)),
+            in_order(self.sources),
             dict(sorted(self.totals.items())),
-            self.checksums_of(entries(self.sources, COUNTS, SAMPLES, SECOND)),
+            self._of_packs(packs.union(*(group.packs for group in self.groups))),
+            sorted(self.groups, key=lambda group: group.checksum),
         )
 
     @property
     def documents(self) -> int:
-        return sum(source.documents for source in distinct(self.sources) if source.role == "text")
+        return self.documents_by_role["text"]
+
+    @property
+    def documents_by_role(self) -> Counter[str]:
+        found = Counter(text=sum(group.documents for group in self.groups))
+        for source in distinct(self.sources):
+            found[source.role] += source.documents
+        return found
 
     @property
     def fingerprints(self) -> dict[str, str]:
@@ -139,6 +173,10 @@ class State:
             name: f"{sum(shard.fingerprint for shard in shards) % 2**64:016x}"
             for name, shards in sorted(self.totals.items())
         }
+
+
+def in_order(sources: Iterable[Source]) -> list[Source]:
+    return sorted(sources, key=lambda source: (source.role, source.path))
 
 
 def distinct(sources: Iterable[Source]) -> list[Source]:

@@ -12,13 +12,14 @@ from typing import Any
 
 import orjson
 
-from titlecore import locks
+from titlecore import locks, run_file
 from titlecore.arrays import Arrays, load_arrays, write_arrays
+from titlecore.corpus import groups
 from titlecore.corpus.listing import MODEL_MARKER, STATE_FOLDER
 from titlecore.counts import runs
 from titlecore.counts.summing import Shard
 from titlecore.errors import ModelError, UsageError
-from titlecore.model.state import Source, State
+from titlecore.model.state import Group, Source, State, in_order
 from titlecore.storage import LOCAL, UNFINISHED_PREFIX, FileSystem, absolute, from_json, is_url, join, to_json
 
 FORMAT_VERSION = 4
@@ -65,6 +66,16 @@ def _seal(manifest: dict[str, Any]) -> str:
     return hashlib.sha256(orjson.dumps(manifest, option=orjson.OPT_SORT_KEYS)).hexdigest()
 
 
+def sources_text(sources: Iterable[Source]) -> bytes:
+    lines = io.BytesIO()
+    lines.writelines(to_json(source) + b"\n" for source in sources)
+    return lines.getvalue()
+
+
+def _sources(text: bytes) -> list[Source]:
+    return [Source.from_json(from_json(line)) for line in io.BytesIO(text)]
+
+
 class Store:
     def __init__(self, folder: str | os.PathLike[str], files: FileSystem = LOCAL) -> None:
         self.folder = absolute(os.fspath(folder)).rstrip("/")
@@ -85,7 +96,9 @@ class Store:
     def home(self, version: Version) -> str | None:
         """Format 1 has it only in `run.json`."""
         with contextlib.suppress(FileNotFoundError, ValueError, KeyError, TypeError):
-            return version.home or str(self.files.read_json(join(self.folder, "run.json"))["model"]["path"])
+            return version.home or str(
+                run_file.field(join(self.folder, "run.json"), "model", self.files)["path"]
+            )
         return None
 
     def latest(self) -> Version | None:
@@ -134,16 +147,33 @@ class Store:
             yield version
 
     def state(self, version: Version | None) -> State:
+        """With every source, however many there are."""
+        return self.opened(self.grouped_state(version))
+
+    def grouped_state(self, version: Version | None) -> State:
         if version is None:
             return State()
-        lines = io.BytesIO(self._read(version, "sources"))
-        return replace(self.counts(version), sources=[Source.from_json(from_json(line)) for line in lines])
+        return replace(self.counts(version), sources=_sources(self._read(version, "sources")))
+
+    def opened(self, state: State) -> State:
+        """The same state without groups."""
+        grouped = (source for group in state.groups for source in self.sources_in(group))
+        return replace(state, sources=in_order([*state.sources, *grouped]), groups=[])
+
+    def sources_in(self, group: Group) -> list[Source]:
+        return _sources(self.group(group).text("sources"))
+
+    def group(self, group: Group, *, mend: bool = False) -> groups.GroupFile:
+        if not (found := groups.read(group.checksum, self.data, self.files, mend=mend)):
+            path = join(self.data, groups.file_names(group.checksum)[0])
+            raise self._damaged(f"{path} is missing or damaged, and so is its copy")
+        return found
 
     def counts(self, version: Version) -> State:
         """The state without its sources, which may be very many."""
         stored = from_json(self._read(version, "state"))
         totals = {name: [Shard(**shard) for shard in shards] for name, shards in stored["totals"].items()}
-        state = State([], totals, stored["checksums"])
+        state = State([], totals, stored["checksums"], [Group(**each) for each in stored.get("groups", ())])
         self._check_names(state.files)
         return state
 
@@ -163,12 +193,11 @@ class Store:
 
     def put_state(self, state: State) -> dict[str, str]:
         """Returns the parts that hold it."""
-        lines = io.BytesIO()
-        lines.writelines(to_json(source) + b"\n" for source in state.sources)
+        counts = {"totals": state.totals, "checksums": state.checksums}
         return {
-            "sources": self._put("sources", "jsonl", lines.getbuffer()),
+            "sources": self._put("sources", "jsonl", sources_text(state.sources)),
             "state": self._put(
-                "state", "json", to_json({"totals": state.totals, "checksums": state.checksums})
+                "state", "json", to_json({**counts, "groups": state.groups} if state.groups else counts)
             ),
         }
 
@@ -199,10 +228,13 @@ class Store:
 
     def verify(self, checksums: dict[str, str], find: FaultFinder = faults) -> None:
         for fault in find(self, checksums).values():
-            raise ModelError(
-                f"the model {self.folder} is damaged: {fault}. Restore that file, or go back to an "
-                "earlier version with `titlecore rollback`"
-            )
+            raise self._damaged(fault)
+
+    def _damaged(self, fault: str) -> ModelError:
+        return ModelError(
+            f"the model {self.folder} is damaged: {fault}. Restore that file, or go back to an "
+            "earlier version with `titlecore rollback`"
+        )
 
     def _check_names(self, names: Iterable[str]) -> None:
         for name in names:

@@ -1,5 +1,6 @@
 """The totals of a state, streamed from the model directory."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -39,8 +40,11 @@ class StoredTotals(Totals):
     @cached_property
     def _samples(self) -> defaultdict[str, list[Run]]:
         groups = defaultdict(list)
-        for group, run in runs_of(entries(self._state.sources, SAMPLES), self._store.data, self._store.files):
-            groups[group].append(run)
+        for sources in itertools.chain(
+            [self._state.sources], map(self._store.sources_in, self._state.groups)
+        ):
+            for group, run in runs_of(entries(sources, SAMPLES), self._store.data, self._store.files):
+                groups[group].append(run)
         return groups
 
 

@@ -1,9 +1,8 @@
 """One update of a model: what it has been asked for, and what follows from that before anything is read."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 
 import orjson
 
@@ -15,32 +14,21 @@ from titlecore.formats.options import CatalogueOptions, ReadOptions
 from titlecore.model import building, drafts, mending, parts, passes
 from titlecore.model.changes import Changes, Request, find_changes
 from titlecore.model.counting import Pass
+from titlecore.model.settings import Settings
 from titlecore.model.signatures import Signatures
 from titlecore.model.state import COUNTS, EDITION, Source, State, entries
-from titlecore.model.store import FaultFinder, Store, Version
+from titlecore.model.store import Store, Version
 from titlecore.storage import join
 from titlecore.tagging.languages import LANGUAGES
 from titlecore.tagging.options import CountOptions
-
-
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    """`counting` has those of the `CountOptions` that were given. The model remembers the others."""
-
-    dictionary: str | None = None
-    counting: Mapping[str, Any] = field(default_factory=dict)
-    limit: int | None = None
-    max_reject_share: float
-    slots: int
-    split_bytes: int | None = None
-    find_faults: FaultFinder = Store.faults
 
 
 @dataclass(frozen=True)
 class Update:
     """`old` is the state of `previous`, and `state` is what has become of it so far.
 
-    `faults` are the damaged data files that are being made again. `receipts` come from the first pass.
+    `faults` are the damaged data files that are being made again. `receipts` come from the first pass. One
+    that `is_rewritten` has new groups or signatures, which only a new version can keep.
     """
 
     store: Store
@@ -53,6 +41,7 @@ class Update:
     faults: dict[str, str]
     state: State
     receipts: Sequence[Receipt] = ()
+    is_rewritten: bool = False
 
     @property
     def counts_change(self) -> bool:
@@ -63,7 +52,7 @@ class Update:
     def is_idle(self) -> bool:
         """Whether the next version would be the same as the last, but for its learned parts."""
         same_options = asdict(self.options) == self.previous.options
-        return same_options and not self.faults and self.state.tidied() == self.old
+        return same_options and not self.faults and not self.is_rewritten and self.state.tidied() == self.old
 
     def plan(
         self, layer: str, summed: State, staying: list[Source], wanted: Sequence[tuple[Slice, ReadOptions]]
@@ -85,39 +74,50 @@ class Update:
         else:
             withdrawn = entries(summed.sources, layer) - entries(staying, layer)
             carried = building.carried(store, summed, layer, withdrawn, self.settings.find_faults)
-        work, settings = Pass(store, layer, recipe, *paths), self.settings
-        return passes.plan(
-            work, summed, wanted, carried, settings.slots, settings.split_bytes, settings.find_faults
-        )
+        return passes.plan(Pass(store, layer, recipe, *paths), summed, wanted, carried, self.settings)
 
     def draft(self) -> drafts.Draft:
         return drafts.start(self.store, self.previous, self.state, self.options)
 
 
 def begin(store: Store, request: Request, settings: Settings) -> Update:
+    return all_at_once(*prepare(store, request, settings))
+
+
+def prepare(store: Store, request: Request, settings: Settings) -> tuple[Update, Signatures]:
+    """An update that knows its model and what is damaged in it, but not yet its changes."""
     previous = building.starting_point(store, settings.dictionary)
-    old = store.state(previous if previous.number else None)
-    options = CountOptions(**{**previous.options, **settings.counting})
-    cut = None
-    if settings.limit:
-        request, cut = _limited(request, settings.limit, old, store)
-    signatures = Signatures(store)
-    changes = find_changes(
-        old.sources, request, (store.home(previous), store.folder), signatures, store.files
-    )
-    faults = signatures.faults(
-        old.files | building.derived(previous), settings.find_faults, read_all=request.full
-    )
+    old = store.grouped_state(previous if previous.number else None)
+    for group in old.groups:
+        store.group(group, mend=True)
+    options, signatures = CountOptions(**{**previous.options, **settings.counting}), Signatures(store)
+    checksums = old.files | building.derived(previous)
+    faults = signatures.faults(checksums, settings.find_faults, read_all=request.full)
+    return Update(store, request, settings, previous, options, old, Changes(), faults, old), signatures
+
+
+def all_at_once(update: Update, signatures: Signatures) -> Update:
+    """The prepared update with the changes to all its sources."""
+    store, request, cut = update.store, update.request, None
+    old = store.opened(update.old)
+    if update.settings.limit:
+        request, cut = _limited(request, update.settings.limit, old, store)
+    update = with_changes(replace(update, request=request, old=old), signatures)
     signatures.save()
-    if faults:
-        mending.count_again(changes, faults, signatures, store.folder)
-    if request.full:
-        mending.renew(changes, signatures)
-    for each in changes.additions:
+    for each in update.changes.additions:
         if cut and replace(cut, limit=None) == each.slice:
             each.slice = cut
-    state = replace(old, sources=changes.kept)
-    return Update(store, request, settings, previous, options, old, changes, faults, state)
+    return update
+
+
+def with_changes(update: Update, signatures: Signatures) -> Update:
+    store, homes = update.store, (update.store.home(update.previous), update.store.folder)
+    changes = find_changes(update.old.sources, update.request, homes, signatures, store.files)
+    if update.faults:
+        mending.count_again(changes, update.faults, signatures, store.folder)
+    if update.request.full:
+        mending.renew(changes, signatures)
+    return replace(update, changes=changes, state=replace(update.old, sources=changes.kept))
 
 
 def _limited(request: Request, limit: int, old: State, store: Store) -> tuple[Request, Slice | None]:

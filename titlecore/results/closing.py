@@ -33,11 +33,31 @@ def revisions(book: Ledger) -> list[Revision]:
     return made
 
 
-def rows_replaced(book: Ledger) -> int:
-    """How many published rows no longer count."""
+def rows_replaced(book: Ledger, found: Sequence[Revision]) -> int:
+    """How many published rows of these parts no longer count."""
     readings, published = book.readings, set(book.published)
-    receipts = (each for part in book.parts if part.name in published for each in part.receipts)
+    receipts = (
+        each for revision in found if revision.part.name in published for each in revision.part.receipts
+    )
     return sum(each.counters["documents"] for each in receipts if each.slice.reading not in readings)
+
+
+def without_loss(found: Sequence[Revision]) -> list[Revision]:
+    """Those that need not wait for the end of the job, when it is known what damage has been made good."""
+    return [each for each in found if each.changes_slices and not (each.part.damage and any(each.keep))]
+
+
+def enter_early(book: Ledger, done: Sequence[Revision], revised: dict[str, Part]) -> None:
+    """As `enter`, for all the revisions that are `without_loss`, in the middle of a job."""
+    new = {each.part.name: revised.get(each.part.name) for each in done}
+    book.parts = [*filter(None, (new.get(part.name, part) for part in book.parts))]
+    book.retired, book.planned = [*book.retired, *new], []
+    _forget_cuts(book, {each.slice.reading for part in book.parts if part.damage for each in part.receipts})
+
+
+def _forget_cuts(book: Ledger, uncut: set[str]) -> None:
+    for key, reading in book.readings.items():
+        reading.cut = reading.cut if key in uncut else None
 
 
 def is_as_published(book: Ledger, found: Sequence[Revision]) -> bool:
@@ -84,7 +104,7 @@ def enter(
             new = Part(name, staying, signatures={"rows": ""}, damage=MISSING, is_reported=old.is_reported)
         if new is not old:
             book.retired.append(old.name)
-        if not staying:
+        if not staying and not old.group:
             continue
         book.parts.append(new)
         if old.damage and not (old.damage == MISSING and old.is_reported):
@@ -96,8 +116,7 @@ def enter(
     uncut = {
         each.part.receipts[i].slice.reading for each in found if not can_be_copied(each) for i in each.cuts
     }
-    for key, reading in book.readings.items():
-        reading.cut = reading.cut if key in uncut else None
+    _forget_cuts(book, uncut)
     book.parts.sort(key=lambda part: folder.number(part.name))
     book.planned, book.published = [], [part.name for part in book.parts]
     return warnings

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from titlecore import locks
+from titlecore import locks, run_file
 from titlecore.corpus.listing import PARTS_LIST, STATE_FOLDER
 from titlecore.errors import TitlecoreError, UsageError
 from titlecore.records import Row
@@ -84,9 +84,19 @@ class OutputFolder:
 
     def run(self) -> dict[str, Any]:
         """The `run.json` of the last job that came to its end. Its parts are all still there."""
+        return self._versioned(self._run_path(), schemas.FORMAT_VERSION)
+
+    def named_by_the_last_run(self) -> set[str]:
+        """The names of those parts, if there is such a job and its record is sound."""
+        with contextlib.suppress(TitlecoreError, ValueError, KeyError, TypeError):
+            splits = run_file.field(self._run_path(), "splits", self.files)
+            return {each["part"].removeprefix("part-").partition(".")[0] for each in splits}
+        return set()
+
+    def _run_path(self) -> str:
         for path in (join(self.path, "run.json"), self.state("last-run.json")):
             if self.files.info(path):
-                return self._versioned(path, schemas.FORMAT_VERSION)
+                return path
         cause = "its job has not finished" if self.job() else "it is no job's output"
         raise UsageError(f"{self.path} has no run.json: {cause}")
 
@@ -137,7 +147,7 @@ class OutputFolder:
 
     def publish(self, run: dict[str, Any], names: Collection[str], retired: Collection[str]) -> None:
         """Ends a job whose files have these `names`. Earlier ones go only once no summary names them."""
-        self.files.write_json(self.state("last-run.json"), run, indent=True)
+        run_file.write(self.state("last-run.json"), run, self.files)
         parts = [each["part"] for each in run.get("splits", ())]
         self.files.write_json(self.state(PARTS_LIST), {"parts": parts, "retired": list(retired)})
         self.delete(path for path, kind, name in self.contents() if name not in names or kind == "split")

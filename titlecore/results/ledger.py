@@ -33,11 +33,37 @@ _COPIES = ("ledger.jsonl", "ledger-copy.jsonl")
 
 
 @dataclass(slots=True)
+class Group:
+    """What the ledger keeps of the entries and receipts that a part has put away, one of each for a file.
+
+    `home` is where the folder stood when their paths were listed, and `first` is the least of those. The rest
+    are sums, and the paths of the first few files that are `truncated`.
+    """
+
+    checksum: str
+    home: str | None
+    first: str
+    counters: dict[str, int]
+    files: int
+    gone: int
+    copies: int
+    truncated: list[str]
+
+    @property
+    def aliases(self) -> tuple[str, str]:
+        """In the ledger's lists, these stand for its keys that were `unjudged` and `failed` back then."""
+        return f"{self.checksum}:0", f"{self.checksum}:1"
+
+
+@dataclass(slots=True)
 class Part:
     """A split's rows: those of each receipt in turn, as in its rejects file.
 
     `checksums` and `signatures` are by kind of file, as in `OutputFolder.part`. With `--dedup`, `spare`
     counts for each receipt the dropped rows that are kept aside, in case their first copy should go.
+
+    A part with a `group` has only the receipts that are not in that. It must be opened before it is revised,
+    or its rows are told apart.
     """
 
     name: str
@@ -49,26 +75,25 @@ class Part:
     spare: list[int] = field(default_factory=list)
     damage: str | None = None
     is_reported: bool = False
+    group: Group | None = None
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Part:
-        return cls(**{**stored, "receipts": list(map(Receipt.from_json, stored["receipts"]))})
+        group = Group(**stored["group"]) if stored.get("group") else None
+        return cls(**{**stored, "receipts": list(map(Receipt.from_json, stored["receipts"])), "group": group})
 
     @classmethod
     def committed(cls, manifest: str, folder: OutputFolder) -> Part | None:
         """None if the manifest is missing or damaged. The split is then simply done again."""
         with contextlib.suppress(FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
             stored = folder.files.read_json(manifest)
-            if stored["sha256"] == (part := cls.from_json(stored["part"]))._digest():
-                return part
+            if stored["sha256"] == _digest(stored["part"]):
+                return cls.from_json(stored["part"])
         return None
 
     def commit(self, manifest: str, folder: OutputFolder) -> None:
         """A worker does this last. The launcher then enters the part in the ledger."""
-        folder.files.write_json(manifest, {"sha256": self._digest(), "part": self})
-
-    def _digest(self) -> str:
-        return hashlib.sha256(to_json(self)).hexdigest()
+        folder.files.write_json(manifest, {"sha256": _digest(self), "part": self})
 
     def seal(self, kind: str, checksum: str, folder: OutputFolder) -> None:
         """Notes what one of its files holds."""
@@ -77,7 +102,8 @@ class Part:
 
     @property
     def documents(self) -> int:
-        return sum(each.counters["documents"] for each in self.receipts)
+        hidden = self.group.counters["documents"] if self.group else 0
+        return hidden + sum(each.counters["documents"] for each in self.receipts)
 
     def spare_rows(self, position: int) -> int:
         return self.spare[position] if self.spare else 0
@@ -85,6 +111,10 @@ class Part:
     def is_sound(self, position: int) -> bool:
         """Whether all that came of one receipt's slice is still as it was written."""
         return not self.damage and self.spare_rows(position) == self.receipts[position].counters[DUPLICATES]
+
+
+def _digest(part: Any) -> str:
+    return hashlib.sha256(to_json(part)).hexdigest()
 
 
 @dataclass(slots=True)
@@ -168,6 +198,10 @@ class Ledger:
     @property
     def present(self) -> list[Part]:
         return [part for part in self.parts if part.damage != MISSING]
+
+    @property
+    def groups(self) -> list[Group]:
+        return [part.group for part in self.present if part.group]
 
     @property
     def readings(self) -> dict[str, Reading]:

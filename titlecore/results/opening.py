@@ -6,7 +6,7 @@ from typing import Any
 
 from titlecore.corpus.listing import PARTS_LIST
 from titlecore.errors import TitlecoreError, UsageError
-from titlecore.results import format_1, ledger
+from titlecore.results import format_1, grouping, ledger, resuming
 from titlecore.results.folder import FORMAT_VERSION, SUMMARIES, DamagedState, OutputFolder
 from titlecore.results.ledger import Ledger, Part
 from titlecore.storage import join
@@ -16,7 +16,7 @@ from titlecore.storage import join
 def writing(folder: OutputFolder, job: dict[str, Any], *, overwrite: bool) -> Iterator[Ledger]:
     """Holds the folder for `job`, which is all that its rows depend on but the inputs.
 
-    The ledger has every split that an earlier job committed.
+    The ledger has every split that an earlier job committed. Its groups are closed, and sound.
     """
     job = {"format_version": FORMAT_VERSION, **job}
     with folder.locked():
@@ -34,13 +34,27 @@ def writing(folder: OutputFolder, job: dict[str, Any], *, overwrite: bool) -> It
             folder.files.write_json(folder.state("job.json"), job, indent=True)
         format_1.remove_state(folder)
         folder.begin()
-        abandoned = {"", *book.retired, *book.discarded} - {*book.aside} - _named_by_the_last_run(folder)
+        abandoned = {"", *book.retired, *book.discarded} - {*book.aside} - folder.named_by_the_last_run()
         folder.delete(path for path, _, name in folder.contents() if name in abandoned)
         yield book
 
 
 def read_ledger(folder: OutputFolder) -> Ledger | None:
-    """The ledger, of either format, with the splits that were committed since it was saved."""
+    """The ledger, of either format, with its groups open and the splits committed since it was saved."""
+    if book := _read(folder):
+        open_groups(book, folder)
+    return book
+
+
+def open_groups(book: Ledger, folder: OutputFolder) -> None:
+    for part in book.parts:
+        home = part.group.home if part.group else book.home
+        entries = grouping.take_out(book, part, folder)
+        if home != book.home:  # A job was stopped after the folder had moved.
+            resuming.relocate(entries, book.entries, (), (), home, folder)
+
+
+def _read(folder: OutputFolder) -> Ledger | None:
     marker = _marker(folder)
     if book := ledger.load(folder):
         take_commits(book, folder)
@@ -63,7 +77,11 @@ def take_commits(book: Ledger, folder: OutputFolder) -> list[str]:
 
 def _earlier(folder: OutputFolder, overwrite: bool) -> Ledger | None:
     try:
-        return read_ledger(folder)
+        book = _read(folder)
+        for part in book.parts if book and not overwrite else ():
+            if part.group:
+                grouping.read(part.group, folder, mend=True)
+        return book
     except TitlecoreError as error:
         if overwrite:
             return None
@@ -87,9 +105,3 @@ def _emptied(folder: OutputFolder, job: dict[str, Any], old: Ledger | None) -> L
     folder.delete(map(folder.state, ("last-run.json", PARTS_LIST)))
     names = sorted({name for _, _, name in folder.contents() if name})
     return Ledger(job, retired=old.retired if old else [], discarded=names)
-
-
-def _named_by_the_last_run(folder: OutputFolder) -> set[str]:
-    with contextlib.suppress(TitlecoreError, KeyError, TypeError):
-        return {each["part"].removeprefix("part-").partition(".")[0] for each in folder.run()["splits"]}
-    return set()

@@ -21,18 +21,19 @@ _IDS_COMPARED = 1000
 
 
 def enter_names(
-    book: Ledger, found: Sequence[Found], folder: OutputFolder, first_ids: FirstIds
+    book: Ledger, found: Sequence[Found], folder: OutputFolder, first_ids: FirstIds, witnesses: Sequence[str]
 ) -> dict[Found, list[Entry]]:
     """Returns for each new content the entries that it is to replace, once it has been read.
 
-    An entry whose place needs no reading to be taken leaves the ledger at once.
+    An entry whose place needs no reading to be taken leaves the ledger at once. `witnesses` stand for the
+    listed files that are in other waves.
     """
     files, ids = folder.files, _Ids(book, folder, first_ids)
     by_path = {file.path: each for each in found for file in each.files}
     by_stem = {stem(file.path): each for each in found if not each.known for file in each.files}
     held = {each.known for each in found if not each.is_branch}
     others = [entry for entry in book.entries if entry not in held]
-    retired = retired_parts([path for entry in others for path in entry.names], by_path, files)
+    retired = retired_parts([path for entry in others for path in entry.names], [*by_path, *witnesses], files)
     _enter_held(found, by_path.keys())
     replaced, dropped = defaultdict(list), set()
     for entry in others:

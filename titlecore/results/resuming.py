@@ -3,7 +3,7 @@
 import hashlib
 import itertools
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -12,6 +12,7 @@ from titlecore.corpus.content import holds
 from titlecore.corpus.identity import Found, recognise, relocated
 from titlecore.corpus.split_reader import DUPLICATES, Receipt
 from titlecore.corpus.splits import Slice, uncovered
+from titlecore.corpus.waves import Wave
 from titlecore.formats import reading
 from titlecore.formats.input_file import printable
 from titlecore.formats.options import ReadOptions
@@ -48,6 +49,21 @@ def apply_updates(book: Ledger) -> None:
     book.updates = waiting
 
 
+def relocate(
+    entries: Sequence[Entry],
+    known: Iterable[Entry],
+    listed: Collection[str],
+    named: Sequence[str],
+    home: str | None,
+    folder: OutputFolder,
+) -> None:
+    """Gives `entries`, which are among the `known`, their paths of today. They were listed at `home`."""
+    paths = (path for entry in known for path in entry.names)
+    if new := relocated(paths, listed, named, (home, folder.path), folder.files):
+        for entry in entries:
+            entry.names = {new.get(path, path): signature for path, signature in entry.names.items()}
+
+
 class Planner:
     """Brings the ledger's names up to date with the listed files, and gives it an update for each reading."""
 
@@ -62,16 +78,21 @@ class Planner:
         self._keys = set(book.readings)
         self._repairs: dict[tuple[str, int], Slice] = {}
 
-    def plan(self, wholes: Sequence[Slice], named: Sequence[str]) -> tuple[list[Slice], list[Slice]]:
+    def plan(
+        self, wholes: Sequence[Slice], named: Sequence[str], wave: Wave | None = None
+    ) -> tuple[list[Slice], list[Slice]]:
         """`wholes` has a slice for each listed file, and `named` what the user called them.
 
         Returns the new slices, and those that make damaged parts again, which must not be cut.
         """
         book, limits = self._book, {each.path: each.limit for each in wholes}
-        self._relocate(limits, named)
+        relocate(book.entries, book.entries, limits, named, book.home, self._folder)
+        book.home = self._folder.path
         listed = [*(each.file for each in wholes), *self._unnamed_but_needed(limits)]
-        found = recognise(book.entries, listed, self._files, self._has_ids)
-        replaced = renaming.enter_names(book, found, self._folder, self._first_ids)
+        found = recognise(book.entries, listed, self._files, self._has_ids, wave.heads if wave else None)
+        replaced = renaming.enter_names(
+            book, found, self._folder, self._first_ids, wave.witnesses if wave else ()
+        )
         book.updates = []
         for each in (each for each in found if each.known and not each.grown):
             self._repair_in_one(cast(Entry, each.known), Slice.whole(each.files[0]))
@@ -85,14 +106,6 @@ class Planner:
                 self._add_update(whole, Entry(each.content, each.names, []), replaced.get(each, []))
         done = (each.slice for update in book.updates for each in self._sound[update.slice.reading])
         return uncovered([update.slice for update in book.updates], done), list(self._repairs.values())
-
-    def _relocate(self, listed: Iterable[str], named: Sequence[str]) -> None:
-        book = self._book
-        paths = (path for entry in book.entries for path in entry.names)
-        if new := relocated(paths, set(listed), named, (book.home, self._folder.path), self._files):
-            for entry in book.entries:
-                entry.names = {new.get(path, path): signature for path, signature in entry.names.items()}
-        book.home = self._folder.path
 
     def _unnamed_but_needed(self, listed: Container[str]) -> Iterator[FileInfo]:
         """The unchanged inputs of damaged parts, where this run does not name them."""

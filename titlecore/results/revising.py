@@ -53,6 +53,7 @@ class Revision:
 def revise(revision: Revision, work: Scoring) -> str:
     """Writes the new part, commits it and returns its name. Doing so twice leaves the same files."""
     folder, old = work.folder, revision.part
+    assert not old.group, "its rows would be lost"
     # The receipts that stay, by their position in the old part.
     receipts = {
         position: replace(receipt, counters=Counter(receipt.counters))

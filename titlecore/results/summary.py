@@ -1,33 +1,49 @@
 """What `run.json` says of all that a ledger holds."""
 
-from collections import defaultdict
-from collections.abc import Collection
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import Any
 
+from titlecore import run_file
 from titlecore.corpus import accounts
 from titlecore.corpus.split_reader import Receipt
-from titlecore.results.ledger import Ledger, Part
+from titlecore.results import grouping
+from titlecore.results.folder import OutputFolder
+from titlecore.results.ledger import Group, Ledger, Part
 
 
 def describe(book: Ledger) -> dict[str, Any]:
-    """Each file stands under the name that it has now, which its rows' `source` may not be."""
+    """Its `files` leave out those that are in groups."""
     entries = {each.key: entry for entry in book.entries for each in entry.readings}
     grouped: defaultdict[object, list[Receipt]] = defaultdict(list)
     for receipt in (each for part in book.present for each in part.receipts):
         grouped[entries.get(receipt.slice.reading) or receipt.slice.reading].append(receipt)
-    files = []
-    for receipts in grouped.values():
-        files.append(file := accounts.of_file(receipts))
-        if (entry := entries.get(receipts[0].slice.reading)) and entry.names:
-            (file["path"], signature), *copies = entry.names.items()
-            file["bytes"] = int(signature.partition(":")[0] or file["bytes"])
-            if copies:
-                file["copies"] = [path for path, _ in copies]
+    files = [grouping.item_of(entries.get(each[0].slice.reading), each) for each in grouped.values()]
+    total: Counter[str] = accounts.total(each for receipts in grouped.values() for each in receipts)
+    for group in book.groups:
+        total.update(group.counters)
     return {
-        "counters": accounts.counters(each for receipts in grouped.values() for each in receipts),
+        "counters": accounts.described(total),
         "files": sorted(files, key=lambda file: file["path"]),
         "splits": [_split(part, book) for part in book.present],
     }
+
+
+def all_files(loose: list[dict[str, Any]], book: Ledger, folder: OutputFolder) -> run_file.LongList:
+    """The `files` of `describe`, and each group's where its first belongs among them."""
+
+    def texts() -> Iterator[bytes]:
+        things = [*((each["path"], each) for each in loose), *((each.first, each) for each in book.groups)]
+        ordered = (each for _, each in sorted(things, key=lambda each: each[0]))
+        for kind, run in itertools.groupby(ordered, type):
+            alike: list[Any] = list(run)
+            if kind is Group:
+                yield from (grouping.read(each, folder).text("files") for each in alike)
+            else:
+                yield run_file.items_text(alike)
+
+    return run_file.LongList(texts())
 
 
 def _split(part: Part, book: Ledger) -> dict[str, Any]:
@@ -38,26 +54,3 @@ def _split(part: Part, book: Ledger) -> dict[str, Any]:
         "sha256": part.checksums.get("rows"),
         **({"damage": part.damage} if part.damage else {}),
     }
-
-
-def new_receipts(book: Ledger, keys: Collection[str]) -> list[Receipt]:
-    """Those of the readings with these keys."""
-    keys = set(keys)
-    return [each for part in book.present for each in part.receipts if each.slice.reading in keys]
-
-
-def too_many_rejects(book: Ledger, keys: Collection[str], limit: float, folder: str) -> str | None:
-    """Judges these readings. The half-written last line of a growing log is no fault: it is read again."""
-    receipts, readings = new_receipts(book, keys), book.readings
-    unfinished = {
-        each.slice.reading for each in receipts if each.rejected and readings[each.slice.reading].is_open
-    }
-    return accounts.too_many_rejects(receipts, limit, folder, excused=len(unfinished))
-
-
-def still_there(book: Ledger, keys: Collection[str]) -> list[str]:
-    """Those of the keys whose files are not gone."""
-    keys = set(keys)
-    return [
-        each.key for entry in book.entries if not entry.is_gone for each in entry.readings if each.key in keys
-    ]

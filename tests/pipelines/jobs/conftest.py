@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from pipelines.cli import main
-from tests.corpora import rows, run_json, write_lines
+from tests.corpora import rows, run_json, small_waves, write_lines
 
 
 class Project:
@@ -56,6 +56,24 @@ def project(cli, tmp_path, monkeypatch):
     (tmp_path / "project").mkdir()
     monkeypatch.chdir(tmp_path / "project")
     return Project(cli)
+
+
+@pytest.fixture
+def set_waves(monkeypatch):
+    """Has the jobs in this process work in waves of so many files, and returns the constants for that."""
+
+    def set_to(files):
+        for name, value in (constants := small_waves(files)).items():
+            monkeypatch.setattr(name, value)
+        return constants
+
+    return set_to
+
+
+@pytest.fixture(params=["at once", pytest.param("in waves", marks=pytest.mark.slow)])
+def either_way(request, set_waves):
+    """Runs a test a second time with each file in a wave of its own, unless it is related to another."""
+    return set_waves(1) if request.param == "in waves" else {}
 
 
 @pytest.fixture(scope="session")

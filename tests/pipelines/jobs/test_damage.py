@@ -16,6 +16,8 @@ from titlecore.model.store import Store
 from titlecore.results.ledger import Part
 from titlecore.storage import LOCAL, join
 
+pytestmark = pytest.mark.usefixtures("either_way")
+
 
 def zero(path):
     before = path.stat()
@@ -68,7 +70,11 @@ def test_a_missing_part_is_reported_once_and_may_be_restored(two_files):
 
 
 @pytest.mark.parametrize(("spoil", "first"), [(touch, 1), (zero, 2)])
-def test_a_damaged_part_of_many_files_is_set_aside_and_gives_what_it_can(project, spoil, first):
+def test_a_damaged_part_of_many_files_is_set_aside_and_gives_what_it_can(
+    project, either_way, set_waves, spoil, first
+):
+    if either_way:
+        set_waves(70)
     for i in range(1, 71):
         project.put(f"{i:02d}.jsonl", i, i)
     project.ingest()
@@ -83,9 +89,10 @@ def test_a_damaged_part_of_many_files_is_set_aside_and_gives_what_it_can(project
     assert not project.ingest() and project.holds((1, 70))
 
 
-def test_any_one_state_file_may_be_damaged(project):
+def test_any_one_state_file_may_be_damaged(project, either_way):
+    flags = [] if either_way else ["--dedup"]  # Which keeps no groups.
     project.put("a.jsonl", 1, 100), project.put("b.jsonl", 51, 200)
-    project.ingest("--dedup")
+    project.ingest(*flags)
     project.put("a.jsonl", 1, 50)
     shutil.copytree("o", "sound")
     names = [path.relative_to("o") for path in Path("o").rglob("*.*") if path.is_file()]
@@ -94,7 +101,7 @@ def test_any_one_state_file_may_be_damaged(project):
         shutil.rmtree("o")
         shutil.copytree("sound", "o")
         zero(Path("o", name))
-        assert not project.ingest("--dedup") and project.holds((1, 200))
+        assert not project.ingest(*flags) and project.holds((1, 200))
 
 
 @pytest.mark.parametrize("spoil", [zero, Path.unlink])

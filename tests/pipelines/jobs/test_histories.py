@@ -26,7 +26,7 @@ from hypothesis.stateful import (
 )
 
 from benchmarks.killer import KILLED, killer
-from tests.corpora import counts, read_lines, run_json
+from tests.corpora import counts, read_lines, run_json, small_waves
 from titlecore.errors import TitlecoreError
 from titlecore.model.store import Store
 from titlecore.results.parts import read_part
@@ -78,7 +78,7 @@ class File:
 class Archive(RuleBasedStateMachine):
     """What happens to the inputs. A subclass has the job's `words`, and `check`s its outcome."""
 
-    server = None
+    server, in_waves = None, False
 
     def __init__(self):
         super().__init__()
@@ -111,6 +111,7 @@ class Archive(RuleBasedStateMachine):
         split=st.sampled_from([200, 99999]),
     )
     def start(self, first, crowd, split):
+        self.server.constants = small_waves(25 if crowd else 2) if self.in_waves else {}
         self.flags = [
             "--workers=1",
             "-q",
@@ -178,8 +179,9 @@ class Archive(RuleBasedStateMachine):
             file.taken, file.unseen = [file.records], set()
         self.check(run)
 
-    @rule(change=st.integers(1, 45))
-    def killed_night(self, change):
+    @rule(change=st.integers(1, 45), is_late=st.booleans())
+    def killed_night(self, change, is_late):
+        change += 45 * (is_late and self.in_waves)
         run = self.server.run([*self.words, *self.flags], self.project, change=change)
         assert run.status in (KILLED, 0, 1) and "Traceback" not in run.said, run.said
         for file in self.present:
@@ -270,7 +272,8 @@ class Counting(Archive):
     @rule(choice=ANY, how=st.sampled_from(["deleted", "zeroed", "cut"]))
     def damage_the_counts(self, choice, how):
         store = Store(self.project / "m")
-        names = sorted(set(store.state(store.version()).files) & set(store.data_files()))
+        names = sorted(set(store.grouped_state(store.version()).files) & set(store.data_files()))
+        names = [name for name in names if not name.startswith("group-copy")]  # It must mend the other.
         self.spoil(self.project / "m/data" / names[choice % len(names)], how)
 
     def check(self, run):
@@ -279,7 +282,9 @@ class Counting(Archive):
         (plain / "in").mkdir(parents=True)
         records = [record for file in self.present for record in file.records]
         File("all", "jsonl", records).write(plain)
+        constants, self.server.constants = self.server.constants, {}
         assert self.server.run([*self.words, "--workers=1"], plain).status == 0
+        self.server.constants = constants
         assert Store(self.project / "m").version().documents == len(records)
         assert counts(self.project / "m", second_pass=False) == counts(plain / "m", second_pass=False)
         self.plain = plain
@@ -293,8 +298,17 @@ class Counting(Archive):
         assert self.server.run(["inspect", "m"], self.project).status == 0
 
 
-@pytest.mark.parametrize(("machine", "histories"), [(Ingesting, 15), (Deduplicating, 15), (Counting, 4)])
-def test_every_record_stands_once_after_any_history(machine, histories, monkeypatch):
+@pytest.mark.parametrize(
+    ("machine", "in_waves", "histories"),
+    [
+        (Ingesting, False, 15),
+        (Ingesting, True, 15),
+        (Deduplicating, False, 15),
+        (Counting, False, 4),
+        (Counting, True, 4),
+    ],
+)
+def test_every_record_stands_once_after_any_history(machine, in_waves, histories, monkeypatch):
     how = settings(
         max_examples=MORE or histories,
         stateful_step_count=30,
@@ -306,4 +320,5 @@ def test_every_record_stands_once_after_any_history(machine, histories, monkeypa
     )
     with killer() as server:
         monkeypatch.setattr(Archive, "server", server)
+        monkeypatch.setattr(Archive, "in_waves", in_waves)
         run_state_machine_as_test(machine, settings=how)

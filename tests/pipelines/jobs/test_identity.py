@@ -16,6 +16,8 @@ from tests.corpora import counts, read_lines, rows, run_json, stamps
 from titlecore.corpus.split_reader import SplitReader
 from titlecore.model.store import Store
 
+pytestmark = pytest.mark.usefixtures("either_way")
+
 
 def pack(path, suffix=".gz", keep=False):
     packed = Path(f"{path}{suffix}")

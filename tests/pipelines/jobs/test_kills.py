@@ -21,9 +21,10 @@ from titlecore.model.store import Store
 pytestmark = pytest.mark.slow
 
 
-def killed_runs(arguments, reset, landmark, count):
+def killed_runs(arguments, reset, landmark, count, constants=None):
     """Yields after each of `count` kills: at seeded moments, and round the change to `landmark`."""
     with killer() as server:
+        server.constants = constants or {}
 
         def run(moment):
             reset()
@@ -56,7 +57,7 @@ def change(archive):
     write_lines(archive / "3.jsonl", records(40, 3))
 
 
-def test_count_killed_at_any_moment(cli, archive, tmp_path):
+def test_count_killed_at_any_moment(cli, archive, tmp_path, either_way):
     model = tmp_path / "model"
     arguments = ["count", archive, "--model", model, "--split-bytes", 8000, "--keep-versions", 1]
     cli(*arguments)
@@ -65,7 +66,9 @@ def test_count_killed_at_any_moment(cli, archive, tmp_path):
     change(archive)
     cli(*arguments)
     expected, seen, carried_on = (counts(model), tables(model)), [], False
-    for _ in killed_runs(arguments, lambda: restore(tmp_path / "saved", model), "versions/000002", 20):
+    for _ in killed_runs(
+        arguments, lambda: restore(tmp_path / "saved", model), "versions/000002", 20, either_way
+    ):
         assert titlecore.load(model).tag("《紅樓夢》")
         seen.append(counts(model))
         carried_on |= "Carrying on" in cli(*arguments).err
@@ -75,7 +78,7 @@ def test_count_killed_at_any_moment(cli, archive, tmp_path):
     assert carried_on
 
 
-def test_tag_killed_at_any_moment(cli, sample_model, archive, tmp_path):
+def test_tag_killed_at_any_moment(cli, sample_model, archive, tmp_path, either_way):
     out = tmp_path / "out"
     arguments = ["tag", archive, "--model", sample_model, "-o", out, "--split-bytes", 8000]
     cli(*arguments)
@@ -83,13 +86,14 @@ def test_tag_killed_at_any_moment(cli, sample_model, archive, tmp_path):
     change(archive)
     cli(*arguments)
     expected = results(out), run_json(out)["counters"]
-    for _ in killed_runs(arguments, lambda: restore(tmp_path / "saved", out), "run.json", 20):
+    for _ in killed_runs(arguments, lambda: restore(tmp_path / "saved", out), "run.json", 20, either_way):
         cli(*arguments)
         assert (results(out), run_json(out)["counters"]) == expected
         assert not list(out.glob(".unfinished*"))
 
 
-def test_a_refresh_killed_at_any_moment(cli, two_versions, tmp_path):
+def test_a_refresh_killed_at_any_moment(cli, two_versions, tmp_path, either_way, set_waves):
+    constants = either_way and set_waves(30)
     for i in range(70):  # They share a part, which must give up all but the one that is gone.
         write_lines(tmp_path / f"in/{i}.jsonl", [{"id": i, "text": f"第{i}篇談霧港燈塔。"}])
     out = tmp_path / "out"
@@ -102,7 +106,7 @@ def test_a_refresh_killed_at_any_moment(cli, two_versions, tmp_path):
     expected, after = (results(out), run_json(out)["counters"]), cli("export", "csv", out).out
     assert sum(bool(row["titles"]) for row in expected[0].values()) == 69
     reset = functools.partial(restore, tmp_path / "saved", out)
-    for moment in killed_runs([*arguments, "--refresh"], reset, "run.json", 30):
+    for moment in killed_runs([*arguments, "--refresh"], reset, "run.json", 30, constants):
         assert cli("export", "csv", out).out in (before, after)
         if moment % 2:
             cli(*arguments)
