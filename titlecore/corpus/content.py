@@ -29,6 +29,7 @@ RECORD_ENDS = b"\r\n\x1d"  # The last is MARC's.
 _RECORD_END = re.compile(b"[%s]" % RECORD_ENDS)
 _BLOCK = 1 << 20
 _HEAD = 4096
+_ZIP = b"PK\x03\x04"
 _SMALL = 1 << 16
 
 
@@ -118,7 +119,7 @@ def _opened(file: FileInfo, files: FileSystem) -> Iterator[Stream]:
         with AsListed(file, files).open(file.path) as stored:
             stream = Stream.of(StoredFile(stored))
             allowance = Allowance(file.size, ReadOptions.max_record_bytes)
-            if stream.head.startswith(b"PK\x03\x04"):
+            if stream.head.startswith(_ZIP):
                 stream = _unzipped(stream, allowance)
             for _ in range(MAX_LAYERS):
                 if kind := compression_of(stream.head):
@@ -173,6 +174,10 @@ def _short_hash(data: bytes) -> str:
 
 
 def glance(file: FileInfo, files: FileSystem) -> Glance:
+    with files.open(file.path) as stored:  # A plain file is spared the layers.
+        data = stored.read(size := min(file.size, _HEAD))
+    if len(data) == size and not data.startswith(_ZIP) and not compression_of(data):
+        return Glance(data, False)
     with _opened(file, files) as stream:
         return Glance(stream.head[:_HEAD], stream.stored is None)
 
