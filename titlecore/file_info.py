@@ -9,11 +9,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from titlecore import pickling
+
 _FILES_IN_A_CHUNK = 1024
 
 Row = tuple[str, int, str]  # The fields of a `FileInfo`.
 
 
+@pickling.by_fields
 @dataclass(frozen=True, slots=True)
 class FileInfo:
     """`stamp` changes whenever the content may have: a modification time or an etag."""

@@ -15,6 +15,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, BinaryIO, NamedTuple
 
+from titlecore import pickling
 from titlecore.formats.compression import Allowance, compression_of, decompressed
 from titlecore.formats.faults import BadFile, OutsideError
 from titlecore.formats.options import ReadOptions
@@ -33,6 +34,7 @@ _ZIP = b"PK\x03\x04"
 _SMALL = 1 << 16
 
 
+@pickling.by_fields
 @dataclass(frozen=True, slots=True)
 class Content:
     """`size` and `digest` are those of the decompressed bytes. `digest` is empty until they have been hashed.

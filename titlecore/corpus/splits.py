@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from titlecore import pickling
 from titlecore.errors import UsageError
 from titlecore.formats import reading
 from titlecore.formats.options import ReadOptions
@@ -22,6 +23,7 @@ _CHECKED_FILES = 5
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip", ".tgz")
 
 
+@pickling.by_fields
 @dataclass(frozen=True, slots=True)
 class Slice:
     """Bytes `start` to `end` of a file that had this `size` and `stamp`; at most `limit` documents.

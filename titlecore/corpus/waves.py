@@ -21,6 +21,7 @@ from titlecore.corpus.listing import retired_parts, witnesses
 from titlecore.corpus.survey import Stretch, Surveyor, among
 from titlecore.file_info import FileInfo, packed, paths_of, rows_of
 from titlecore.kernels.jit import Array
+from titlecore.memory import release_freed
 from titlecore.storage import FileSystem, RealPaths
 
 FILES_IN_A_WAVE = 20_000
@@ -100,14 +101,16 @@ class Waves:
         self._waves = self._deal(components.roots(), is_due)
         self.busy = set(np.flatnonzero(self._waves[: len(units)] >= 0).tolist())
         self._witnesses = self._all_witnesses if self._is_missing.any() else []
-        del self._index, self._owners
+        self._first_file = len(units)
+        del self._units, self._index, self._owners
 
     def __len__(self) -> int:
         return int(self._waves.max(initial=0)) + 1
 
     def __iter__(self) -> Iterator[Wave]:
-        first_file, of_files = len(self._units), self._waves[self._nodes]
+        first_file, of_files = self._first_file, self._waves[self._nodes]
         for number in range(len(self)):
+            release_freed()
             listed, heads = [], {}
             positions = np.flatnonzero(of_files == number)
             for position, node in zip(positions.tolist(), self._nodes[positions].tolist(), strict=True):

@@ -75,8 +75,9 @@ class Sample:
 
     def records(self) -> dict[int, bytes]:
         """By ascending key."""
-        self._trim()
-        return self._records
+        if self._size >= self._budget:
+            self._trim()
+        return dict(sorted(self._records.items()))
 
     def _trim(self) -> None:
         kept = Cutoff(self._budget)

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from titlecore import pickling
 from titlecore.corpus.content import Content
 from titlecore.corpus.groups import file_names
 from titlecore.counts.summing import Shard
@@ -25,6 +26,7 @@ EDITION = 4
 Entry = tuple[str, int]  # A pack's name, and the position of one slice in it.
 
 
+@pickling.by_fields
 @dataclass(frozen=True, slots=True)
 class Source:
     """One input file, or one batch of documents under its name.

@@ -7,7 +7,7 @@ from tests.corpora import SAMPLE, counts, read_lines, records, run_json, tables,
 from titlecore.counts import sample
 from titlecore.counts.tally import Tally
 from titlecore.formats.reading import read
-from titlecore.model import counting, tasks
+from titlecore.model import counting, sample_merging, tasks
 from titlecore.model.store import Store
 from titlecore.model.stored_totals import StoredTotals
 from titlecore.tagging.published import lexicon
@@ -20,6 +20,7 @@ CATALOGUE = ("--catalogue", SAMPLE / "catalogue.txt")
 def test_the_job_counts_what_one_tally_does_without_beam(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(counting, "ROWS_IN_MEMORY", 100)
     monkeypatch.setattr(sample, "BUDGET", 5000)
+    monkeypatch.setattr(sample_merging, "FEWEST_IN_A_SHARE", 2)
     corpus = write_lines(tmp_path / "a.jsonl", records(300, 1))
     cli("count", corpus, *CATALOGUE, "--model", tmp_path / "m", "--split-bytes", 20_000)
 
@@ -35,6 +36,7 @@ def test_the_job_counts_what_one_tally_does_without_beam(cli, tmp_path, monkeypa
     assert found.names() == expected.names()
     assert all(np.array_equal(found.read(name).rows, expected.read(name).rows) for name in found.names())
     assert tally.samples and all(found.sample(group) == expected.sample(group) for group in tally.samples)
+    assert len(store.state(store.version()).sources[-1].entries["samples"]) == 1
 
 
 def test_workers_splits_and_files_change_nothing_in_a_trained_model(cli, tmp_path):

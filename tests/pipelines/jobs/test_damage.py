@@ -221,6 +221,20 @@ def test_damaged_counts_are_counted_again_before_a_version_is_pruned(cli, model,
     assert counts("m") == expected and model.version().documents == 40
 
 
+def test_the_workers_verify_the_files_of_a_large_model(cli, model, monkeypatch):
+    monkeypatch.setattr("pipelines.jobs.count_stages.BYTES_VERIFIED_HERE", 0)
+    zero(path := newest(model, "counts"))
+    assert path.name in cli("count", "--model", "m", "-q").err
+    cli("inspect", "m")
+
+
+def test_a_pack_is_not_read_again_on_the_night_after_it_was_written(cli, model, monkeypatch):
+    read, fault = [], Store.fault
+    monkeypatch.setattr(Store, "fault", lambda self, name, sum: read.append(name) or fault(self, name, sum))
+    cli("count", "in", "--model", "m")
+    assert read and not any(name.startswith(("counts", "samples", "second")) for name in read)
+
+
 def test_damaged_scoring_tables_are_derived_again(cli, model):
     zero(path := Path(model.data, model.version().parts["tagging"]))
     assert path.name in cli("count", "--model", "m", "-q").err
