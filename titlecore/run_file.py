@@ -70,15 +70,22 @@ def _pieces(value: Any, depth: int) -> Iterator[bytes]:
         yield _text(value, depth)
 
 
-def field(path: str, name: str, files: FileSystem) -> Any:
-    """One field other than `files`. Raises `ValueError`, `KeyError` or `TypeError` for a damaged file."""
+def read(path: str, needed: str, files: FileSystem) -> dict[str, Any]:
+    """The record without its `files`, unless those come before the `needed` field, as they once did.
+
+    Raises `ValueError` or `TypeError` for a damaged file.
+    """
     with files.open(path) as lines:
         head = _head(lines)
-    return (head if name in head else files.read_json(path))[name]  # The first release had `files` earlier.
+    return head if needed in head else dict(files.read_json(path))
+
+
+def field(path: str, name: str, files: FileSystem) -> Any:
+    return read(path, name, files)[name]
 
 
 def input_paths(path: str, files: FileSystem) -> Iterator[str]:
-    """The path of each item of `files`. It raises as `field` does."""
+    """The path of each item of `files`. Raises `KeyError` too, for a damaged file."""
     with files.open(path) as lines:
         yield from (each["path"] for each in _head(lines)["files"])
         for line in itertools.takewhile(lambda line: not line.startswith(b"  ]"), lines):

@@ -103,11 +103,13 @@ class CountJob:
             split_bytes=job.split_bytes,
             find_faults=self._stages.faults,
         )
-        update, signatures = prepare(self._store, request, settings)
+        return prepare(self._store, request, settings)
+
+    def _note_model(self, update: Update) -> None:
+        """For when it is certain that the damage can be mended."""
         self._outcome.warn(*(f"{fault}, and is being made again" for fault in update.faults.values()))
         self._outcome.documents = update.previous.documents
         self._outcome.model_version = update.previous.number or None
-        return update, signatures
 
     def _at_once(self, update: Update, signatures: Signatures) -> Update:
         options, timed = self._options, self._record.timed
@@ -117,6 +119,7 @@ class CountJob:
                 raise UsageError(
                     f"{self._command} needs INPUT: there is no model at {self._store.folder} to update"
                 )
+        self._note_model(update)
         update = self._first_pass(update)
         if update.counts_change:
             self._judge(update, update.state.documents_by_role)
@@ -134,6 +137,7 @@ class CountJob:
             with timed("plan"):
                 update = course.begin(wave)
             course.hold(self._first_pass(update))
+        self._note_model(whole)
         candidates = None
         if course.counts_change:
             self._judge(course.whole, course.documents)

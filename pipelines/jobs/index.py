@@ -91,7 +91,7 @@ def run(options: Index, folder: OutputFolder, session: Session, outcome: Outcome
 
 
 def _opened_tags(options: Index, files: FileSystem) -> list[JobOutput]:
-    tags = {real(path): JobOutput.open(path, files, "tag") for path in options.inputs}
+    tags = {real(path): JobOutput.open(path, files, "tag", with_files=False) for path in options.inputs}
     if real(options.output) in {*tags, *map(real, catalogue_files.paths(options.catalogue))}:
         raise UsageError(f"the output {options.output} is also an input; choose another folder")
     if not files.info(options.output) and Store(options.output, files).numbers():

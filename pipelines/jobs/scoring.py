@@ -100,6 +100,7 @@ class ScoringRun:
         self._record, self._console = RunRecord(work.maker.job, options), Console(options.job.quiet)
         self._refreshes = isinstance(options, ScoringJob) and options.refresh
         self._refreshed: list[Part] = []
+        self._tried: set[str] = set()  # The parts that a refresh has had its turn at.
         self._replaced = 0
 
     def run(self, listed: Sequence[FileInfo], method: str | None, *, overwrite: bool) -> None:
@@ -151,7 +152,6 @@ class ScoringRun:
         with self._record.timed("plan"):
             stale = {part.name for part in self._stale(book)} if self._refreshes else ()
             course = waves.LedgerWaves(book, folder, listed, self._options.inputs, stale, look)
-        tried: set[str] = set()
         for number, wave in enumerate(course, 1):
             with self._record.timed("plan"):
                 course.open(wave)
@@ -160,10 +160,7 @@ class ScoringRun:
                     todo = self._plan(book, planner, list(map(Slice.whole, wave.listed)), wave)
             tell_wave(self._console, number, len(course))
             self._score(book, todo)
-            self._refresh(
-                book, finished := [each for each in course.finished_parts() if each.name not in tried]
-            )
-            tried.update(part.name for part in finished)
+            self._refresh(book, course.finished_parts())
             done = closing.without_loss(closing.revisions(book))
             self._replaced += closing.rows_replaced(book, done)
             closing.enter_early(book, done, self._revise(book, done))
@@ -198,8 +195,8 @@ class ScoringRun:
         self._require(opening.take_commits(book, self._folder))
         receipts = book.receipts(sound=True)
         for update in book.updates:
-            if any(each.grew for each in receipts[update.slice.reading]):
-                read = receipts[update.slice.reading]
+            read = receipts[update.slice.reading]
+            if any(each.grew for each in read):
                 check_only_grown(content_read(update.entry.content, read), read, self._files)
 
     def _stale(self, book: Ledger) -> list[Part]:
@@ -209,7 +206,8 @@ class ScoringRun:
         """It comes after the new inputs, so that the rows which those replace are not scored in vain."""
         if self._refreshes:
             with self._record.timed("refresh"):
-                names = {part.name for part in parts}
+                names = {part.name for part in parts} - self._tried
+                self._tried |= names
                 self._score_again(book, [part for part in self._stale(book) if part.name in names])
 
     def _score_again(self, book: Ledger, stale: list[Part]) -> None:

@@ -41,6 +41,7 @@ class Unit:
     home: str | None
     weight: int
     is_due: bool = False
+    is_due_if_listed: bool = False
     is_first: bool = False
 
     @classmethod
@@ -154,6 +155,8 @@ class Waves:
         scene, index, real, aliases = self._scene, self._index, RealPaths(), []
         is_due = np.array([unit.is_due or unit.is_first for unit in self._units], bool)
         is_due[self._owners[~index["has_head"] | (index["was_gone"] & ~self._is_missing)]] = True
+        is_listed = np.bincount(self._owners[~self._is_missing], minlength=len(is_due)) > 0
+        is_due |= is_listed & np.array([unit.is_due_if_listed for unit in self._units], bool)
         for number in np.unique(self._owners[self._is_missing]).tolist():
             unit, start = self._units[number], np.searchsorted(self._owners, number)
             is_missing = self._is_missing[start : start + len(unit.index)]

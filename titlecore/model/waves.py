@@ -75,7 +75,8 @@ class ModelWaves:
             unit = Unit(index, lambda: store.group(group).paths, home, len(index))
         else:
             unit, reading = Unit.of(grouping.members(held.sources), home), held.sources[0].reading
-        unit.is_due = request.full or bool(self.whole.faults) or reading != request.reading["text"]
+        unit.is_due = request.full or bool(self.whole.faults)
+        unit.is_due_if_listed = reading != request.reading["text"]
         return unit
 
     def _has_left(self, path: str, _: bool) -> bool:

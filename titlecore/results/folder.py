@@ -82,14 +82,14 @@ class OutputFolder:
         """Whether the last job came to its end, which is when it writes `run.json`."""
         return bool(self.files.info(join(self.path, "run.json")))
 
-    def run(self) -> dict[str, Any]:
+    def run(self, *, with_files: bool = True) -> dict[str, Any]:
         """The `run.json` of the last job that came to its end. Its parts are all still there."""
-        return self._versioned(self._run_path(), schemas.FORMAT_VERSION)
+        return self._versioned(self._run_path(), schemas.FORMAT_VERSION, None if with_files else "warnings")
 
     def named_by_the_last_run(self) -> set[str]:
         """The names of those parts, if there is such a job and its record is sound."""
-        with contextlib.suppress(TitlecoreError, ValueError, KeyError, TypeError):
-            splits = run_file.field(self._run_path(), "splits", self.files)
+        with contextlib.suppress(TitlecoreError, KeyError, TypeError):
+            splits = self.run(with_files=False)["splits"]
             return {each["part"].removeprefix("part-").partition(".")[0] for each in splits}
         return set()
 
@@ -100,9 +100,10 @@ class OutputFolder:
         cause = "its job has not finished" if self.job() else "it is no job's output"
         raise UsageError(f"{self.path} has no run.json: {cause}")
 
-    def _versioned(self, path: str, newest: int) -> dict[str, Any]:
+    def _versioned(self, path: str, newest: int, last: str | None = None) -> dict[str, Any]:
+        """With the `last` field that is needed, it is read as `run_file.read` does."""
         try:
-            stored = dict(self.files.read_json(path))
+            stored = run_file.read(path, last, self.files) if last else dict(self.files.read_json(path))
             if stored["format_version"] > newest:
                 raise newer_format(path)
         except (ValueError, TypeError, KeyError) as error:

@@ -22,14 +22,16 @@ class JobOutput:
     run: dict[str, Any]
 
     @classmethod
-    def open(cls, path: str, files: FileSystem, *commands: str, verify: bool = True) -> JobOutput:
+    def open(
+        cls, path: str, files: FileSystem, *commands: str, verify: bool = True, with_files: bool = True
+    ) -> JobOutput:
         """Raises unless one of `commands` made the folder. With `verify`, its parts are checked too."""
         if files.info(path):
             raise UsageError(f"{path} is a file; name the folder that the job wrote")
         if not is_url(path) and not os.path.isdir(path):
             raise UsageError(f"no such folder: {path}")
         folder = OutputFolder(path, files)
-        output = cls(folder, folder.run())
+        output = cls(folder, folder.run(with_files=with_files))
         if output.command not in commands:
             raise UsageError(
                 f"{path} was made by `titlecore {output.command}`, not by {' or '.join(commands)}"

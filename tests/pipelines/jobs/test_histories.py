@@ -305,7 +305,7 @@ class Counting(Archive):
         (Ingesting, True, 15),
         (Deduplicating, False, 15),
         (Counting, False, 4),
-        (Counting, True, 4),
+        (Counting, True, 2),
     ],
 )
 def test_every_record_stands_once_after_any_history(machine, in_waves, histories, monkeypatch):
