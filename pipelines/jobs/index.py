@@ -60,7 +60,7 @@ def run(options: Index, folder: OutputFolder, session: Session, outcome: Outcome
             found, splits = _merge(extracted, holdings, job, session, console)
         receipts = [] if given is None else given.receipts
         read, by_file = accounts.counters(receipts), accounts.by_file(receipts)
-        failure = accounts.too_many_rejects(receipts, options.max_reject_share, folder.path)
+        failure = accounts.Account(receipts).too_many_rejects(options.max_reject_share, folder.path)
         if found["mentions"] != mentions:
             failure = (
                 f"the parts of {', '.join(options.inputs)} hold {found['mentions']:,} titles, "
@@ -91,7 +91,7 @@ def run(options: Index, folder: OutputFolder, session: Session, outcome: Outcome
 
 
 def _opened_tags(options: Index, files: FileSystem) -> list[JobOutput]:
-    tags = {real(path): JobOutput.open(path, files, "tag") for path in options.inputs}
+    tags = {real(path): JobOutput.open(path, files, "tag", with_files=False) for path in options.inputs}
     if real(options.output) in {*tags, *map(real, catalogue_files.paths(options.catalogue))}:
         raise UsageError(f"the output {options.output} is also an input; choose another folder")
     if not files.info(options.output) and Store(options.output, files).numbers():

@@ -14,6 +14,7 @@ from titlecore.formats.options import ReadOptions
 from titlecore.model import building, gathering
 from titlecore.model.counting import Pass, SplitCounter
 from titlecore.model.packs import Listing, Pack
+from titlecore.model.settings import Settings
 from titlecore.model.state import State
 
 _INPUT_BYTES_A_SHARD = 8 << 30
@@ -50,16 +51,17 @@ def plan(
     state: State,
     wanted: Sequence[tuple[Slice, ReadOptions]],
     carried: Iterable[tuple[str, Run]],
-    slots: int,
-    split_bytes: int | None,
+    settings: Settings,
 ) -> Plan:
     """The tasks whose sum is `carried` plus the counts of `wanted`."""
-    packs = gathering.leftovers(work, state, [each for each, _ in wanted])
+    packs = gathering.leftovers(work, state, [each for each, _ in wanted], settings.find_faults)
     done = [receipt.slice for pack in packs for receipt in pack.receipts]
-    todo, uncut = [], []
+    todo, uncut, slots = [], [], settings.slots
     for reading, role in dict.fromkeys((reading, each.role) for each, reading in wanted):
         left = splits.uncovered((each for each, own in wanted if (own, each.role) == (reading, role)), done)
-        groups, large = splits.plan(left, reading, work.store.files, slots, split_bytes)
+        groups, large = splits.plan(
+            left, reading, work.store.files, slots, settings.split_bytes, is_crowded=settings.is_crowded
+        )
         todo += [(Split(uuid.uuid4().hex, group), reading) for group in groups]
         uncut += large
     runs = list(carried)
@@ -85,7 +87,7 @@ class Worker:
         elif task.pack:
             pack = Pack.read(store.data, task.pack, store.files)
         runs = pack.runs(store.data, range(len(pack.spans))) if pack else task.runs
-        return pack.listing if pack else None, (
+        return gathering.listing_of(pack, store) if pack else None, (
             ((statistic, shard), part)
             for statistic, run in runs
             for shard, part in cut_into_shards(run, task.shards, store.files)

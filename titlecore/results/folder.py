@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from titlecore import locks
+from titlecore import locks, run_file
 from titlecore.corpus.listing import PARTS_LIST, STATE_FOLDER
 from titlecore.errors import TitlecoreError, UsageError
 from titlecore.records import Row
@@ -82,17 +82,28 @@ class OutputFolder:
         """Whether the last job came to its end, which is when it writes `run.json`."""
         return bool(self.files.info(join(self.path, "run.json")))
 
-    def run(self) -> dict[str, Any]:
+    def run(self, *, with_files: bool = True) -> dict[str, Any]:
         """The `run.json` of the last job that came to its end. Its parts are all still there."""
+        return self._versioned(self._run_path(), schemas.FORMAT_VERSION, None if with_files else "warnings")
+
+    def named_by_the_last_run(self) -> set[str]:
+        """The names of those parts, if there is such a job and its record is sound."""
+        with contextlib.suppress(TitlecoreError, KeyError, TypeError):
+            splits = self.run(with_files=False)["splits"]
+            return {each["part"].removeprefix("part-").partition(".")[0] for each in splits}
+        return set()
+
+    def _run_path(self) -> str:
         for path in (join(self.path, "run.json"), self.state("last-run.json")):
             if self.files.info(path):
-                return self._versioned(path, schemas.FORMAT_VERSION)
+                return path
         cause = "its job has not finished" if self.job() else "it is no job's output"
         raise UsageError(f"{self.path} has no run.json: {cause}")
 
-    def _versioned(self, path: str, newest: int) -> dict[str, Any]:
+    def _versioned(self, path: str, newest: int, last: str | None = None) -> dict[str, Any]:
+        """With the `last` field that is needed, it is read as `run_file.read` does."""
         try:
-            stored = dict(self.files.read_json(path))
+            stored = run_file.read(path, last, self.files) if last else dict(self.files.read_json(path))
             if stored["format_version"] > newest:
                 raise newer_format(path)
         except (ValueError, TypeError, KeyError) as error:
@@ -137,7 +148,7 @@ class OutputFolder:
 
     def publish(self, run: dict[str, Any], names: Collection[str], retired: Collection[str]) -> None:
         """Ends a job whose files have these `names`. Earlier ones go only once no summary names them."""
-        self.files.write_json(self.state("last-run.json"), run, indent=True)
+        run_file.write(self.state("last-run.json"), run, self.files)
         parts = [each["part"] for each in run.get("splits", ())]
         self.files.write_json(self.state(PARTS_LIST), {"parts": parts, "retired": list(retired)})
         self.delete(path for path, kind, name in self.contents() if name not in names or kind == "split")
