@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import latency, throughput
+from benchmarks import latency, launcher, throughput
 from benchmarks.measuring import ROOT, Bench
 from titlecore.tables import render
 
@@ -27,6 +27,8 @@ SECTIONS = {
     "compiling": latency.compiling,
     "odd-inputs": latency.odd_inputs,
     "update": latency.update,
+    "files": launcher.files,
+    "launcher": launcher.share,
     "large": throughput.large,
 }
 
@@ -51,7 +53,7 @@ def main() -> None:
         "--summaries", type=int, default=1_000_000, help="the size that all others follow from"
     )
     parser.add_argument("--runs", type=int, default=3, help="the figures are medians of so many runs")
-    parser.add_argument("--work", type=Path, help="keep the inputs here for later runs (about 12 GB in all)")
+    parser.add_argument("--work", type=Path, help="keep the inputs here for later runs (about 60 GB in all)")
     parser.add_argument("--clock", choices=("wall", "cpu"), default="wall", help="cpu suits a busy machine")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
@@ -79,11 +81,9 @@ def main() -> None:
         print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
         for name in options.sections or SECTIONS:
             print(name, file=sys.stderr)
-            print(
-                f"\n{render(SECTIONS[name](bench))}\n  {processor()}; runs: {bench.runs}; clock: {bench.clock}; "
-                f"load average: {os.getloadavg()[1]:.1f}",
-                flush=True,
-            )
+            print(f"\n{render(SECTIONS[name](bench))}")
+            load = f"load average: {os.getloadavg()[1]:.1f}"
+            print(f"  {processor()}; runs: {bench.runs}; clock: {bench.clock}; {load}", flush=True)
 
 
 if __name__ == "__main__":
