@@ -50,7 +50,7 @@ def notice_compiling() -> None:
         def on_start(self, _: object) -> None:
             if os.read(token, 1):
                 with contextlib.redirect_stderr(screen):
-                    Console().warn("Compiling, which can take a minute or two. Later runs start at once.")
+                    Console().warn("Compiling, which can take a minute. Later runs start at once.")
 
         def on_end(self, _: object) -> None:
             pass
