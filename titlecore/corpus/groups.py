@@ -21,12 +21,13 @@ from titlecore.storage import FileSystem, from_json, join, to_json
 MANY_FILES = 5000  # A job with more works in waves, and puts files away in groups.
 FEWEST_MEMBERS = 16
 
-# A row for each member. The first three are marks: of its path with its signature, its stem and its head.
+# A row for each member. It begins with marks of its path with its signature, its stem, head and digest.
 INDEX = np.dtype(
     [
         ("name", "<u8"),
         ("stem", "<u8"),
         ("head", "<u8"),
+        ("digest", "<u8"),
         ("size", "<i8"),
         ("has_head", "?"),
         ("may_grow", "?"),
@@ -55,6 +56,7 @@ def index_of(members: Sequence[Member]) -> Array:
     index["name"] = marks(f"{each.signature} {each.path}" for each in members)
     index["stem"] = marks(stem(each.path) for each in members)
     index["head"] = [int(each.content.head or "0", 16) for each in members]
+    index["digest"] = marks(each.content.digest for each in members)
     index["size"] = [each.content.size for each in members]
     index["has_head"] = [each.content.head is not None for each in members]
     index["may_grow"] = [may_be_continued(each.content) or not each.content.beginning for each in members]

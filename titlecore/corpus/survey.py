@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from titlecore.corpus.components import among
 from titlecore.corpus.content import glance
 from titlecore.corpus.groups import marks
 from titlecore.corpus.identity import for_each, stem
@@ -52,10 +53,3 @@ def look(stretch: Stretch, missing_heads: Array, files: FileSystem) -> Seen:
     numbers = stretch.start + np.repeat(np.arange(len(listed)), list(map(len, earlier)))
     is_missing = among(flat := np.concatenate(earlier), missing_heads)
     return Seen(stretch.start, sights, numbers[is_missing], flat[is_missing])
-
-
-def among(values: Array, ordered: Array) -> Array:
-    """Whether each value is in the sorted array."""
-    if not len(ordered):
-        return np.zeros(len(values), bool)
-    return ordered.take(np.searchsorted(ordered, values), mode="clip") == values

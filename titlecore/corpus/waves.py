@@ -14,11 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from titlecore.corpus import groups, survey
+from titlecore.corpus.components import Components, Marked, among, joined
 from titlecore.corpus.content import Content
 from titlecore.corpus.groups import Member, marks
 from titlecore.corpus.identity import Head, moved_along, stem
 from titlecore.corpus.listing import retired_parts, witnesses
-from titlecore.corpus.survey import Stretch, Surveyor, among
+from titlecore.corpus.survey import Stretch, Surveyor
 from titlecore.file_info import FileInfo, packed, paths_of, rows_of
 from titlecore.kernels.jit import Array
 from titlecore.memory import release_freed
@@ -33,7 +34,8 @@ class Unit:
     """Known files that are taken up together: a group, or the names of one content.
 
     `home` is where the folder that remembers them stood then. One that `is_due` goes in a wave whatever has
-    happened to its files, and one that `is_first` goes in the first. `weight` is its cost in files.
+    happened to its files, one that `is_due_if_listed` does if the job lists any of them, and one that
+    `is_first` goes in the first wave. `weight` is its cost in files.
     """
 
     index: Array
@@ -95,9 +97,9 @@ class Waves:
         self._match()
         earlier = self._survey()
         is_due, aliases = self._disturbed()
-        components = _Components(len(units) + len(self._sights))
+        components = Components(len(units) + len(self._sights))
         self._join_names(components, is_due, aliases)
-        self._join_contents(components, earlier)
+        self._join_contents(components, is_due, earlier)
         components.join(np.flatnonzero([unit.is_first for unit in units]))
         self._waves = self._deal(components.roots(), is_due)
         self.busy = set(np.flatnonzero(self._waves[: len(units)] >= 0).tolist())
@@ -136,7 +138,7 @@ class Waves:
         self._nodes = len(self._units) - 1 + np.cumsum(self._is_unknown)
         self._nodes[~self._is_unknown] = self._owners[order[np.searchsorted(known, names[~self._is_unknown])]]
 
-    def _survey(self) -> tuple[Array, Array]:
+    def _survey(self) -> Marked:
         """Looks at the unknown files. Returns the heads that they may have grown from, and their nodes."""
         scene, index, stretches = self._scene, self._index, list[Stretch]()
         rows = itertools.compress(rows_of(scene.listed), self._is_unknown) if self._is_unknown.any() else ()
@@ -148,9 +150,9 @@ class Waves:
         else:
             seen = [survey.look(each, missing, scene.files) for each in stretches]
         self._sights = np.concatenate([np.zeros(0, survey.SIGHTS), *(each.sights for each in seen)])
-        return _joined([(each.earlier_heads, each.numbers + len(self._units)) for each in seen])
+        return joined([(each.earlier_heads, each.numbers + len(self._units)) for each in seen])
 
-    def _disturbed(self) -> tuple[Array, tuple[Array, Array]]:
+    def _disturbed(self) -> tuple[Array, Marked]:
         """Whether each unit needs a wave; and the other stems that missing members may have, with nodes."""
         scene, index, real, aliases = self._scene, self._index, RealPaths(), []
         is_due = np.array([unit.is_due or unit.is_first for unit in self._units], bool)
@@ -166,14 +168,14 @@ class Waves:
             others = [*map(real, filter(None, paths))] if len(self._sights) else []
             others += moved_along(paths, (unit.home, scene.home)).values()
             aliases.append((marks(map(stem, others)), np.full(len(others), number)))
-        return is_due, _joined(aliases)
+        return is_due, joined(aliases)
 
     def _is_affected(self, paths: list[str], were_gone: Array) -> bool:
         if any(map(self._scene.matters, paths, were_gone.tolist())):
             return True
         return bool(retired_parts(paths, self._all_witnesses, self._scene.files))
 
-    def _join_names(self, components: "_Components", is_due: Array, aliases: tuple[Array, Array]) -> None:
+    def _join_names(self, components: Components, is_due: Array, aliases: Marked) -> None:
         """Members of one stem are joined only if an unknown file has it, or a missing one in a due unit."""
         stems, files = self._index["stem"], len(self._units) + np.arange(len(self._sights))
         is_linked = self._sights["real"] != self._sights["stem"]
@@ -184,22 +186,26 @@ class Waves:
             (stems[is_active], self._owners[is_active]),
             (aliases[0][is_due[aliases[1]]], aliases[1][is_due[aliases[1]]]),
         ]
-        components.join_alike(_joined(active), [(stems, self._owners), aliases])
+        components.join_alike(joined(active), [(stems, self._owners), aliases])
 
-    def _join_contents(self, components: "_Components", earlier: tuple[Array, Array]) -> None:
+    def _join_contents(self, components: Components, is_due: Array, earlier: Marked) -> None:
         index, sights = self._index, self._sights
         if not len(sights):
             return
-        files, compressed = (
-            len(self._units) + np.arange(len(sights)),
-            np.unique(sights["head"][sights["compressed"]]),
-        )
+        files = len(self._units) + np.arange(len(sights))
+        compressed = np.unique(sights["head"][sights["compressed"]])
+        # To tell a copy, one of the originals that are still in their places is as good as all of them.
+        is_needed = self._is_missing | is_due[self._owners]
+        in_place = np.flatnonzero(~is_needed)
+        is_needed[in_place[np.unique(index["digest"][in_place], return_index=True)[1]]] = True
 
         def likeness(rows: Array) -> Array:
             """Equal contents have one head and one size, but that of a compressed file is not known yet."""
             return rows["head"] + np.where(among(rows["head"], compressed), 0, rows["size"]).astype("u8")
 
-        components.join_alike((likeness(sights), files), [(likeness(index), self._owners)])
+        components.join_alike(
+            (likeness(sights), files), [(likeness(index)[is_needed], self._owners[is_needed])]
+        )
         may_have_grown = self._is_missing & index["may_grow"]
         components.join_alike(earlier, [(index["head"][may_have_grown], self._owners[may_have_grown])])
         if not index["has_head"].all():  # Format 1 stored none, so any file may be such a content.
@@ -218,40 +224,3 @@ class Waves:
         waves = np.full(count, -1, np.int32)
         waves[order] = np.unique((np.cumsum(weights) - weights) // FILES_IN_A_WAVE, return_inverse=True)[1]
         return waves[roots]
-
-
-def _joined(pairs: Sequence[tuple[Array, Array]]) -> tuple[Array, Array]:
-    """All the marks, and the node of each."""
-    return (
-        np.concatenate([np.zeros(0, "u8"), *(each[0] for each in pairs)]),
-        np.concatenate([np.zeros(0, np.int64), *(each[1] for each in pairs)]),
-    )
-
-
-class _Components:
-    """A union-find structure. A component's root is its least node."""
-
-    def __init__(self, count: int) -> None:
-        self._parents = np.arange(count)
-
-    def join(self, nodes: Array) -> None:
-        self._add_edges(nodes[:-1], nodes[1:])
-
-    def join_alike(self, active: tuple[Array, Array], passive: Sequence[tuple[Array, Array]]) -> None:
-        """Joins the nodes that share a mark, if one of the `active` has it."""
-        wanted, distinct = np.unique(active[0], return_index=True)
-        for found, nodes in (active, *passive):
-            is_shared = among(found, wanted)
-            self._add_edges(nodes[is_shared], active[1][distinct[np.searchsorted(wanted, found[is_shared])]])
-
-    def _add_edges(self, ones: Array, others: Array) -> None:
-        while len(ones):
-            roots = self.roots()
-            is_apart = roots[ones] != roots[others]
-            ones, others = roots[ones[is_apart]], roots[others[is_apart]]
-            np.minimum.at(self._parents, np.maximum(ones, others), np.minimum(ones, others))
-
-    def roots(self) -> Array:
-        while not np.array_equal(higher := self._parents[self._parents], self._parents):
-            self._parents = higher
-        return self._parents

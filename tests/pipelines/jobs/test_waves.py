@@ -90,6 +90,18 @@ def test_a_group_is_opened_only_when_something_happens_to_it(crowd, cli, set_wav
     assert opened == [os.path.abspath("in/07.jsonl")]
 
 
+def test_a_text_that_many_groups_have_does_not_open_them_all(crowd, set_waves, opened):
+    set_waves(1)
+    for name in "abc":
+        Path(f"in/{name}.txt").write_text("同一段話", encoding="utf-8")
+    crowd.ingest("in/*.txt", "--split-bytes=1")
+    Path("in/d.txt").write_text("同一段話", encoding="utf-8")
+    opened.clear()
+    crowd.ingest("in/*.txt")
+    assert len(rows("o")) == 4 and [os.path.basename(path) for path in opened] == ["a.txt", "d.txt"]
+
+
+@pytest.mark.slow
 def test_rejects_are_judged_over_all_the_waves_and_again_on_a_retry(crowd, cli, set_waves):
     set_waves(4)
     with open("in/12.jsonl", "a") as file:
@@ -153,6 +165,7 @@ def test_the_readers_of_an_output_see_the_files_in_its_groups(crowd, cli, set_wa
     assert len(rows("o")) == 25
 
 
+@pytest.mark.slow
 def test_grouped_sources_can_be_forgotten_merged_and_limited(crowd, cli, set_waves):
     set_waves(12)
     cli("count", "in", "--model", "m")
