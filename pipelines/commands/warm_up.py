@@ -59,7 +59,7 @@ def run(options: WarmUp) -> None:
             command = python_command(__name__, folder, call=f"rehearse({lane}, {lanes})", lean=False)
             ended = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace")
         if ended.returncode:
-            raise TitlecoreError(f"a trial job failed: {ended.stderr.strip() or ended.returncode}")
+            raise TitlecoreError(f"the warm-up failed: {ended.stderr.strip() or ended.returncode}")
 
     console = Console(options.quiet)
     console.say("Compiling the inner loops that are not yet stored...")
@@ -71,6 +71,7 @@ def run(options: WarmUp) -> None:
 def rehearse(lane: int, lanes: int) -> None:
     """One process takes several, since much of what Numba compiles for one serves the next."""
     from pipelines.cli import main
+    from titlecore.kernels import cache
 
     for rehearsal in _REHEARSALS[lane::lanes]:
         folder = tempfile.mkdtemp(dir=sys.argv[1])
@@ -80,3 +81,5 @@ def rehearse(lane: int, lanes: int) -> None:
             for words in map(str.split, rehearsal.strip().splitlines()):
                 if status := main([*words, *(["--workers=1", "--quiet"] if words[0] in _JOBS else [])]):
                     sys.exit(status)
+    if cache.unstored:
+        sys.exit("the compiled code could not be stored; set NUMBA_CACHE_DIR to a folder that can be written")

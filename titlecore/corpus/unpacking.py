@@ -10,16 +10,16 @@ import contextlib
 import math
 from collections import deque
 from collections.abc import Iterator
-from typing import Any
 
 from titlecore.corpus.content import AsListed, Meter
+from titlecore.corpus.spare import Spare
 from titlecore.corpus.splits import Slice
 from titlecore.formats.compression import Allowance, compression_of, decompressed
 from titlecore.formats.faults import BadFile
 from titlecore.formats.streams import StoredFile, Stream
 from titlecore.storage import FileInfo, FileSystem
 
-_idle: deque[Cursor] = deque(maxlen=1)  # Its methods are atomic, and a runner may call from several threads.
+_spare: Spare[Cursor] = Spare()
 
 
 class Cursor:
@@ -44,14 +44,12 @@ class Cursor:
     @contextlib.contextmanager
     def before(cls, part: Slice, files: FileSystem, max_record_bytes: int) -> Iterator[Cursor]:
         """One that has not passed the slice's start. It serves a later slice if the block ends well."""
-        cursor: Any = None
-        with contextlib.suppress(IndexError):
-            cursor = _idle.pop()
+        cursor = _spare.take()
         if not cursor or cursor.file != part.file or cursor._end > part.start:
             cursor = cls(part.file, files, max_record_bytes)
         yield cursor
         if part.end < part.size:
-            _idle.append(cursor)
+            _spare.leave(cursor)
 
     def lines(self, start: int, end: int | None) -> tuple[int, Iterator[bytes]]:
         """The offset in the content, and the bytes. Damage before `start` is another slice's to report."""

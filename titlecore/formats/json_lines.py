@@ -51,8 +51,7 @@ def read(infile: InputFile) -> Iterator[Document | Documents]:
                 blame(error)
                 document = None
             if document is not None:
-                # orjson rounds whole numbers beyond 64 bits, and reads deeper nesting than it writes.
-                exact = len(document.id) < 19 or not document.id.lstrip("-").isdigit()
+                exact = _is_exact(document.id)
                 if record:
                     for value in record.values():
                         if type(value) is list or type(value) is dict:
@@ -79,8 +78,16 @@ def _at_once(records: list[Any], lines: list[bytes], start: int, fields: Fields)
         return None
     columns: Columns = {key: list(map(operator.itemgetter(key), records)) for key in records[0]}
     documents = fields.documents(columns, itertools.accumulate(map(len, lines), initial=start))
-    return documents if documents and (not any(documents.metas) or all(map(_is_shallow, lines))) else None
+    if documents and any(documents.metas):
+        return documents if all(map(_is_shallow, lines)) and all(map(_is_exact, documents.ids)) else None
+    return documents
+
+
+def _is_exact(id: str) -> bool:
+    """orjson rounds whole numbers beyond 64 bits."""
+    return len(id) < 19 or not id.lstrip("-").isdigit()
 
 
 def _is_shallow(line: bytes) -> bool:
+    """orjson reads deeper nesting than it writes."""
     return line.count(b"[") + line.count(b"{") <= MAX_NESTING

@@ -27,6 +27,8 @@ _PYTHON = f"py{sys.version_info.major}{sys.version_info.minor}{getattr(sys, 'abi
 _DIGITS = 20  # Of each digest in a file's name.
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
+unstored: set[str] = set()  # The functions whose machine code this process cannot keep.
+
 
 class CodeCache(FunctionCache):
     """A file is named `MODULE.FUNCTION-STAMP.PYTHON.TARGET.nbc`, where a target is a signature on a CPU.
@@ -58,9 +60,12 @@ class CodeCache(FunctionCache):
         path = self._path(current, signature, result.codegen.magic_tuple())
         content = serialize.dumps(self._impl.reduce(result))
         # A full disk costs the next run time, and this one nothing. A torn file fails its checksum.
-        with contextlib.suppress(OSError), LOCAL.create(str(path), sync=False) as stream:
-            self._remove_outdated(current)
-            stream.write(_checksum(path, content) + content)
+        try:
+            with LOCAL.create(str(path), sync=False) as stream:
+                self._remove_outdated(current)
+                stream.write(_checksum(path, content) + content)
+        except OSError:
+            unstored.add(self._function)
 
     def _stamp(self) -> str:
         return stamp(self._dispatcher)[:_DIGITS]

@@ -1,6 +1,7 @@
 """Spares Numba the work that makes no loop faster, which is about half of the time of a first run."""
 
 import functools
+import pkgutil
 from typing import Any
 
 from llvmlite import binding, ir
@@ -65,6 +66,9 @@ class Kernel(CPUDispatcher):
     def __init__(self, function: Any, options: dict[str, Any]) -> None:
         super().__init__(function, {}, options, _Compiler)
         self._compiler.compile = functools.partial(self._compile_lean, self._compiler.compile)
+
+    def __reduce__(self) -> Any:
+        return pkgutil.resolve_name, (f"{self.py_func.__module__}:{self.py_func.__qualname__}",)
 
     def _compile_lean(self, compile: Any, *signature: Any) -> Any:
         """Numba's lock is held, so no other code is compiled meanwhile."""

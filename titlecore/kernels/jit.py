@@ -1,6 +1,5 @@
 """Numba, set up once for every compiled loop."""
 
-import contextlib
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -10,7 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from titlecore.kernels.cache import CodeCache
+from titlecore.kernels.cache import CodeCache, unstored
 from titlecore.kernels.compiler import Kernel
 
 Array = NDArray[Any]
@@ -22,9 +21,10 @@ def _jit(function: _Function, **options: Any) -> _Function:
     if numba.config.DISABLE_JIT:
         return function
     kernel = Kernel(function, _OPTIONS | options)
-    # Numba raises this where neither the package's folder nor the user's cache can be written.
-    with contextlib.suppress(RuntimeError):
+    try:
         kernel._cache = CodeCache(kernel)
+    except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
+        unstored.add(function.__name__)
     return cast(_Function, kernel)
 
 

@@ -87,17 +87,19 @@ class Rereader:
     """Reads on from where it stands, so a file is parsed once if its documents are asked for in order."""
 
     def __init__(self, options: ReadOptions, files: FileSystem) -> None:
-        self._options, self._files = options, files
-        self._piece: tuple[str, int] | None = None
+        self.options, self._files = options, files
+        self._piece: tuple[FileInfo, int] | None = None
         self._documents: Iterator[Document] = iter(())
         self._passed = 0
 
     def document(self, place: Place, number: int, row: Row) -> Document:
         """The document of `row`, which is at `number` among its receipt's, with the row's id and source."""
-        piece, wanted = (place.file.path, place.start), place.skipped + number
+        piece, wanted = (place.file, place.start), place.skipped + number
         if piece != self._piece or wanted < self._passed:
             self._piece, self._passed = piece, 0
-            self._documents = reading.read(reading.Piece(*piece), self._options, files=self._files)
+            self._documents = reading.read(
+                reading.Piece(place.file.path, place.start), self.options, files=self._files
+            )
         document = next(itertools.islice(self._documents, wanted - self._passed, None), None)
         self._passed = wanted + 1
         if not document or (

@@ -5,7 +5,7 @@ import pytest
 
 from pipelines.commands import warm_up
 from tests.corpora import COMMAND
-from titlecore.kernels import portable
+from titlecore.kernels import cache, portable
 
 
 @pytest.mark.slow
@@ -27,3 +27,10 @@ def test_a_trial_job_that_fails_fails_the_command(cli, monkeypatch, tmp_path):
         warm_up, "python_command", lambda *_, **__: [*COMMAND, "tag", "absent.jsonl", "-o", str(tmp_path)]
     )
     assert "no such file" in cli("warm-up", "--workers=1", status=1).err
+
+
+def test_code_that_cannot_be_stored_fails_the_command(monkeypatch):
+    monkeypatch.setattr(warm_up, "_REHEARSALS", ())
+    monkeypatch.setattr(cache, "unstored", {"loop"})
+    with pytest.raises(SystemExit, match="NUMBA_CACHE_DIR"):
+        warm_up.rehearse(0, 1)

@@ -87,3 +87,8 @@ def test_documents_as_columns_behave_as_a_list():
     assert (
         list(columns.replaced({1: given[3]})) == [given[0], given[3], *given[2:]] and list(columns) == given
     )
+
+
+def test_a_huge_number_beside_a_long_id_keeps_its_digits(load):
+    [document] = load(b'{"id": "%d", "text": "abc", "n": %d}\n' % (10**18, 10**30 + 1), "a.jsonl").documents
+    assert document.meta == {"n": str(10**30 + 1)}

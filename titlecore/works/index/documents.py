@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from titlecore.corpus.spare import Spare
 from titlecore.formats.options import ReadOptions
 from titlecore.records import Document, Row
 from titlecore.results.parts import read_part
@@ -14,6 +15,9 @@ from titlecore.works.index.dates import date_fields
 
 _FIELDS = ("title", "text")
 _UNKNOWN = "\n"  # Stands for each character of a lost text, so that a title there has a line to itself.
+_spare: Spare[Rereader] = (
+    Spare()
+)  # Each part of a compressed input would otherwise parse all that precedes it.
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,9 @@ def with_documents(
     part: TagPart, date_field: str | None, files: FileSystem
 ) -> Iterator[tuple[Row, Document | None, str | None]]:
     """Each row; its document, if it has titles; and why that is only what the row holds of it, if it is."""
-    rows, reader = read_part(part.path, files), Rereader(part.reading, files)
+    rows, reader = read_part(part.path, files), _spare.take()
+    if not reader or reader.options != part.reading:
+        reader = Rereader(part.reading, files)
     for count, place in part.places:
         for number, row in enumerate(itertools.islice(rows, count)):
             if not row["titles"]:
@@ -45,6 +51,7 @@ def with_documents(
                 yield row, _kept(row), place
             else:
                 yield row, *_reread(reader, place, number, row)
+    _spare.leave(reader)
 
 
 def _reread(reader: Rereader, place: Place, number: int, row: Row) -> tuple[Document, str | None]:
