@@ -8,6 +8,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import hashlib
+import importlib.metadata
 import json
 import os
 import shutil
@@ -77,7 +78,8 @@ def source_digest() -> str:
 
 def install_workers(folder: Path) -> Path:
     """Returns a Python that holds the wheel of this source tree. It is built again only after a change."""
-    digest = source_digest()
+    beam = f"apache-beam=={importlib.metadata.version('apache-beam')}"  # Workers refuse any other's job.
+    digest = source_digest() + beam
     environment = folder / "workers"
     stamp = environment / "source.sha256"
     if not stamp.exists() or stamp.read_text() != digest:
@@ -86,7 +88,7 @@ def install_workers(folder: Path) -> Path:
                 shutil.copytree(ROOT / name, Path(build, name), ignore=shutil.ignore_patterns("__pycache__"))
             for name in ("pyproject.toml", "README.md"):
                 shutil.copy(ROOT / name, build)
-            _pip(environment, "install", f"{build}[s3]")
+            _pip(environment, "install", f"{build}[s3]", beam)
         stamp.write_text(digest)
     return environment / "bin/python"
 

@@ -1,5 +1,6 @@
 """An output folder and a model whose files are in groups. `make_groups.sh` tells their story."""
 
+import json
 import tarfile
 from pathlib import Path
 
@@ -36,3 +37,16 @@ def test_a_stem_has_the_mark_that_was_stored():
     [path] = Path("out/.titlecore").glob("group-copy-*")
     group = groups.read(path.stem.removeprefix("group-copy-"), str(path.parent), LOCAL)
     assert group.index["stem"].tolist() == groups.marks(group.paths).tolist()
+
+
+def test_only_what_has_groups_is_of_the_newer_formats(cli):
+    def formats(model, output):
+        with open(f"{output}/.titlecore/ledger.jsonl") as lines:
+            ledger = json.loads(next(lines))["job"]["format_version"], '"group":' in lines.read()
+        return json.loads(max(Path(model).glob("versions/*.json")).read_text())["format_version"], *ledger
+
+    assert formats("model", "out") == (5, 3, True)
+    for model, output in (("model", "out"), ("fresh", "fresh-out")):
+        cli("count", "in", "--model", model, "--dictionary=words.txt")
+        cli("ingest", "in", "-o", output, "--output-format=jsonl")
+    assert (formats("model", "out"), formats("fresh", "fresh-out")) == ((5, 3, True), (4, 2, False))

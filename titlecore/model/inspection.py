@@ -10,7 +10,7 @@ from titlecore.headlining import tables as headline_tables
 from titlecore.learning import feature_names
 from titlecore.model import drafts, grouping, parts
 from titlecore.model.state import EDITION, State, distinct
-from titlecore.model.store import FORMAT_VERSION, Store, Version
+from titlecore.model.store import Store, Version
 from titlecore.model.stored_totals import StoredTotals
 from titlecore.storage import join
 from titlecore.tables import table
@@ -107,7 +107,7 @@ def describe(store: Store, version: Version) -> dict[str, Any]:
     statistics = [(name, rows[name], fingerprint) for name, fingerprint in state.fingerprints.items()]
     return {
         "model": store.folder,
-        "format_version": FORMAT_VERSION,
+        "format_version": store.format_of(version),
         "version": version.number,
         "documents": version.documents,
         "trained": bool(version.trained),

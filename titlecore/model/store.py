@@ -23,6 +23,7 @@ from titlecore.model.state import Group, Source, State, in_order
 from titlecore.storage import LOCAL, UNFINISHED_PREFIX, FileSystem, absolute, from_json, is_url, join, to_json
 
 FORMAT_VERSION = 4
+_FORMAT_WITH_GROUPS = 5  # Only a version that has groups needs a reader that knows them.
 _FORMAT = "titlecore-model"
 _ATTEMPTS = 10
 _MANIFEST = re.compile(r"(\d+)\.json")
@@ -116,10 +117,10 @@ class Store:
         path = self.manifest_path(number or numbers[-1])
         try:
             manifest = dict(self.files.read_json(path))
-            if (found := manifest["format_version"]) > FORMAT_VERSION:
+            if (found := manifest["format_version"]) > _FORMAT_WITH_GROUPS:
                 raise ModelError(
-                    f"{path} has model format {found}, newer than this titlecore reads ({FORMAT_VERSION}); "
-                    "upgrade titlecore"
+                    f"{path} has model format {found}, newer than this titlecore reads "
+                    f"({_FORMAT_WITH_GROUPS}); upgrade titlecore"
                 )
             if manifest.pop("checksum") != _seal(manifest):
                 raise ValueError("its checksum is wrong")
@@ -265,10 +266,14 @@ class Store:
                 with contextlib.suppress(OSError):
                     self.files.delete_folder(self.scratch)
 
+    def format_of(self, version: Version) -> int:
+        """That in which this release stores it."""
+        return _FORMAT_WITH_GROUPS if self.counts(version).groups else FORMAT_VERSION
+
     def publish(self, version: Version, keep: int) -> Version:
         """Makes `version` the newest, under the next number, and drops all but the last `keep` versions."""
         version = replace(version, number=max(self.numbers(), default=0) + 1, created=now())
-        manifest = {"format": _FORMAT, "format_version": FORMAT_VERSION, **asdict(version)}
+        manifest = {"format": _FORMAT, "format_version": self.format_of(version), **asdict(version)}
         sealed = {**manifest, "checksum": _seal(manifest)}
         self.files.write_json(self.manifest_path(version.number), sealed, indent=True)
         for number in self.numbers()[:-keep]:

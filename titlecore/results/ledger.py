@@ -14,7 +14,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from titlecore.corpus.content import Content
@@ -28,6 +28,7 @@ from titlecore.storage import from_json, to_json
 ALTERED, UNREADABLE, MISSING = "altered", "unreadable", "missing"
 _BY_GRAVITY = (None, ALTERED, UNREADABLE, MISSING)
 MODEL = "model"  # Among a part's checksums, that of the model which scored it.
+_FORMAT_WITH_GROUPS = 3  # Only a ledger that has groups needs a reader that knows them.
 _HELD_BYTES = 16 << 20
 _COPIES = ("ledger.jsonl", "ledger-copy.jsonl")
 
@@ -81,6 +82,11 @@ class Part:
     def from_json(cls, stored: dict[str, Any]) -> Part:
         group = Group(**stored["group"]) if stored.get("group") else None
         return cls(**{**stored, "receipts": list(map(Receipt.from_json, stored["receipts"])), "group": group})
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            each.name: getattr(self, each.name) for each in fields(self) if self.group or each.name != "group"
+        }
 
     @classmethod
     def committed(cls, manifest: str, folder: OutputFolder) -> Part | None:
@@ -258,9 +264,13 @@ def save(ledger: Ledger, folder: OutputFolder) -> None:
 
 def _lines(ledger: Ledger) -> Iterator[bytes]:
     """The short fields, and then a line for each item of the long ones, which may have millions."""
-    yield to_json({name: value for name, value in vars(ledger).items() if name not in _LISTS}) + b"\n"
+    short = {name: value for name, value in vars(ledger).items() if name not in _LISTS}
+    if any(part.group for part in ledger.parts):
+        short["job"] = ledger.job | {"format_version": _FORMAT_WITH_GROUPS}
+    yield to_json(short) + b"\n"
     for name in _LISTS:
-        yield from (to_json([name, item]) + b"\n" for item in getattr(ledger, name))
+        items = map(Part.to_json, ledger.parts) if name == "parts" else getattr(ledger, name)
+        yield from (to_json([name, item]) + b"\n" for item in items)
 
 
 def _seal(hashed: Any) -> bytes:
@@ -277,8 +287,9 @@ def load(folder: OutputFolder) -> Ledger | None:
             contextlib.suppress(ValueError, LookupError, TypeError, AttributeError),
         ):
             hashed = hashlib.sha256(first := lines.readline())
-            if (stored := from_json(first))["job"]["format_version"] > FORMAT_VERSION:
+            if (stored := from_json(first))["job"]["format_version"] > _FORMAT_WITH_GROUPS:
                 raise newer_format(path)
+            stored["job"]["format_version"] = FORMAT_VERSION
             ledger = Ledger(**stored)
             for line in lines:
                 if line.startswith(b'["sha256"') and line == _seal(hashed):
