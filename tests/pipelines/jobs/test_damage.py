@@ -275,15 +275,15 @@ def test_overlapping_attempts_at_a_split_never_share_a_file(model):
 
 
 def test_a_split_that_runs_out_of_memory_is_not_committed(two_files, monkeypatch):
-    def exhausted(self, record, position):
-        if record["id"] == "190":
+    def exhausted(self, columns, positions):
+        if "190" in columns["id"]:
             raise MemoryError
-        return document(self, record, position)
+        return documents(self, columns, positions)
 
-    document = Fields.document
+    documents = Fields.documents
     two_files.put("b.jsonl", 1001, 1150), two_files.put("b.jsonl", 101, 200, "a")
     with monkeypatch.context() as patch:
-        patch.setattr(Fields, "document", exhausted)
+        patch.setattr(Fields, "documents", exhausted)
         assert "out of memory" in two_files.ingest("--split-bytes=3000", status=1)
     two_files.ingest()
     assert len(results("o")) == 350 and run_json("o")["counters"]["rejected"] == 0
