@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from titlecore.formats import decoding
 from titlecore.formats.faults import BadHeader, Truncated, blame, blaming
-from titlecore.formats.fields import Fields, has_json_meta, plain_columns, plain_record
+from titlecore.formats.fields import Columns, Fields, has_json_meta, plain_columns, plain_record
 from titlecore.formats.input_file import InputFile
 from titlecore.records import Document, Documents
 
@@ -58,7 +58,7 @@ def documents(
             if getattr(column.type, "unit", None) == "ns":  # Python's own types cannot hold nanoseconds.
                 batch = batch.set_column(index, column.name, batch.column(index).cast(pa.string()))
         if batch.nbytes <= infile.limit:
-            columns = batch.to_pydict(maps_as_pydicts="strict")
+            columns = _columns(batch, json_meta)
             plain = plain_columns(columns, json_meta)
             if not (at_once := plain and fields.documents(plain, itertools.count(first))):
                 rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
@@ -79,6 +79,15 @@ def documents(
                 yield convert(plain_record(row, json_meta, infile), first + at)
         except Exception as error:
             infile.reject(first + at, error, repr(row))
+
+
+def _columns(batch: Any, json_meta: bool) -> Columns:
+    """Asking for maps as dicts is several times slower for any column, and our own `meta` does without."""
+    columns: Columns = {}
+    for field, column in zip(batch.schema, batch.columns, strict=True):
+        is_plain = field.type in (pa.string(), pa.large_string()) or (json_meta and field.name == "meta")
+        columns[field.name] = column.to_pylist(maps_as_pydicts=None if is_plain else "strict")
+    return columns
 
 
 def _row(batch: Any, at: int) -> dict[str, Any]:

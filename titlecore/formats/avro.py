@@ -23,7 +23,14 @@ from titlecore.formats.input_file import InputFile
 from titlecore.formats.streams import Stream
 from titlecore.records import Document, Documents
 
-_CODECS = {"null": "", "deflate": "deflate", "bzip2": "bzip2", "xz": "xz", "zstandard": "zstd", "snappy": ""}
+_CODECS = {
+    "null": "",
+    "deflate": "deflate block",
+    "bzip2": "bzip2",
+    "xz": "xz",
+    "zstandard": "zstd",
+    "snappy": "",
+}
 _MIN_BLOCK_LIMIT = 64 << 20
 _MAX_LOST = 1 << 20  # A damaged block that states more records than this has a damaged count.
 

@@ -50,8 +50,8 @@ def compression_of(head: bytes) -> str | None:
 class _Inflater:
     """zlib, with the interface that the other decompressors share."""
 
-    def __init__(self, window: int) -> None:
-        self._zlib = zlib.decompressobj(window)
+    def __init__(self, window: int, library: Any = zlib) -> None:
+        self._zlib = library.decompressobj(window)
         self.needs_input = True
         self.eof = False
         self.unused_data = b""
@@ -79,6 +79,11 @@ def decompressor(kind: str) -> Any:
             from backports import zstd
         window = zstd.DecompressionParameter.window_log_max  # `zstd --long` goes beyond the default.
         return zstd.ZstdDecompressor(options={window: window.bounds()[1]})
+    if kind == "deflate block":
+        # ISA-L is twice as fast, but holds back the end of a cut stream and misreads a divided gzip header.
+        from isal import isal_zlib
+
+        return _Inflater(-15, isal_zlib)
     return _Inflater({"gzip": 31, "zlib": 15, "deflate": -15}[kind])
 
 

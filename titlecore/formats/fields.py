@@ -242,19 +242,21 @@ class Fields:
             metas = [dict(zip(others, row, strict=True)) for row in rows] or nothing
         if not (are_all(ids, str) and all(ids) and are_all(texts, str) and are_all(titles, str, NoneType)):
             return None
-        if not (languages := self._languages(stated) if layout.language else [self._language] * len(texts)):
+        if not (
+            languages := self._languages(stated, layout) if layout.language else [self._language] * len(texts)
+        ):
             return None
         titles = [each or None for each in titles] if "" in titles else titles
         return Documents(ids, titles, texts, languages, sources, metas)
 
-    def _languages(self, stated: Sequence[Any]) -> list[str | None] | None:
-        """None if a value names no language, and so may have to be kept among the other fields."""
+    def _languages(self, stated: Sequence[Any], layout: _Layout) -> list[str | None] | None:
+        """None if a value names no language, and so has to be kept among the other fields."""
         if not are_all(stated, str, NoneType):
             return None
-        codes = {each: language_code(each) if each else self._language for each in set(stated)}
-        return (
-            None if any(each and not code for each, code in codes.items()) else list(map(codes.get, stated))
-        )
+        codes = {each: language_code(each) for each in set(stated) if each}
+        if not (layout.ingested or all(codes.values())):
+            return None
+        return [codes.get(each) or self._language for each in stated]
 
     def salvaged(self, record: dict[str, Any], position: object) -> Document:
         """As `document`, for a record that may hold undecodable bytes. In a side field they become U+FFFD."""
