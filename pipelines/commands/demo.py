@@ -13,7 +13,7 @@ from typing import Any
 from pipelines.commands import COMMANDS
 from pipelines.options import Demo
 from pipelines.parsing import parse
-from titlecore.demo import SAMPLE
+from titlecore.demo import copy_sample
 from titlecore.errors import UsageError
 from titlecore.formats import reading
 from titlecore.results.folder import OutputFolder
@@ -103,8 +103,7 @@ class _Demo:
                 )
         (folder / "sample").mkdir(parents=True, exist_ok=True)
         (folder / _MARKER).touch()
-        for source in (each for pattern in ("*.jsonl", "*.txt", "*.csv") for each in SAMPLE.glob(pattern)):
-            (folder / "sample" / source.name).write_bytes(source.read_bytes())
+        copy_sample(folder / "sample")
 
     def call(self, line: str) -> None:
         """Shows and runs a command, in which `@name` is a path in the demo's folder."""

@@ -2,18 +2,18 @@
 
 import contextlib
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from pipelines.console import Console, duration
 from pipelines.options import WarmUp
 from pipelines.runners.options import usable_cores
 from pipelines.runners.processes import python_command
-from titlecore.demo import SAMPLE
+from titlecore.demo import copy_sample
 from titlecore.errors import TitlecoreError, UsageError
 from titlecore.kernels import portable
 
@@ -74,9 +74,8 @@ def rehearse(lane: int, lanes: int) -> None:
     from titlecore.kernels import cache
 
     for rehearsal in _REHEARSALS[lane::lanes]:
-        folder = tempfile.mkdtemp(dir=sys.argv[1])
-        for source in (each for pattern in ("*.jsonl", "*.txt", "*.csv") for each in SAMPLE.glob(pattern)):
-            shutil.copyfile(source, os.path.join(folder, source.name))
+        folder = Path(tempfile.mkdtemp(dir=sys.argv[1]))
+        copy_sample(folder)
         with contextlib.chdir(folder):
             for words in map(str.split, rehearsal.strip().splitlines()):
                 if status := main([*words, *(["--workers=1", "--quiet"] if words[0] in _JOBS else [])]):

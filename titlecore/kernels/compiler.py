@@ -1,4 +1,4 @@
-"""Spares Numba the work that makes no loop faster, which is about half of the time of a first run."""
+"""Spares Numba the work that makes no loop faster, and so shortens a first run."""
 
 import functools
 import pkgutil

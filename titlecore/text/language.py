@@ -157,9 +157,8 @@ def _main_scripts(codes: Array, bounds: Array, scripts: Array) -> Array:
         for i in range(bounds[string], min(bounds[string + 1], bounds[string] + _CHARACTERS_READ)):
             script = scripts[codes[np.uint64(i)]]
             han += script == _CHINESE
-            if (
-                script > _CHINESE
-            ):  # One count in memory for most characters would make each wait for the last.
+            # One count in memory for most characters would make each wait for the last.
+            if script > _CHINESE:
                 votes[script] += 2
         votes[_CHINESE] = 2 * han
         votes[_LATIN] //= 2  # Latin names and addresses stand in the text of every script.

@@ -15,9 +15,8 @@ from titlecore.works.index.dates import date_fields
 
 _FIELDS = ("title", "text")
 _UNKNOWN = "\n"  # Stands for each character of a lost text, so that a title there has a line to itself.
-_spare: Spare[Rereader] = (
-    Spare()
-)  # Each part of a compressed input would otherwise parse all that precedes it.
+# Each part of a compressed input would otherwise parse all that precedes it.
+_spare: Spare[Rereader] = Spare()
 
 
 @dataclass(frozen=True)
